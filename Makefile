@@ -1,0 +1,31 @@
+PYTHON ?= python3
+ARGS ?= experiment=node_cls
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: install run test lint constraints
+
+install: $(INSTALLED)
+
+run: $(INSTALLED)
+	$(BIN)/python -m graphllm $(ARGS)
+
+test: $(INSTALLED)
+	$(BIN)/python -m pytest
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# Pin what .venv holds now. Build tags such as +cpu go, so that the pins hold on any machine.
+constraints:
+	{ echo "# The tested versions, written by 'make constraints'."; \
+	  $(BIN)/pip freeze --exclude-editable | sed 's/+.*//'; } > constraints.txt
+
+$(INSTALLED): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 14) or sys.exit(\
+	  "graphllm needs Python 3.11 to 3.13; name one, as in: make PYTHON=python3.12")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --constraint constraints.txt --editable '.[dev]'
+	touch $@

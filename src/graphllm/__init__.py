@@ -1,0 +1,44 @@
+"""Measure which way of writing a graph down helps a language model."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from graphllm.encoders.api import encode
+    from graphllm.encoders.base import Encoder
+    from graphllm.errors import UserError
+    from graphllm.tasks.parsing import parse_answer
+    from graphllm.wl.colors import color_names
+    from graphllm.wl.labels import ordered_wl
+    from graphllm.wl.transform import OrderedWL
+
+__all__ = [
+    "Encoder",
+    "OrderedWL",
+    "UserError",
+    "color_names",
+    "encode",
+    "ordered_wl",
+    "parse_answer",
+]
+
+# Imported on first use, so that `--help` and config errors do not wait for torch.
+_MODULE_OF = {
+    "Encoder": "encoders.base",
+    "OrderedWL": "wl.transform",
+    "UserError": "errors",
+    "color_names": "wl.colors",
+    "encode": "encoders.api",
+    "ordered_wl": "wl.labels",
+    "parse_answer": "tasks.parsing",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'graphllm' has no attribute {name!r}")
+    return getattr(import_module(f"graphllm.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,17 @@
+"""Choosing a torch device."""
+
+import torch
+
+from graphllm.errors import UserError
+
+
+def pick_device(name: str, setting: str) -> torch.device:
+    """The device called `name`; for "auto", the GPU if there is one. Errors cite `setting`."""
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    try:
+        return torch.empty(0, device=name).device
+    except (RuntimeError, AssertionError, ImportError):
+        raise UserError(
+            f"{setting}={name} is not a device of this machine; use {setting}=auto."
+        ) from None

@@ -1,0 +1,83 @@
+"""The YAML presets in conf/, and turning their settings into checked objects."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, cast
+
+import yaml
+from hydra.errors import InstantiationException
+from hydra.utils import instantiate
+from omegaconf import DictConfig, OmegaConf
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from graphllm.errors import UserError, first_line, suggest
+
+_PACKAGE = Path(__file__).resolve().parent
+# The wheel holds conf/ inside the package; a checkout has it at the top level.
+CONF_DIR = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
+
+
+class Configured(BaseModel):
+    """An object whose fields are settings: typed, fixed once made, and with no unknown names."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+
+def load_preset(group: str, name: str | Path) -> dict[str, Any]:
+    """Read a preset that ships in conf/<group>/, or a YAML file of the same form."""
+    path = Path(name)
+    if path.suffix not in (".yaml", ".yml"):
+        path = CONF_DIR / group / f"{name}.yaml"
+        if not path.is_file():
+            shipped = (file.stem for file in path.parent.glob("*.yaml"))
+            raise UserError(f"There is no {group} '{name}'; {suggest(str(name), shipped)}")
+    try:
+        preset = yaml.safe_load(path.read_bytes())
+    except (OSError, yaml.YAMLError) as error:
+        raise UserError(f"Cannot read {path} ({first_line(error)}); give a YAML file.") from None
+    if not isinstance(preset, dict):
+        raise UserError(f"{path} holds no settings; write them as 'key: value' lines.")
+    return preset
+
+
+def as_dict(config: DictConfig, resolve: bool = True) -> dict[str, Any]:
+    return cast(dict[str, Any], OmegaConf.to_container(config, resolve=resolve))
+
+
+def build(where: str, settings: Mapping[str, Any], /, **objects: Any) -> Any:
+    """Make the `_target_` of `settings`. `where` is their place in the config, for errors."""
+    if "_target_" not in settings:
+        raise UserError(f"{where} has no _target_; set it to the dotted path of a class.")
+    try:
+        make = instantiate({"_target_": settings["_target_"]}, _partial_=True)
+    except InstantiationException as error:
+        raise UserError(
+            f"Cannot import {settings['_target_']} for {where} "
+            f"({first_line(error.__cause__ or error)}); install it or put it on PYTHONPATH."
+        ) from None
+    with checking(where):
+        return make(**{key: settings[key] for key in settings if key != "_target_"}, **objects)
+
+
+@contextmanager
+def checking(where: str = "") -> Iterator[None]:
+    """Report settings that fail validation as a `UserError`."""
+    try:
+        yield
+    except ValidationError as error:
+        problem = error.errors()[0]
+        key = ".".join(part for part in (where, *problem["loc"]) if isinstance(part, str) and part)
+        if problem["type"] == "extra_forbidden":
+            # The value is not echoed: it could be an API key.
+            raise UserError(f"There is no setting {key}; remove it or mend its name.") from None
+        if problem["type"] == "missing":
+            raise UserError(f"The setting {key} is missing; give it a value.") from None
+        if problem["type"] == "value_error":
+            raise UserError(str(problem["ctx"]["error"])) from None
+        fix = problem["msg"].replace("Input should", "it should")
+        fix = re.sub("a valid (tuple|list)", "a list, as in [a,b]", fix)
+        raise UserError(
+            f"{key}={problem['input']!r} is not valid; {fix[0].lower()}{fix[1:]}."
+        ) from None

@@ -1,0 +1,59 @@
+"""Shortcuts to objects with the shipped presets, and to a run folder's files."""
+
+import json
+from pathlib import Path
+
+from graphllm.encoders.api import encoder_from_preset
+from graphllm.methods.labeler import Labeler
+from graphllm.methods.prompting import Prompter
+from graphllm.methods.settings import PromptSettings
+from graphllm.presets import CONF_DIR, build, load_preset
+from graphllm.tasks.workload import Workload
+
+
+def presets(group):
+    return sorted(file.stem for file in (CONF_DIR / group).glob("*.yaml"))
+
+
+ENCODERS = presets("encoder")
+STRUCTURAL_TASKS = [name for name in presets("task") if name != "node_class"]
+
+
+def source(preset, /, **settings):
+    return build("data", load_preset("data", preset) | settings)
+
+
+def task(name, **settings):
+    preset = load_preset("task", name)[name]
+    return build(name, {k: v for k, v in preset.items() if "${" not in str(v)} | settings)
+
+
+def workload(data, name, limit=None, **settings):
+    return Workload(data, {name: task(name, **settings)}, limit)
+
+
+def prompter(data, encoder, **around):
+    settings = PromptSettings(prompt=load_preset("prompt", "default"), **around)
+    return Prompter(encoder_from_preset(encoder), settings, Labeler(data, settings.wl))
+
+
+def requests(work, encoder, decoding="generate", **around):
+    [name] = work.tasks
+    return list(prompter(work.source, encoder, **around).requests(work, name, decoding))
+
+
+def user_texts(work, encoder, **around):
+    return [request.messages[1]["content"] for request in requests(work, encoder, **around)]
+
+
+def rows(path):
+    return [json.loads(line) for line in Path(path).read_text().splitlines()]
+
+
+def latest_records(folder):
+    found = rows(Path(folder, "records.jsonl"))
+    return {(row["instance"], row["arm"], row["repeat"]): row for row in found}
+
+
+def metrics(folder):
+    return json.loads(Path(folder, "metrics.json").read_text())

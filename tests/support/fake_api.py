@@ -1,0 +1,73 @@
+"""A chat API on loopback that does what a test tells it to."""
+
+import json
+import threading
+import time
+from dataclasses import dataclass, field
+
+from tests.support.loopback import Handler, LoopbackServer
+
+DROP = object()
+
+
+@dataclass
+class Response:
+    status: int
+    body: object
+    headers: dict = field(default_factory=dict)
+
+
+def completion(text, finish_reason="stop", **message):
+    choice = {"index": 0, "finish_reason": finish_reason}
+    choice["message"] = {"role": "assistant", "content": text, **message}
+    usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
+    return Response(
+        200, {"id": "1", "object": "chat.completion", "choices": [choice], "usage": usage}
+    )
+
+
+def failure(status, message="failed", code=None, headers=None):
+    error = {"message": message, "type": code or "error", "code": code}
+    return Response(status, {"error": error}, headers or {})
+
+
+class FakeAPI(LoopbackServer):
+    """`respond(body, number)` gives a `Response`, or `DROP` to hang up. Numbers start at 0."""
+
+    def __init__(self, delay=0.0):
+        super().__init__(_ChatHandler)
+        self.url += "/v1"
+        self.delay = delay
+        self.respond = lambda body, number: completion("«ANSWER» Yes")
+        self.bodies, self.headers = [], []
+        self.in_flight = self.most_in_flight = 0
+        self.lock = threading.Lock()
+
+    @property
+    def overrides(self):
+        return ["llm=server", "llm.model=fake", f"llm.base_url={self.url}"]
+
+
+class _ChatHandler(Handler):
+    def do_POST(self):
+        api = self.server
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        with api.lock:
+            number = len(api.bodies)
+            api.bodies.append(body)
+            api.headers.append({k.title(): v for k, v in self.headers.items()})
+            api.in_flight += 1
+            api.most_in_flight = max(api.most_in_flight, api.in_flight)
+        time.sleep(api.delay)
+        response = api.respond(body, number)
+        with api.lock:
+            api.in_flight -= 1
+        if response is DROP:
+            self.close_connection = True
+            return
+        raw = (
+            response.body
+            if isinstance(response.body, bytes)
+            else json.dumps(response.body).encode()
+        )
+        self.reply(response.status, raw, {"Content-Type": "application/json", **response.headers})
