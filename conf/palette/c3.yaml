@@ -1,0 +1,3 @@
+# Three equal bands.
+names: [red, yellow, green]
+starts: null

@@ -1,0 +1,3 @@
+# Six equal bands.
+names: [red, orange, yellow, lime, green, cyan]
+starts: null

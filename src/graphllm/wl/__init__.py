@@ -1,0 +1,1 @@
+"""Ordered Weisfeiler-Leman labels and their colours."""
