@@ -1,0 +1,21 @@
+# Citeseer, in the Planetoid release of Yang, Cohen and Salakhutdinov (2016).
+_target_: graphllm.data.citation.Planetoid
+name: citeseer
+sizes: [10, 20, 30, 40, 50]
+per_size: 30
+visible_labels: all
+targets: sample
+
+folder: CiteSeer
+url: https://github.com/kimiyoung/planetoid/raw/master/data
+mirror: null
+num_nodes: 3327
+num_edges: 4552
+class_counts: [249, 590, 668, 701, 596, 508] # 15 more nodes have no class
+class_names:
+  - Artificial Intelligence
+  - Machine Learning
+  - Information Retrieval
+  - Databases
+  - Agents
+  - Human-Computer Interaction

@@ -1,0 +1,22 @@
+# Cora, in the Planetoid release of Yang, Cohen and Salakhutdinov (2016).
+_target_: graphllm.data.citation.Planetoid
+name: cora
+sizes: [10, 20, 30, 40, 50]
+per_size: 30
+visible_labels: all
+targets: sample
+
+folder: Cora
+url: https://github.com/kimiyoung/planetoid/raw/master/data
+mirror: null
+num_nodes: 2708
+num_edges: 5278
+class_counts: [351, 217, 418, 818, 426, 298, 180]
+class_names:
+  - Theory
+  - Reinforcement Learning
+  - Genetic Algorithms
+  - Neural Networks
+  - Probabilistic Methods
+  - Case Based
+  - Rule Learning

@@ -1,0 +1,115 @@
+"""Small graphs as PyG `Data` with `node_names` and `directed`, and views of them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import torch
+from torch import Tensor
+from torch_geometric.data import Data
+from torch_geometric.utils import to_undirected
+
+from graphllm.errors import UserError
+
+Edge = tuple[int, int]
+
+
+def make_graph(edges: Iterable[Edge], node_names: Sequence[str], directed: bool = False) -> Data:
+    """A graph from edges given once each. Their order is kept, and reversed copies follow them."""
+    pairs = np.array(list(edges), dtype=np.int64).reshape(-1, 2).T
+    edge_index = pairs.copy() if directed else np.concatenate([pairs, pairs[::-1]], axis=1)
+    return Data(
+        edge_index=torch.from_numpy(edge_index),
+        num_nodes=len(node_names),
+        node_names=node_names,
+        directed=directed,
+    )
+
+
+def numbered_graph(edges: Iterable[Edge], number_of: Sequence[int]) -> Data:
+    """An undirected graph with node v renamed `number_of[v]`.
+
+    The edges are sorted, so that their order does not betray how the graph was grown.
+    """
+    renamed = ((number_of[u], number_of[v]) for u, v in edges)
+    names = [str(node) for node in range(len(number_of))]
+    return make_graph(sorted((u, v) if u < v else (v, u) for u, v in renamed), names)
+
+
+def as_graph(graph: Any) -> Data:
+    """Copy the structure of a user's networkx or PyG graph, less self-loops and repeated edges."""
+    names: Sequence[object]
+    if isinstance(graph, nx.Graph):
+        index = {node: i for i, node in enumerate(graph)}
+        pairs = [(index[u], index[v]) for u, v in graph.edges()]
+        names, directed = list(graph), graph.is_directed()
+    elif isinstance(graph, Data):
+        pairs = [] if graph.edge_index is None else _pairs(graph)
+        names = graph.node_names if "node_names" in graph else range(_count_nodes(graph, pairs))
+        directed = "directed" in graph and graph.directed
+        if any(not 0 <= node < len(names) for pair in pairs for node in pair):
+            raise UserError(f"edge_index names a node outside 0 to {len(names) - 1}; renumber it.")
+    else:
+        raise UserError(f"The graph is a {type(graph).__name__}; give a networkx or PyG graph.")
+    return make_graph(_distinct(pairs, directed), [str(name) for name in names], directed)
+
+
+def written_edges(graph: Data) -> list[Edge]:
+    """Each edge once, in the order in which it first appears."""
+    return _distinct(_pairs(graph), graph.directed)
+
+
+def undirected_edges(graph: Data) -> list[Edge]:
+    """As `written_edges`, but two opposite arcs count as one edge."""
+    return _distinct(_pairs(graph), directed=False)
+
+
+def neighbor_lists(graph: Data) -> list[list[int]]:
+    """Each node's neighbours in ascending order, whatever the direction of the edges."""
+    around: list[set[int]] = [set() for _ in range(graph.num_nodes)]
+    for u, v in _pairs(graph):
+        around[u].add(v)
+        around[v].add(u)
+    return [sorted(nodes) for nodes in around]
+
+
+def to_networkx(graph: Data) -> nx.Graph:
+    """The same graph on the nodes 0..N-1."""
+    result = nx.empty_graph(graph.num_nodes, nx.DiGraph if graph.directed else nx.Graph)
+    result.add_edges_from(written_edges(graph))
+    return result
+
+
+def diameter(graph: nx.Graph) -> int:
+    """The longest distance between two nodes that a path joins."""
+    lengths = (to_others for _, to_others in nx.all_pairs_shortest_path_length(graph))
+    return max((max(to_others.values()) for to_others in lengths), default=0)
+
+
+def batch_of(graphs: Sequence[Data]) -> tuple[Tensor, Tensor]:
+    """The `edge_index` and `batch` of the graphs side by side, all taken as undirected."""
+    parts = [to_undirected(g.edge_index) if g.directed else g.edge_index for g in graphs]
+    num_nodes = torch.tensor([graph.num_nodes for graph in graphs])
+    num_edges = torch.tensor([part.size(1) for part in parts])
+    offset = (num_nodes.cumsum(0) - num_nodes).repeat_interleave(num_edges)
+    return torch.cat(parts, dim=1) + offset, torch.repeat_interleave(num_nodes)
+
+
+def _pairs(graph: Data) -> list[Edge]:
+    return list(zip(*graph.edge_index.tolist(), strict=True))
+
+
+def _count_nodes(graph: Data, pairs: list[Edge]) -> int:
+    # PyG warns when it has to take the count from the edges.
+    if set(graph.keys()) <= {"edge_index"}:
+        return max((max(pair) + 1 for pair in pairs), default=0)
+    return graph.num_nodes or 0
+
+
+def _distinct(pairs: list[Edge], directed: bool) -> list[Edge]:
+    kept: dict[Edge, None] = {}
+    for u, v in pairs:
+        if u != v and (directed or (v, u) not in kept):
+            kept[u, v] = None
+    return list(kept)

@@ -1,0 +1,58 @@
+"""What a data source provides: a stream of small graphs."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from graphllm.data.settings import DrawSettings, Split
+
+if TYPE_CHECKING:
+    from torch_geometric.data import Data
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sample:
+    """One drawn graph. The fields from `root` on apply to samples of a larger graph.
+
+    Attributes:
+        size: the number of nodes asked for. A small component can give fewer.
+        index: the number of the draw, among those of its family and size.
+        source_nodes: each node's id in the larger graph.
+        visible_classes: each node's class where a method may see it; never the root's.
+    """
+
+    graph: Data
+    split: Split
+    size: int
+    index: int
+    family: str | None = None
+    root: int | None = None
+    source_nodes: list[int] | None = None
+    root_class: str | None = None
+    visible_classes: list[str | None] | None = None
+    class_names: Sequence[str] | None = None
+
+
+@dataclass(frozen=True)
+class Skip:
+    """A draw that gives no instance. Runs count these by reason."""
+
+    reason: str
+
+
+class Source(DrawSettings):
+    """A data set. Subclass it and name the class as `_target_` in a file of conf/data/."""
+
+    @abstractmethod
+    def draw(self, split: Split, sizes: Sequence[int], per_size: int) -> Iterator[Sample | Skip]:
+        """Yield graphs. Each depends on the seed, split, size and index, and on no other draw.
+
+        Draws from a split other than `self.split` serve as examples, so they reveal no gold
+        answer of that split.
+        """
+
+    def prepare(self) -> None:
+        """Fetch whatever `draw` would otherwise need the network for."""
