@@ -1,0 +1,7 @@
+# Adjacency lists and WL labels.
+l_owl:
+  _target_: graphllm.encoders.structure.StructureEncoder
+  nodes: own
+  edges: adjacency
+  labels: true
+  hops: ${hops}

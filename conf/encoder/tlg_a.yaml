@@ -1,0 +1,7 @@
+# Integers, and an edge as (u, v).
+tlg_a:
+  _target_: graphllm.encoders.structure.StructureEncoder
+  nodes: integers
+  edges: tuples
+  labels: false
+  hops: ${hops}

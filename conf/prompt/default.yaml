@@ -1,0 +1,101 @@
+# Every word that a prompt holds. Entries are str.format templates.
+# A prompt is: system; then task, legends, instruction, examples, graph and target.
+name: default
+
+system: You answer questions about graphs accurately.
+
+tasks:
+  node_class: >-
+    Predict the class of the «TARGET_NODE» in an undirected graph. Linked nodes tend to have the
+    same class. The classes are: {options}.
+  cycle: Decide whether the «TARGET_NODE» lies on a cycle of an undirected graph.
+  reachability: Decide whether a path joins the two nodes of the «TARGET_PAIR» in an undirected graph.
+  shortest_path: >-
+    Count the edges on a shortest path between the two nodes of the «TARGET_PAIR» in an undirected
+    graph. If no path joins them, the answer is inf.
+  max_flow: >-
+    Find the maximum flow between the two nodes of the «TARGET_PAIR» in an undirected graph where
+    every edge has capacity 1.
+  triangle_count: Count the triangles in an undirected graph.
+  triangle_member: >-
+    Decide whether the three nodes of the «TARGET_TRIPLE» form a triangle in an undirected graph.
+
+instruction:
+  generate: "Work it out step by step, then end with one line in this form: {form}"
+  score: "Reply with one line in this form: {form}"
+
+answer:
+  lead: "«ANSWER» "
+  boolean:
+    form: «ANSWER» Yes/No
+    positive: "Yes"
+    negative: "No"
+  number:
+    form: «ANSWER» number
+  option:
+    form: «ANSWER» Class(node):class
+    lead: "«ANSWER» Class({node}):"
+
+examples:
+  item: "Example:\n{scene}\n{answer}"
+  end: "Now the graph to answer for:"
+
+hops: The graph is shown only up to distance {hops} from the target; the question is about all of it.
+
+target:
+  node: «TARGET_NODE» {nodes}
+  pair: «TARGET_PAIR» {nodes}
+  triple: «TARGET_TRIPLE» {nodes}
+
+none: (none)
+between_nodes: ", "
+between_options: ", "
+
+tuples:
+  legend: «GRAPH» lists the nodes, then the edges; (u, v) is an edge between u and v.
+  block: "«GRAPH»\nNodes: {nodes}\nEdges: {edges}"
+  edge: ({u}, {v})
+  between: " "
+
+adjacency:
+  legend: «GRAPH» has one line for each node, with its neighbors after the colon, or (none).
+  block: "«GRAPH»\n{lines}"
+  line: "{node}: {neighbors}"
+  isolated: "{node}: (none)"
+
+incident:
+  legend: «GRAPH» lists the nodes, then says what each is linked to.
+  block: "«GRAPH»\nNodes: {nodes}\n{lines}"
+  line: Node {node} is linked to {neighbors}.
+  isolated: Node {node} has no links.
+
+labels:
+  legend: >-
+    «WL_LABELS» ranks the nodes by Weisfeiler-Leman refinement; WL(i):k gives node i the rank k.
+    The closer two ranks are, the more alike the two neighborhoods are.
+  block: "«WL_LABELS»\n{items}"
+  item: WL({node}):{value}
+  between: ", "
+
+colors:
+  legend: >-
+    «COLORS» shows each node's structural role; Color(i):c gives node i the color c. Nodes of
+    similar color have similar neighborhoods.
+  block: "«COLORS»\n{items}"
+  item: Color({node}):{value}
+  between: ", "
+
+classes:
+  legend: «CLASSES» gives the classes that are known.
+  block: "«CLASSES»\n{items}"
+  item: Class({node}):{value}
+  between: "\n"
+
+# Node names for tlg_f. A larger graph goes on with Rachel2, Monica2 and so on.
+people: [
+  Rachel, Monica, Phoebe, Joey, Chandler, Ross, Gunther, Janice, Mike, Carol,
+  Susan, Ben, Emma, Richard, Emily, Frank, Alice, David, Judy, Jack,
+  Ursula, Estelle, Barry, Mindy, Julie, Pete, Kathy, Mona, Charlie, Erica,
+  Paolo, Eddie, Joshua, Gary, Janine, Paul, Elizabeth, Amy, Jill, Nora,
+  Leonard, Sandra, Mark, Sophie, Gavin, Kate, Bonnie, Doug, Terry, Chloe,
+]

@@ -1,0 +1,3 @@
+cycle:
+  _target_: graphllm.tasks.structural.Cycle
+  balanced: ${balanced}

@@ -1,0 +1,2 @@
+node_class:
+  _target_: graphllm.tasks.node_class.NodeClass

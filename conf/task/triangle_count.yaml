@@ -1,0 +1,2 @@
+triangle_count:
+  _target_: graphllm.tasks.structural.TriangleCount

@@ -1,0 +1,3 @@
+triangle_member:
+  _target_: graphllm.tasks.structural.TriangleMember
+  balanced: true

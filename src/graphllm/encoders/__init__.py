@@ -1,0 +1,1 @@
+"""Ways of writing a graph down."""

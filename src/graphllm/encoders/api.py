@@ -1,0 +1,87 @@
+"""`encode`: the encoders of a run, from Python."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+from torch_geometric.data import Data
+
+from graphllm.data.graphs import as_graph
+from graphllm.encoders.base import Encoder
+from graphllm.encoders.scene import Labels, write_scene
+from graphllm.encoders.wording import Wording
+from graphllm.errors import UserError
+from graphllm.presets import build, load_preset
+from graphllm.wl.colors import as_palette
+from graphllm.wl.transform import OrderedWL
+
+
+def encode(
+    graph: Data | nx.Graph,
+    encoder: str | Encoder = "cl_owl",
+    *,
+    query: Sequence[Hashable] | int | str | None = None,
+    hops: int | None = None,
+    num_rounds: int | None = None,
+    prompt: str | Path | Mapping[str, Any] = "default",
+    **settings: Any,
+) -> str:
+    """Write a graph as a run's prompts do. Self-loops and repeated edges are dropped.
+
+    Args:
+        graph: a networkx or PyG graph.
+        encoder: a name in conf/encoder/, or an `Encoder`.
+        query: the node or nodes to mark as the target, by name or, in a PyG graph, by index.
+        hops: show only the nodes this near the query. Labels are those of the whole graph.
+        num_rounds: the rounds of WL refinement. Default: until nothing changes.
+        prompt: a name in conf/prompt/, a YAML file, or its contents.
+        **settings: fields of the named encoder, such as `palette="c9"` or `nodes="people"`.
+    """
+    if hops is not None and hops < 0:
+        raise UserError(f"hops is {hops}; give 0 or more, or None for the whole graph.")
+    if isinstance(encoder, str):
+        encoder = encoder_from_preset(encoder, **settings)
+    elif settings:
+        raise UserError(f"{', '.join(settings)} cannot change an Encoder; pass it to its class.")
+    if not isinstance(prompt, Mapping):
+        prompt = (load_preset if Path(prompt).suffix else _shipped)("prompt", prompt)
+
+    simple = as_graph(graph)
+    labels = None
+    if encoder.uses_wl:
+        values = OrderedWL(num_rounds)(simple).wl_label
+        labels = Labels(values, max(values.tolist(), default=0))
+    nodes = _query_indices(graph, simple, query)
+    return write_scene(encoder, Wording(prompt), simple, nodes, hops=hops, labels=labels)
+
+
+_shipped = cache(load_preset)
+
+
+def encoder_from_preset(name: str, /, **settings: Any) -> Encoder:
+    """An encoder of conf/encoder/, with `settings` in place of the preset's."""
+    preset = {key: value for key, value in _shipped("encoder", name)[name].items() if key != "hops"}
+    if "palette" in preset:
+        preset["palette"] = _shipped("palette", "paper")
+    if settings.get("palette") is not None:
+        settings["palette"] = as_palette(settings["palette"])
+    return build(name, preset | settings)
+
+
+def _query_indices(graph: Data | nx.Graph, simple: Data, query: Any) -> list[int]:
+    index: dict[Hashable, int] = {name: i for i, name in enumerate(simple.node_names)}
+    own_nodes = graph if isinstance(graph, nx.Graph) else range(simple.num_nodes)
+    index |= {node: i for i, node in enumerate(own_nodes)}
+    if hasattr(query, "tolist"):
+        query = query.tolist()
+    if query is None:
+        return []
+    is_one_node = not isinstance(query, list | tuple) or (
+        isinstance(query, tuple) and query in index
+    )
+    try:
+        return [index[node] for node in ([query] if is_one_node else query)]
+    except KeyError as error:
+        raise UserError(f"The query names {error}; give a node of the graph.") from None

@@ -1,0 +1,102 @@
+"""The CL-OWL paper's encoders: edges in one of three styles, then WL labels and colours."""
+
+from typing import Any, Literal
+
+from torch_geometric.data import Data
+
+from graphllm.data.graphs import neighbor_lists, undirected_edges
+from graphllm.encoders.base import Encoder
+from graphllm.encoders.wording import Wording
+from graphllm.errors import UserError
+from graphllm.presets import Configured
+from graphllm.wl.colors import Palette
+
+
+class StructureEncoder(Encoder, Configured):
+    """Writes a graph as undirected. Each field is a choice of its own, so each can be ablated.
+
+    Attributes:
+        nodes: the graph's "own" names, "integers", or the names of "people".
+        edges: "tuples", "adjacency" lists, or an "incident" sentence for each node.
+        labels: add each node's WL label.
+        palette: add each node's colour, from this palette.
+    """
+
+    nodes: Literal["own", "integers", "people"] = "own"
+    edges: Literal["tuples", "adjacency", "incident"] = "adjacency"
+    labels: bool = False
+    palette: Palette | None = None
+
+    @property
+    def uses_wl(self) -> bool:
+        return self.labels or self.palette is not None
+
+    def name_nodes(self, graph: Data, wording: Wording) -> list[str]:
+        if self.nodes == "people":
+            return _people(graph.num_nodes, wording.entry("people"))
+        if self.nodes == "integers" and not all(name.isdecimal() for name in graph.node_names):
+            return [str(node) for node in range(graph.num_nodes)]
+        return graph.node_names
+
+    def legend(self, wording: Wording) -> str:
+        parts = [self.edges, *self._annotations()]
+        return "\n".join(wording(f"{part}.legend") for part in parts)
+
+    def write(self, graph: Data, wording: Wording) -> str:
+        names = graph.node_names
+        if self.edges == "tuples":
+            blocks = [_tuples(graph, wording)]
+        else:
+            blocks = [_line_for_each_node(graph, self.edges, wording)]
+        if self.labels:
+            blocks.append(node_block("labels", names, graph.wl_label.tolist(), wording))
+        if self.palette is not None:
+            span = graph.wl_span
+            colors = [self.palette.name(label, span) for label in graph.wl_label.tolist()]
+            blocks.append(node_block("colors", names, colors, wording))
+        return "\n".join(blocks)
+
+    def _annotations(self) -> list[str]:
+        return ["labels"] * self.labels + ["colors"] * (self.palette is not None)
+
+
+def node_block(part: str, names: list[str], values: list[Any], wording: Wording) -> str:
+    """One value for each node that has one, in the format that the wording gives for `part`."""
+    items = [
+        wording(f"{part}.item", node=name, value=value)
+        for name, value in zip(names, values, strict=True)
+        if value is not None
+    ]
+    return wording(f"{part}.block", items=wording(f"{part}.between").join(items) or wording("none"))
+
+
+def _tuples(graph: Data, wording: Wording) -> str:
+    names = graph.node_names
+    edges = [wording("tuples.edge", u=names[u], v=names[v]) for u, v in undirected_edges(graph)]
+    return wording(
+        "tuples.block",
+        nodes=wording("between_nodes").join(names),
+        edges=wording("tuples.between").join(edges) or wording("none"),
+    )
+
+
+def _line_for_each_node(graph: Data, style: str, wording: Wording) -> str:
+    names, between = graph.node_names, wording("between_nodes")
+    lines = [
+        wording(f"{style}.line", node=name, neighbors=between.join([names[v] for v in around]))
+        if around
+        else wording(f"{style}.isolated", node=name)
+        for name, around in zip(names, neighbor_lists(graph), strict=True)
+    ]
+    return wording(f"{style}.block", nodes=between.join(names), lines="\n".join(lines))
+
+
+def _people(count: int, names: list[str]) -> list[str]:
+    """`names`, and after they run out the same with a number: Ross, ..., Ross2, ..., Ross3."""
+    if not names:
+        raise UserError("prompt.people is empty; list some names there.")
+    turns = (divmod(node, len(names)) for node in range(count))
+    people = [f"{names[index]}{turn + 1 if turn else ''}" for turn, index in turns]
+    if len(set(people)) < count:
+        raise UserError("prompt.people gives two nodes one name; list each name once.")
+    return people

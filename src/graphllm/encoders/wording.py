@@ -1,0 +1,32 @@
+"""The words of a prompt, as conf/prompt/ gives them."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from graphllm.errors import UserError
+from graphllm.nested import flatten
+
+
+class Wording:
+    """Looks up `str.format` templates by dotted key, and explains the ones that are broken."""
+
+    def __init__(self, entries: Mapping[str, Any]) -> None:
+        self._entries = flatten(entries)
+
+    def __call__(self, key: str, **values: object) -> str:
+        """The template at `key`, filled in. An entry set to null gives ""."""
+        template = self.entry(key)
+        try:
+            return "" if template is None else template.format(**values)
+        except (KeyError, IndexError, ValueError, AttributeError):
+            known = ", ".join(f"{{{name}}}" for name in values) or "no placeholder"
+            raise UserError(
+                f"prompt.{key} is not a valid template; write text that uses {known}, with any "
+                "other brace doubled."
+            ) from None
+
+    def entry(self, key: str) -> Any:
+        try:
+            return self._entries[key]
+        except KeyError:
+            raise UserError(f"The wording has no prompt.{key}; add it in conf/prompt/.") from None

@@ -1,0 +1,1 @@
+"""Questions about graphs: queries, gold answers, and reading a model's answer."""

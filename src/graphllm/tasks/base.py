@@ -1,0 +1,41 @@
+"""What a task is: a way to put a question to a graph."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import ClassVar, Literal
+
+from graphllm.data.source import Sample, Skip
+from graphllm.presets import Configured
+
+Answer = bool | int | str
+AnswerType = Literal["boolean", "number", "option"]
+INFINITY = "inf"
+
+
+@dataclass(frozen=True)
+class Question:
+    """The part of an instance that a task decides."""
+
+    query: list[int]
+    gold: Answer
+    distance: int | str | None = None
+    options: Sequence[str] | None = None
+    visible_classes: list[str | None] | None = None
+
+
+class Task(Configured):
+    """Subclass it, name the class in conf/task/, and give its wording under `prompt.tasks`."""
+
+    answer_type: ClassVar[AnswerType]
+
+    @abstractmethod
+    def pose(self, sample: Sample, rng: Random, turn: int) -> Question | Skip:
+        """Draw a question about `sample`.
+
+        `turn` rises by one with each question posed on graphs of this family and size, so a task
+        can take turns among its answers.
+        """

@@ -1,0 +1,147 @@
+"""Questions that the edges alone decide. networkx computes every gold answer."""
+
+from abc import abstractmethod
+from itertools import combinations
+from random import Random
+from typing import ClassVar
+
+import networkx as nx
+from pydantic import PositiveInt
+
+from graphllm.data.source import Sample, Skip
+from graphllm.tasks.base import INFINITY, Answer, AnswerType, Question, Task
+
+
+class StructuralTask(Task):
+    """A task on the simple undirected graph."""
+
+    def pose(self, sample: Sample, rng: Random, turn: int) -> Question | Skip:
+        # Imported here so that `parse_answer`, which looks tasks up, does not load torch.
+        from graphllm.data.graphs import to_networkx
+
+        return self.ask(to_networkx(sample.graph), rng, wanted=turn % 2 == 0)
+
+    @abstractmethod
+    def ask(self, graph: nx.Graph, rng: Random, wanted: bool) -> Question | Skip:
+        """Draw a question. A balanced yes/no task gives one whose answer is `wanted`."""
+
+
+_UNBALANCED = Skip("no question with the answer that balanced=true needs next")
+
+
+class Cycle(StructuralTask):
+    """Does the node lie on a cycle?"""
+
+    answer_type: ClassVar[AnswerType] = "boolean"
+    balanced: bool = False
+
+    def ask(self, graph: nx.Graph, rng: Random, wanted: bool) -> Question | Skip:
+        blocks = nx.biconnected_components(graph)
+        on_cycle = {node for block in blocks if len(block) > 2 for node in block}
+        nodes = [node for node in graph if not self.balanced or (node in on_cycle) == wanted]
+        if not nodes:
+            return _UNBALANCED
+        node = rng.choice(nodes)
+        return Question([node], node in on_cycle)
+
+
+class PairTask(StructuralTask):
+    """A question about two nodes: a random one that has partners, and a random partner.
+
+    Attributes:
+        min_distance: how far apart the two are at least. No path counts as infinitely far.
+        connected: take only pairs that a path joins.
+    """
+
+    min_distance: PositiveInt = 3
+    connected: bool = False
+
+    @abstractmethod
+    def solve(self, graph: nx.Graph, source: int, target: int, distance: int | None) -> Answer:
+        """The gold answer. `distance` is None where there is no path."""
+
+    def ask(self, graph: nx.Graph, rng: Random, wanted: bool) -> Question | Skip:
+        kind = "connected pair" if self.connected else "pair"
+        question = self._draw(graph, rng, joined=True if self.connected else None)
+        return question or Skip(f"no {kind} at min_distance={self.min_distance} or more")
+
+    def _draw(self, graph: nx.Graph, rng: Random, joined: bool | None) -> Question | None:
+        for source in rng.sample(list(graph), len(graph)):
+            distances = nx.single_source_shortest_path_length(graph, source)
+            targets = [
+                node
+                for node in graph
+                if distances.get(node, self.min_distance) >= self.min_distance
+                and joined in (None, node in distances)
+            ]
+            if targets:
+                target = rng.choice(targets)
+                distance = distances.get(target)
+                gold = self.solve(graph, source, target, distance)
+                return Question([source, target], gold, distance=distance or INFINITY)
+        return None
+
+
+class Reachability(PairTask):
+    """Does a path join the two nodes?"""
+
+    answer_type: ClassVar[AnswerType] = "boolean"
+    balanced: bool = False
+
+    def solve(self, graph: nx.Graph, source: int, target: int, distance: int | None) -> bool:
+        return distance is not None
+
+    def ask(self, graph: nx.Graph, rng: Random, wanted: bool) -> Question | Skip:
+        if self.balanced:
+            return self._draw(graph, rng, joined=wanted) or _UNBALANCED
+        return super().ask(graph, rng, wanted)
+
+
+class ShortestPath(PairTask):
+    """How many edges does a shortest path have?"""
+
+    answer_type: ClassVar[AnswerType] = "number"
+
+    def solve(self, graph: nx.Graph, source: int, target: int, distance: int | None) -> Answer:
+        return INFINITY if distance is None else distance
+
+
+class MaxFlow(PairTask):
+    """What is the maximum flow, where every edge has capacity 1?"""
+
+    answer_type: ClassVar[AnswerType] = "number"
+
+    def solve(self, graph: nx.Graph, source: int, target: int, distance: int | None) -> int:
+        nx.set_edge_attributes(graph, 1, "capacity")
+        return nx.maximum_flow_value(graph, source, target)
+
+
+class TriangleCount(StructuralTask):
+    """How many triangles does the whole graph have?"""
+
+    answer_type: ClassVar[AnswerType] = "number"
+
+    def ask(self, graph: nx.Graph, rng: Random, wanted: bool) -> Question:
+        return Question([], sum(nx.triangles(graph).values()) // 3)
+
+
+class TriangleMember(StructuralTask):
+    """Do the three nodes form a triangle?
+
+    A triple is a node and two of its neighbours, so a "no" lacks just one edge.
+    """
+
+    answer_type: ClassVar[AnswerType] = "boolean"
+    balanced: bool = True
+
+    def ask(self, graph: nx.Graph, rng: Random, wanted: bool) -> Question | Skip:
+        for centre in rng.sample(list(graph), len(graph)):
+            pairs = [
+                pair
+                for pair in combinations(graph[centre], 2)
+                if not self.balanced or graph.has_edge(*pair) == wanted
+            ]
+            if pairs:
+                pair = rng.choice(pairs)
+                return Question(rng.sample([centre, *pair], 3), graph.has_edge(*pair))
+        return _UNBALANCED if self.balanced else Skip("no node with two neighbours")

@@ -1,0 +1,122 @@
+"""Reading a typed value from one line of a reply.
+
+A line that follows an answer marker (`marked`) may be a whole sentence. Any other line must be
+the bare value.
+"""
+
+import re
+from functools import cache
+
+from graphllm.tasks.base import INFINITY
+
+_LATEX_WRAPPER = re.compile(r"\\(?:boxed|fbox|text|textbf|mathrm|mathbf)\b|\\[()\[\],!]")
+_DECORATION = re.compile(r"</?\w+>|[*`$\"“”{}\[\]«»<>#]|(?<![^\W_])_+|_+(?![^\W_])")
+_LEAD_IN = re.compile(r"^(?:[\s:=→'\u2013\u2014]|-(?!\d)|is\b|(?:final )?answer\b)+", re.IGNORECASE)
+_DOUBT = re.compile(
+    r"\b(?:not|cannot|never|neither|either|or|if|whether|maybe|perhaps|might|could|unless|"
+    r"unknown|unclear|unsure|least|most(?! likely)|than|marker|tag)\b|n['\u2019]t\b|\?"
+)
+_SENTENCE_END = re.compile(r"[.!;](?:\s|$)|\b(?:because|since)\b")
+
+_BOOLEAN = re.compile(r"\(?(yes|no|true|false)(?![\w-])(.*)")
+_OTHER_BOOLEAN = re.compile(r"\s*(?:[/|?]|(?:,|,? ?or|and) ?(?:yes|no|true|false)\b(?! [a-z]))")
+_NOT_A_NO = re.compile(r" (?:idea|answer|clue|one|way to|information|doubt|matter)\b")
+
+_NUMBER_WORDS = (
+    *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),
+    *("eleven", "twelve"),
+)
+_NUMBER = re.compile(
+    r"(?<![\w.,-])(?:(?P<digits>[+-]?(?:\d{1,3}(?:,\d{3}){1,9}|\d{1,30}))(?P<fraction>\.\d+)?"
+    r"|(?P<infinite>\+?(?:infinity|infinite|\\?infty|inf|∞))"
+    rf"|(?P<word>{'|'.join(_NUMBER_WORDS)}))(?!\w)"
+)
+_MORE_OF_A_NUMBER = re.compile(
+    r"\s*(?:[%?^]|[-+/,x\u00d7\u2013→]\s*\d|,? ?or\b|(?:to|and) \d|\d|hundred|thousand|of\b)"
+)
+# A numbered step of the reasoning. An answer that goes on does so as in "3. The path is ...".
+_LIST_ITEM = re.compile(r"1[.)] (?!the |this |there |it |only )[a-z]")
+_NODE_MENTION = re.compile(
+    r"\b(?:(?:between|from|nodes|vertices) (?:node )?\d+ (?:and|to) (?:node )?\d+"
+    r"|(?:node|vertex) \d+)"
+)
+
+_CLASS_OF = re.compile(r"^class ?\([^)]*\) ?(?:[:=]|is\b)? ?")
+
+
+def undecorate(line: str) -> str:
+    """Strip Markdown, LaTeX, tags and quotes, and what joins a marker to its value."""
+    line = line.replace("{,}", ",").replace("\u2212", "-")
+    line = _DECORATION.sub(" ", _LATEX_WRAPPER.sub(" ", line))
+    return _LEAD_IN.sub("", " ".join(line.split()))
+
+
+def read_boolean(line: str, marked: bool) -> bool | None:
+    match = _BOOLEAN.fullmatch(line.lower())
+    if not match:
+        return None
+    word, rest = match.groups()
+    if _OTHER_BOOLEAN.match(rest) or _NOT_A_NO.match(rest):
+        return None
+    # Unmarked, "No," opens an answer, but "No edge joins them" may open the reasoning.
+    if not marked and word != "yes" and re.match(r" \w", rest):
+        return None
+    return word in ("yes", "true")
+
+
+def read_number(line: str, marked: bool) -> int | str | None:
+    line = line.lower()
+    if not marked:
+        match = _NUMBER.fullmatch(line.rstrip(". !"))
+        return _value(match) if match else None
+
+    sentence = _SENTENCE_END.split(line)[0]
+    if re.fullmatch(r"[\d\s+*/()-]+=[^=]+", sentence):
+        sentence = sentence.partition("=")[2].strip()
+    if _LIST_ITEM.match(line):
+        return None
+    if match := _NUMBER.match(sentence):
+        if match["word"] and _DOUBT.search(sentence):
+            return None
+        return None if _MORE_OF_A_NUMBER.match(sentence, match.end()) else _value(match)
+    numbers = list(_NUMBER.finditer(_NODE_MENTION.sub("", sentence)))
+    if len(numbers) != 1 or numbers[0]["word"] or _DOUBT.search(sentence):
+        return None
+    return _value(numbers[0])
+
+
+def read_option(line: str, marked: bool, options: tuple[str, ...]) -> str | None:
+    pattern, option_of = _option_pattern(options)
+    line = _CLASS_OF.sub("", line.lower())
+    if not marked:
+        return option_of.get(_words(line))
+
+    sentence = _SENTENCE_END.split(line)[0]
+    # A name such as "St. Louis" holds what looks like the end of a sentence.
+    opening = pattern.match(_words(line))
+    named = set(pattern.findall(_words(sentence))) | ({opening[0]} if opening else set())
+    if len(named) != 1 or "?" in sentence or (not opening and _DOUBT.search(sentence)):
+        return None
+    return option_of[named.pop()]
+
+
+def _value(match: re.Match[str]) -> int | str | None:
+    if match["infinite"]:
+        return INFINITY
+    if match["word"]:
+        return _NUMBER_WORDS.index(match["word"])
+    if match["fraction"] and match["fraction"].strip(".0"):
+        return None
+    return int(match["digits"].replace(",", ""))
+
+
+@cache
+def _option_pattern(options: tuple[str, ...]) -> tuple[re.Pattern[str], dict[str, str]]:
+    option_of = {_words(option): option for option in options}
+    longest_first = sorted(option_of, key=len, reverse=True)
+    return re.compile(rf"(?<!\S)(?:{'|'.join(map(re.escape, longest_first))})(?!\S)"), option_of
+
+
+def _words(text: str) -> str:
+    """Lower-case words and numbers alone, so that "Case-based" equals "Case Based"."""
+    return " ".join(re.findall(r"[^\W\d_]+\+*|\d+", text.lower()))

@@ -1,0 +1,126 @@
+"""The instances of a run, and held-out ones for examples and controls."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import count, islice, zip_longest
+
+from graphllm.data.graphs import written_edges
+from graphllm.data.settings import Split
+from graphllm.data.source import Sample, Skip, Source
+from graphllm.errors import UserError
+from graphllm.hashing import digest, seeded
+from graphllm.tasks.base import Question, Task
+from graphllm.tasks.instance import Instance
+
+_ID_LENGTH = 16
+_SMALLEST_EXAMPLE = 5
+_HELD_OUT_DRAWS = 200
+
+
+class Workload:
+    """Every task's questions on the graphs of one source.
+
+    Attributes:
+        instances: by task.
+        skipped: by task, how many graphs gave no question, for each reason.
+    """
+
+    def __init__(self, source: Source, tasks: Mapping[str, Task], limit: int | None = None) -> None:
+        self.source = source
+        self.tasks = tasks
+        self.draws = list(source.draw(source.split, source.sizes, source.per_size))
+        self.instances: dict[str, list[Instance]] = {}
+        self.skipped: dict[str, Counter[str]] = {}
+        self._examples: dict[str, list[Instance]] = {}
+        for task in tasks:
+            posed = list(self._pose(task, self.draws))
+            instances = [item for item in posed if isinstance(item, Instance)]
+            self.skipped[task] = Counter(item.reason for item in posed if isinstance(item, Skip))
+            if not instances:
+                raise UserError(
+                    f"No graph gives a {task} question ({', '.join(self.skipped[task])}); raise "
+                    "data.sizes or data.per_size, or loosen that setting."
+                )
+            self.instances[task] = instances if limit is None else _subset(instances, limit)
+
+    def all_instances(self) -> list[Instance]:
+        return [instance for instances in self.instances.values() for instance in instances]
+
+    def held_out(self, task: str) -> list[Instance]:
+        """Instances like the evaluated ones, from another split."""
+        per_size = max(self.source.per_size, _HELD_OUT_DRAWS // len(self.source.sizes))
+        return self._from_other_split(task, self.source.sizes, per_size)
+
+    def examples(self, task: str, shots: int) -> list[Instance]:
+        """Held-out instances of a size that is not evaluated, so none can share a graph."""
+        if shots == 0:
+            return []
+        if task not in self._examples:
+            sizes = self.source.sizes
+            start = max(_SMALLEST_EXAMPLE, min(sizes) - 1)
+            size = next(size for size in count(start) if size not in sizes)
+            instances = self._from_other_split(task, [size], _HELD_OUT_DRAWS)
+            self._examples[task] = _in_turns(instances, lambda instance: instance.gold)
+        found = self._examples[task]
+        if len(found) < shots:
+            raise UserError(
+                f"shots={shots}, but the held-out graphs give {len(found)} {task} examples; "
+                "lower shots or raise the smallest of data.sizes."
+            )
+        return found[:shots]
+
+    def _from_other_split(self, task: str, sizes: Sequence[int], per_size: int) -> list[Instance]:
+        split: Split = "val" if self.source.split == "train" else "train"
+        posed = self._pose(task, self.source.draw(split, sizes, per_size))
+        return [item for item in posed if isinstance(item, Instance)]
+
+    def _pose(self, task: str, draws: Iterable[Sample | Skip]) -> Iterator[Instance | Skip]:
+        posed: Counter[tuple[str | None, int]] = Counter()
+        for sample in draws:
+            if isinstance(sample, Skip):
+                yield sample
+                continue
+            cell = (sample.family, sample.size)
+            stream = (task, self.source.name, self.source.seed, sample.split, *cell)
+            # Cells start on different turns, so that odd counts do not all favour one answer.
+            turn = posed[cell] + int(digest(*stream), 16) % 2
+            question = self.tasks[task].pose(sample, seeded(*stream, sample.index), turn)
+            if isinstance(question, Skip):
+                yield question
+            else:
+                posed[cell] += 1
+                yield self._instance(task, sample, question)
+
+    def _instance(self, task: str, sample: Sample, question: Question) -> Instance:
+        draw = (self.source.name, sample.split, sample.family, sample.size, sample.index)
+        content = (sample.graph.num_nodes, written_edges(sample.graph), sample.source_nodes)
+        graph_id = digest(draw, content)[:_ID_LENGTH]
+        return Instance(
+            # The gold stays out of the id, which methods can see.
+            id=digest(graph_id, task, question.query, question.visible_classes)[:_ID_LENGTH],
+            task=task,
+            dataset=self.source.name,
+            graph_id=graph_id,
+            graph=sample.graph,
+            size=sample.size,
+            split=sample.split,
+            family=sample.family,
+            root=sample.root,
+            source_nodes=sample.source_nodes,
+            **vars(question),
+        )
+
+
+def _subset(instances: list[Instance], limit: int) -> list[Instance]:
+    """The first `limit` instances when every family and size gives one in turn."""
+    in_turns = _in_turns(instances, lambda instance: (instance.family, instance.size))
+    chosen = {instance.id for instance in islice(in_turns, limit)}
+    return [instance for instance in instances if instance.id in chosen]
+
+
+def _in_turns(instances: list[Instance], key: Callable[[Instance], Hashable]) -> list[Instance]:
+    """Reorder so that the groups of equal `key` take turns."""
+    groups = defaultdict(list)
+    for instance in instances:
+        groups[key(instance)].append(instance)
+    return [item for row in zip_longest(*groups.values()) for item in row if item is not None]
