@@ -1,0 +1,96 @@
+"""Time `score_options` against one padded batch in plain transformers.
+
+    python benchmarks/scoring.py [--model NAME] [--device cuda]
+
+The prompts are random tokens: 450 shared, then 160 to 180 of their own. Both sides run in float32.
+"""
+
+import argparse
+import random
+import time
+from collections.abc import Callable
+from functools import partial
+
+import torch
+from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedModel
+
+from graphllm.llm.scoring import score_options
+from graphllm.presets import load_preset
+
+SHARED, OWN = 450, (160, 180)
+Scores = list[list[float]]
+
+
+@torch.inference_mode()
+def padded_batch(
+    model: PreTrainedModel, prompts: list[list[int]], options: list[list[int]]
+) -> Scores:
+    """The cheapest plain way: a row for each distinct input, and logits only where needed."""
+    inputs = sorted({tuple(option[:-1]) for option in options})
+    rows = [[*prompt, *begun] for prompt in prompts for begun in inputs]
+    width = max(map(len, rows))
+    tokens = torch.tensor([[0] * (width - len(row)) + row for row in rows], device=model.device)
+    mask = tokens.new_tensor([[0] * (width - len(row)) + [1] * len(row) for row in rows])
+    logits = model(
+        tokens,
+        attention_mask=mask,
+        position_ids=(mask.cumsum(1) - 1).clamp(min=0),
+        logits_to_keep=max(map(len, options)),
+        use_cache=False,
+    ).logits
+    log_probs = logits.log_softmax(-1).unflatten(0, (len(prompts), len(inputs)))
+    return [
+        [own[inputs.index(tuple(o[:-1])), range(-len(o), 0), o].sum().item() for o in options]
+        for own in log_probs
+    ]
+
+
+def ours(model: PreTrainedModel, prompts: list[list[int]], options: list[list[int]]) -> Scores:
+    found = score_options(model, prompts, [options] * len(prompts), batch_tokens=8192)
+    return [scores for _, scores in sorted(found)]
+
+
+def best_of(repeats: int, work: Callable[[], Scores]) -> tuple[float, torch.Tensor]:
+    runs = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        scores = work()
+        runs.append(time.perf_counter() - start)
+    return min(runs), torch.tensor(scores)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Benchmark likelihood scoring.")
+    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
+    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--prompts", type=int, default=8)
+    parser.add_argument("--repeats", type=int, default=2, help="the best time of these counts")
+    args = parser.parse_args()
+
+    model = AutoModelForCausalLM.from_pretrained(args.model, dtype=torch.float32).to(args.device)
+    tokenizer = AutoTokenizer.from_pretrained(args.model)
+    rng, vocabulary = random.Random(0), range(100, len(tokenizer))
+    prefix = rng.choices(vocabulary, k=SHARED)
+    prompts = [prefix + rng.choices(vocabulary, k=rng.randint(*OWN)) for _ in range(args.prompts)]
+    classes = load_preset("data", "cora")["class_names"]
+    names = tokenizer(classes, add_special_tokens=False)["input_ids"]
+    cases = {"7 single tokens": [name[:1] for name in names], "Cora's 7 class names": names}
+
+    print(
+        f"{args.model}, {args.prompts} prompts, {args.device}, {torch.get_num_threads()} threads\n"
+    )
+    print(
+        "| options | padded batch | graphllm | speed-up | largest difference |\n" + "|---" * 5 + "|"
+    )
+    for case, options in cases.items():
+        plain_time, plain = best_of(args.repeats, partial(padded_batch, model, prompts, options))
+        our_time, found = best_of(args.repeats, partial(ours, model, prompts, options))
+        print(
+            f"| {case} | {plain_time:.1f} s | {our_time:.1f} s | {plain_time / our_time:.1f}x "
+            f"| {(plain - found).abs().max():.0e} |",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,132 @@
+"""What a backend is: something that turns requests into replies."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+from graphllm.hashing import digest
+from graphllm.llm.settings import LLMSettings
+
+Message = dict[str, str]
+
+TOO_LONG = "too_long"
+ERROR = "error"
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """A chat to continue. With `options`, they are scored as continuations and nothing is written.
+
+    A last message from the assistant is a reply that has been begun.
+    """
+
+    messages: list[Message]
+    options: tuple[str, ...] | None = None
+    repeat: int = 0
+
+    @property
+    def decoding(self) -> str:
+        return "generate" if self.options is None else "score"
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """What came back.
+
+    Attributes:
+        text: what the model wrote, or the option that it scored highest.
+        finish_reason: "stop" or "length"; `TOO_LONG` or `ERROR` where there is no answer.
+        scores: each option's summed log-probability.
+        error: what went wrong.
+    """
+
+    text: str | None
+    finish_reason: str
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    scores: dict[str, float] | None = None
+    error: str | None = None
+
+    @property
+    def answered(self) -> bool:
+        return self.finish_reason not in (TOO_LONG, ERROR)
+
+
+class Backend(ABC):
+    """Subclass it and name the class as `_target_` in a file of conf/llm/.
+
+    Only `answer` and `prepare` may need weights or a key.
+    """
+
+    can_score: ClassVar[bool] = False
+
+    def __init__(self, settings: LLMSettings, seed: int) -> None:
+        self.settings = settings
+        self.seed = seed
+
+    @abstractmethod
+    def describe(self) -> dict[str, Any]:
+        """All that tells this model from another. Replies are reused only while it is equal."""
+
+    @abstractmethod
+    def count_tokens(self, request: Request) -> int:
+        """The length of the prompt."""
+
+    @abstractmethod
+    def answer(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
+        """Yield each reply as it is ready, in any order, with the index of its request."""
+
+    @abstractmethod
+    def prepare(self) -> None:
+        """Fetch whatever `answer` would otherwise download."""
+
+    @property
+    def context_window(self) -> int | None:
+        return self.settings.context_window
+
+    @property
+    def token_counter(self) -> str:
+        """How `count_tokens` counts, for the user."""
+        return "the model's tokenizer"
+
+    @property
+    def cache_scope(self) -> str:
+        """Replies are shared between runs only where this is equal too."""
+        return ""
+
+    def render(self, request: Request) -> Any:
+        """The prompt as the model receives it."""
+        return request.messages
+
+    def longest_reply(self, request: Request) -> int:
+        """The most tokens that a reply can take."""
+        return self.settings.max_new_tokens
+
+    def fits(self, request: Request, prompt_tokens: int) -> bool:
+        """Whether the context holds the prompt and the longest reply."""
+        window = self.context_window
+        return window is None or prompt_tokens + self.longest_reply(request) <= window
+
+    def key(self, request: Request) -> str:
+        """A hash of all that changes the reply."""
+        sampling = self._sampling if request.options is None else None
+        prompt = (self.render(request), request.decoding, request.options)
+        return digest(self._identity, prompt, sampling, self.seed, request.repeat)[:32]
+
+    @cached_property
+    def _identity(self) -> str:
+        return digest(self.describe(), self.settings.thinking)
+
+    @cached_property
+    def _sampling(self) -> str:
+        names = {
+            "max_new_tokens",
+            "temperature",
+            "top_p",
+            "top_k",
+            "reasoning_effort",
+            "extra_body",
+        }
+        return digest(self.settings.model_dump(include=names))

@@ -1,0 +1,39 @@
+"""Replies shared between runs."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from graphllm.files import write_atomically
+from graphllm.hashing import digest
+from graphllm.llm.base import Reply
+
+FORMAT = 1
+
+
+class ReplyCache:
+    """One file for each reply, put in place by a rename.
+
+    That takes no lock, so any number of jobs can share the folder over a network file system.
+    """
+
+    def __init__(self, folder: Path, scope: str = "") -> None:
+        self._folder = folder / f"v{FORMAT}"
+        self._scope = scope
+
+    def get(self, key: str) -> Reply | None:
+        try:
+            return Reply(**json.loads(self._path(key).read_bytes()))
+        except (FileNotFoundError, ValueError, TypeError):
+            # A damaged file is a miss; the next reply replaces it.
+            return None
+
+    def put(self, key: str, reply: Reply) -> None:
+        if reply.answered:
+            path = self._path(key)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(path, [json.dumps(asdict(reply))])
+
+    def _path(self, key: str) -> Path:
+        name = digest(self._scope, key)
+        return self._folder / name[:2] / f"{name[2:32]}.json"

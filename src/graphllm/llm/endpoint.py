@@ -1,0 +1,76 @@
+"""Where API requests go, and which key may go with them."""
+
+import os
+import re
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+from openai import Omit, OpenAI
+
+from graphllm.errors import UserError
+from graphllm.llm.settings import LLMSettings, check_address
+
+OPENAI_URL = "https://api.openai.com/v1"
+_OPENAI_KEY = "OPENAI_API_KEY"
+_SERVER_KEY = "GRAPHLLM_API_KEY"
+# The client insists on a key, and would take OpenAI's from the environment if given none.
+_NO_KEY = "none"
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """An address, and the name of the variable with its key. The key itself is never held."""
+
+    url: str
+    key_variable: str
+    needs_key: bool
+
+    @classmethod
+    def of(cls, settings: LLMSettings) -> "Endpoint":
+        url = settings.base_url or os.environ.get("OPENAI_BASE_URL") or OPENAI_URL
+        check_address(url, "llm.base_url" if settings.base_url else "OPENAI_BASE_URL")
+        chosen, is_openai = settings.api_key_env, _is_openai(url)
+        if chosen == _OPENAI_KEY and not is_openai:
+            raise UserError(
+                f"{_OPENAI_KEY} goes only to OpenAI, and {url} is another server; put that "
+                f"server's key in {_SERVER_KEY} and leave llm.api_key_env unset."
+            )
+        variable = chosen or (_OPENAI_KEY if is_openai else _SERVER_KEY)
+        return cls(url.rstrip("/"), variable, needs_key=is_openai or chosen is not None)
+
+    @property
+    def is_openai(self) -> bool:
+        return _is_openai(self.url)
+
+    def connect(self, timeout: float) -> OpenAI:
+        key = self._key()
+        if self.needs_key and not key:
+            raise UserError(
+                f"{self.key_variable} is not set; export it with the key for {self.url}."
+            )
+        if not (key.isascii() and key.isprintable()):
+            raise UserError(f"{self.key_variable} holds characters that no key has; set it again.")
+        headers: dict[str, Any] = {"Authorization": f"Bearer {key or _NO_KEY}"}
+        if not self.is_openai:
+            headers |= {"OpenAI-Organization": Omit(), "OpenAI-Project": Omit()}
+        return OpenAI(
+            base_url=self.url,
+            api_key=key or _NO_KEY,
+            default_headers=headers,
+            timeout=timeout,
+            max_retries=0,  # its own retries would also repeat an exhausted quota
+        )
+
+    def without_key(self, text: str) -> str:
+        """Servers quote a wrong key back, whole or with stars in the middle."""
+        key = self._key()
+        return re.sub(r"\bsk-[\w*-]+", "[key]", text.replace(key, "[key]") if key else text)
+
+    def _key(self) -> str:
+        return os.environ.get(self.key_variable, "").strip()
+
+
+def _is_openai(url: str) -> bool:
+    parts = urlsplit(url)
+    return parts.scheme == "https" and f".{parts.hostname}".endswith(".api.openai.com")

@@ -1,0 +1,151 @@
+"""A model that runs in this process, through transformers."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedModel
+from transformers.utils import logging as transformers_logging
+
+from graphllm.devices import pick_device
+from graphllm.errors import UserError, first_line
+from graphllm.llm.base import ERROR, Backend, Reply, Request
+from graphllm.llm.chat import ChatTokenizer
+from graphllm.llm.checkpoint import Checkpoint
+from graphllm.llm.generation import generate, keep_only_stop_tokens
+from graphllm.llm.scoring import score_options
+from graphllm.llm.settings import LLMSettings
+
+# A CPU gains little from large batches, and small ones reach the disk sooner.
+_BATCH_TOKENS = {"cpu": 8_192, "gpu": 65_536}
+_SERVER_ONLY = ("base_url", "extra_body", "reasoning_effort", "tokenizer", "max_cost")
+
+
+class LocalModel(Backend):
+    """The weights load on the first `answer`, so a finished run never loads them."""
+
+    can_score = True
+
+    def __init__(self, settings: LLMSettings, seed: int) -> None:
+        super().__init__(settings, seed)
+        for name in _SERVER_ONLY:
+            if getattr(settings, name) is not None:
+                raise UserError(f"llm.{name} does not apply to a local model; add llm=server.")
+        if settings.temperature is None:
+            raise UserError("A local model needs llm.temperature; give 0 for greedy decoding.")
+        self.device = pick_device(settings.device, "llm.device")
+        self.dtype = _best_dtype(self.device) if settings.dtype == "auto" else settings.dtype
+        self._checkpoint = Checkpoint(str(settings.model), settings.revision)
+        self._chat = ChatTokenizer(self._checkpoint, settings)
+        self._longest_option: dict[tuple[str, ...], int] = {}
+        kind = "cpu" if self.device.type == "cpu" else "gpu"
+        self._batch_tokens = settings.batch_tokens or _BATCH_TOKENS[kind]
+
+    def describe(self) -> dict[str, Any]:
+        return {
+            "revision": self._checkpoint.revision,
+            "fingerprint": self._checkpoint.fingerprint,
+            "dtype": self.dtype,
+        }
+
+    def prepare(self) -> None:
+        self._checkpoint.with_weights()
+
+    @cached_property
+    def context_window(self) -> int | None:
+        own = getattr(self._config.get_text_config(), "max_position_embeddings", None)
+        chosen = self.settings.context_window
+        if own and chosen and chosen > own:
+            raise UserError(f"llm.context_window={chosen} is past the model's; give {own} or less.")
+        return chosen or own
+
+    def render(self, request: Request) -> str:
+        return self._chat.render(request.messages)
+
+    def count_tokens(self, request: Request) -> int:
+        return len(self._chat.encode([self.render(request)])[0])
+
+    def longest_reply(self, request: Request) -> int:
+        options = request.options
+        if options is None:
+            return self.settings.max_new_tokens
+        if options not in self._longest_option:
+            _, tails = self._chat.encode_options(self.render(request), options)
+            self._longest_option[options] = max(map(len, tails))
+        return self._longest_option[options]
+
+    def answer(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
+        for decoding, method in [("score", self._score), ("generate", self._generate)]:
+            indices = [i for i, request in enumerate(requests) if request.decoding == decoding]
+            if indices:
+                for position, reply in method([requests[i] for i in indices]):
+                    yield indices[position], reply
+
+    def _score(self, requests: list[Request]) -> Iterator[tuple[int, Reply]]:
+        options = [request.options or () for request in requests]
+        prompts, tails = zip(
+            *map(self._chat.encode_options, map(self.render, requests), options), strict=True
+        )
+        for index, values in score_options(self._model, prompts, tails, self._batch_tokens):
+            used = self.count_tokens(requests[index])
+            if all(map(math.isfinite, values)):
+                scores = dict(zip(options[index], values, strict=True))
+                yield index, Reply(max(scores, key=scores.__getitem__), "stop", used, 0, scores)
+            else:
+                problem = f"the scores are not finite in {self.dtype}; try llm.dtype=float32"
+                yield index, Reply(None, ERROR, used, error=problem)
+
+    def _generate(self, requests: list[Request]) -> Iterator[tuple[int, Reply]]:
+        texts = [self.render(request) for request in requests]
+        prompts = self._chat.encode(texts)
+        seeds = [int(self.key(request)[:15], 16) for request in requests]
+        written = generate(self._model, prompts, seeds, self.settings, self._batch_tokens)
+        for index, tokens, stopped in written:
+            # Special tokens stay, since some tokenizers count </think> among them.
+            text = self._chat.tokenizer.decode(tokens[:-1] if stopped else tokens)
+            if texts[index].rstrip().endswith("<think>"):
+                text = f"<think>\n{text}"
+            reason = "stop" if stopped else "length"
+            yield index, Reply(text, reason, len(prompts[index]), len(tokens))
+
+    @cached_property
+    def _config(self) -> Any:
+        try:
+            return AutoConfig.from_pretrained(self._checkpoint.folder, trust_remote_code=False)
+        except (OSError, ValueError) as error:
+            raise self._unloadable(first_line(error)) from None
+
+    @cached_property
+    def _model(self) -> PreTrainedModel:
+        folder = self._checkpoint.with_weights()
+        transformers_logging.disable_progress_bar()
+        try:
+            model, report = AutoModelForCausalLM.from_pretrained(
+                folder,
+                dtype=getattr(torch, self.dtype),
+                trust_remote_code=False,
+                output_loading_info=True,
+            )
+        except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+            raise self._unloadable(first_line(error)) from None
+        if report["missing_keys"]:
+            # transformers would go on with random values in their place.
+            raise self._unloadable(f"it lacks the weights {min(report['missing_keys'])}")
+        keep_only_stop_tokens(model, self._chat.tokenizer.eos_token_id)
+        return model.to(self.device).eval()
+
+    def _unloadable(self, cause: str) -> UserError:
+        return UserError(
+            f"Cannot load llm.model={self.settings.model} ({cause}); give a whole causal "
+            "language model that this version of transformers knows."
+        )
+
+
+def _best_dtype(device: torch.device) -> str:
+    # Most CPUs emulate bfloat16, several times slower than they run float32.
+    if device.type != "cuda":
+        return "float32"
+    return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
