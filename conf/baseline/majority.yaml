@@ -1,0 +1,2 @@
+majority:
+  _target_: graphllm.methods.controls.Majority

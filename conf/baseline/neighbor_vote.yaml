@@ -1,0 +1,2 @@
+neighbor_vote:
+  _target_: graphllm.methods.controls.NeighborVote

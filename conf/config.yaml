@@ -1,0 +1,94 @@
+defaults:
+  - _self_
+  - data: karate
+  - task: node_class
+  - encoder: cl_owl
+  - baseline: majority
+  - palette: paper
+  - prompt: default
+  - llm: smollm2_360m
+  - experiment: node_cls
+  - override hydra/help: graphllm
+  - override hydra/job_logging: plain
+
+command: evaluate # or preview, stats, prepare
+name: run # the first word of the default run_dir; each experiment sets its own
+seed: 0 # for generation; data.seed draws the instances
+limit: null # keep this many instances of each task, spread over families and sizes
+repeats: 1 # replies to each prompt
+
+# Defaults for every task. One task can differ: task.max_flow.min_distance=1
+min_distance: 3 # between the two nodes of a pair; an unreachable pair counts as far apart
+connected: false # ask only about pairs that a path joins
+balanced: false # take turns between yes and no
+
+# Defaults for every encoder. An arm can differ: +arms.near={encoder:tlg_a,hops:2}
+hops: null # show only the nodes this near the query
+shots: 0 # worked examples before the question
+wl:
+  scope: sample # or graph: label the whole source graph once
+  rounds: null # null refines until nothing changes
+  device: auto
+arms: {}
+
+breakdown: [] # further tables of accuracy, by family, size or distance
+distance_bins: null # the first distance of each range; null keeps each distance apart
+
+run_dir: null # null gives runs/<name>-<data>-<model>-<hash of the settings that change results>
+cache: true # share replies between runs
+cache_dir: ${oc.env:GRAPHLLM_CACHE,null} # null is the user's cache folder
+
+data:
+  root: ${oc.env:GRAPHLLM_DATA,null} # null is the user's cache folder
+  seed: 0
+  split: test # or val, for tuning; or train
+
+# Every preset in llm/ changes some of these. docs/models.md explains each.
+llm:
+  _target_: graphllm.llm.local.LocalModel
+  model: null
+  name: null
+  revision: null
+  context_window: null
+  decoding: auto
+  max_new_tokens: 1024
+  temperature: 0.0
+  top_p: 1.0
+  top_k: null
+  thinking: null
+  # Local models
+  device: auto
+  dtype: auto
+  batch_tokens: null
+  chat_template: null
+  # API models
+  base_url: null
+  api_key_env: null
+  tokenizer: null
+  reasoning_effort: null
+  extra_body: null
+  concurrency: 8
+  max_retries: 6
+  timeout: 600
+  input_price: null
+  output_price: null
+  max_cost: null
+
+wandb:
+  mode: ${oc.env:WANDB_MODE,online} # online logs offline where there is no login; or disabled
+  project: ${oc.env:WANDB_PROJECT,graphllm}
+  entity: null
+
+# Results go to run_dir, so Hydra keeps no folder of its own for a job.
+hydra:
+  job:
+    name: graphllm
+  output_subdir: null
+  run:
+    dir: .
+  sweep:
+    dir: runs/sweeps/${now:%Y-%m-%d_%H-%M-%S_%f}
+    subdir: .
+  callbacks:
+    preview_total:
+      _target_: graphllm.commands.sweep_total.PreviewTotal

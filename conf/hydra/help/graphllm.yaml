@@ -1,0 +1,18 @@
+defaults:
+  - default
+
+app_name: graphllm
+template: |
+  graphllm: measure which way of writing a graph down helps a language model.
+
+  Examples
+    python -m graphllm experiment=node_cls
+    python -m graphllm experiment=node_cls data=cora 'encoder=[tlg_a,cl_owl]' limit=20
+    python -m graphllm experiment=graph_reasoning llm=gpt_4o command=preview
+    python -m graphllm -m experiment=node_cls data=cora,citeseer
+
+  Commands: command=evaluate (the default), preview, stats or prepare
+
+  Presets, chosen as group=name
+  $APP_CONFIG_GROUPS
+  `--cfg job` prints every setting; change one as key=value. `--hydra-help` lists Hydra's flags.

@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# CL-OWL, Table 15: do three nodes form a triangle?
+# Further overrides pass through, as in: jobs/triangle_member.sh llm=gpt_4o command=preview
+set -euo pipefail
+
+"${PYTHON:-python}" -m graphllm experiment=graph_reasoning task=triangle_member \
+  llm.decoding=generate "$@"

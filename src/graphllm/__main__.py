@@ -1,0 +1,62 @@
+"""The command line: `python -m graphllm experiment=node_cls data=cora`."""
+
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import NoReturn
+
+import hydra
+from hydra.core.hydra_config import HydraConfig
+from hydra.types import RunMode
+from omegaconf import DictConfig
+
+from graphllm.commands.job import Job
+from graphllm.commands.mistakes import explain
+from graphllm.errors import UserError
+from graphllm.presets import CONF_DIR
+
+_INTERRUPTED = 130
+
+
+@hydra.main(version_base="1.3", config_path=str(CONF_DIR), config_name="config")
+def _run_job(config: DictConfig) -> None:
+    launch = HydraConfig.get()
+    sweep_dir = Path(launch.sweep.dir) if launch.mode == RunMode.MULTIRUN else None
+    try:
+        job = Job(config, list(launch.overrides.task), sweep_dir)
+        import_module(f"graphllm.commands.{job.settings.command}").run(job)
+    except Exception as error:
+        message = explain(error, launch.overrides.task)
+        if message is None:
+            raise
+        if sweep_dir is None:
+            # Hydra would put a line of its own before this one.
+            _refuse(message)
+        # The sweep goes on, and at its end Hydra raises the first error alone.
+        print(f"Job {launch.job.num} failed: {message}", file=sys.stderr)
+        raise UserError(message) from None
+
+
+def _refuse(message: str) -> NoReturn:
+    print(f"error: {message}", file=sys.stderr)
+    sys.exit(1)
+
+
+def main() -> None:
+    # With this set Hydra raises its errors, where it would print them at length and exit.
+    os.environ["HYDRA_FULL_ERROR"] = "1"
+    try:
+        _run_job()
+    except KeyboardInterrupt:
+        print("Interrupted; the same command resumes.", file=sys.stderr)
+        sys.exit(_INTERRUPTED)
+    except Exception as error:
+        message = explain(error, sys.argv[1:])
+        if message is None:
+            raise
+        _refuse(message)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,114 @@
+"""The content of metrics.json."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+from typing import Any
+
+from sklearn.metrics import f1_score
+
+from graphllm.analysis.intervals import accuracy_interval
+from graphllm.runs.records import OUTCOMES, Record
+from graphllm.tasks.base import Answer, AnswerType
+from graphllm.tasks.instance import Instance
+
+Pair = tuple[Instance, Record]
+
+# Keeps the square of a wild answer within a float.
+_LARGEST_ERROR = 10**100
+
+
+def arm_metrics(
+    pairs: Sequence[Pair], answer_type: AnswerType, distance_bins: Sequence[int] | None = None
+) -> dict[str, Any]:
+    """One arm's metrics on one task, overall and for each family, size and distance."""
+    prompted = [record for _, record in pairs if record.decoding]
+    metrics: dict[str, Any] = _summary(pairs, answer_type) | {
+        "decoding": prompted[0].decoding if prompted else None,
+        "prompt_tokens": _mean(record.prompt_tokens for record in prompted),
+        "completion_tokens": _mean(record.completion_tokens for record in prompted),
+        "by": {},
+    }
+    for dimension in ("family", "size", "distance"):
+        groups = defaultdict(list)
+        for pair in sorted(pairs, key=lambda pair: _order(getattr(pair[0], dimension))):
+            value = getattr(pair[0], dimension)
+            if value is not None:
+                bins = distance_bins if dimension == "distance" else None
+                groups[_group_name(value, bins)].append(pair)
+        if groups:
+            metrics["by"][dimension] = {k: _summary(v, answer_type) for k, v in groups.items()}
+    return metrics
+
+
+def relative_error(prediction: Answer | None, gold: Answer) -> float:
+    """min(1, |prediction - gold| / max(1, gold)); 1 for no answer or a wrong infinity."""
+    if isinstance(prediction, int) and isinstance(gold, int):
+        scale = max(1, gold)
+        return min(abs(prediction - gold), scale) / scale
+    return float(prediction != gold)
+
+
+def _summary(pairs: Sequence[Pair], answer_type: AnswerType) -> dict[str, Any]:
+    outcomes = Counter(record.outcome for _, record in pairs)
+    scored = [(instance, record) for instance, record in pairs if record.scored]
+    correct = [record.outcome == "correct" for _, record in scored]
+    clusters = [instance.cluster for instance, _ in scored]
+    answers = [(record.prediction, instance.gold) for instance, record in scored]
+
+    errors: list[int]
+    if answer_type == "number":
+        errors = [
+            min(abs(prediction - gold), _LARGEST_ERROR)
+            for prediction, gold in answers
+            if isinstance(prediction, int) and isinstance(gold, int)
+        ]
+        own = {"relative_error": _mean(relative_error(*pair) for pair in answers)}
+    else:
+        errors = [not hit for hit in correct]
+        own = {"macro_f1": _macro_f1(answers)}
+    return {
+        "n": len(scored),
+        "accuracy": _mean(correct),
+        "accuracy_ci": list(accuracy_interval(correct, clusters)) if scored else None,
+        **own,
+        "mae": _mean(errors),
+        "rmse": math.sqrt(fmean(error**2 for error in errors)) if errors else None,
+        "mae_n": len(errors),
+        "outcomes": {outcome: outcomes[outcome] for outcome in OUTCOMES},
+    }
+
+
+def _macro_f1(answers: Sequence[tuple[Answer | None, Answer]]) -> float | None:
+    """The mean over the classes that occur among the golds."""
+    if not answers:
+        return None
+    code: dict[Answer | None, int] = {
+        gold: i for i, gold in enumerate(sorted({gold for _, gold in answers}))
+    }
+    golds = [code[gold] for _, gold in answers]
+    predictions = [code.get(prediction, -1) for prediction, _ in answers]
+    labels = list(code.values())
+    return float(f1_score(golds, predictions, labels=labels, average="macro", zero_division=0))
+
+
+def _mean(values: Iterable[float]) -> float | None:
+    listed = list(values)
+    return fmean(listed) if listed else None
+
+
+def _order(value: int | str | None) -> tuple[bool, int | str]:
+    """Numbers first, so that "inf" follows every distance."""
+    return (False, value) if isinstance(value, int) else (True, str(value))
+
+
+def _group_name(value: int | str, bins: Sequence[int] | None) -> str:
+    """The value itself, or its range where `bins` gives the ranges' first values."""
+    if not bins or isinstance(value, str):
+        return str(value)
+    low = max((start for start in bins if start <= value), default=1)
+    high = min((start - 1 for start in bins if start > value), default=None)
+    if high is None:
+        return f"{low}+"
+    return str(low) if low == high else f"{low}-{high}"

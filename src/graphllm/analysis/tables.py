@@ -1,0 +1,67 @@
+"""Tables for the terminal."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from tabulate import tabulate
+
+MISSING = "-"
+_UNUSUAL_OUTCOMES = ("unparsed", "truncated", "too_long", "error")
+
+
+def table(rows: Sequence[Mapping[str, object]]) -> str:
+    """Rows under their keys: the first column to the left, the rest to the right."""
+    columns = list(dict.fromkeys(key for row in rows for key in row))
+    return tabulate(
+        [[row.get(column, MISSING) for column in columns] for row in rows],
+        columns,
+        disable_numparse=True,
+        colalign=["left", *["right"] * (len(columns) - 1)],
+    )
+
+
+def results_table(arms: Mapping[str, Mapping[str, Any]]) -> str:
+    """One task's metrics, an arm to a row. An outcome gets a column only if it occurred."""
+    seen = [o for o in _UNUSUAL_OUTCOMES if any(arm["outcomes"][o] for arm in arms.values())]
+    rows = []
+    for name, metrics in arms.items():
+        row = {
+            "arm": name,
+            "n": metrics["n"],
+            "accuracy": _percent(metrics["accuracy"]),
+            "95% interval": " to ".join(map(_percent, metrics["accuracy_ci"] or [None])),
+        }
+        if "macro_f1" in metrics:
+            row["macro-F1"] = _percent(metrics["macro_f1"])
+        else:
+            row["MAE"] = _number(metrics["mae"], ".2f")
+            row["RMSE"] = _number(metrics["rmse"], ".2f")
+            row["rel. error"] = _number(metrics["relative_error"], ".3f")
+        row["prompt tokens"] = _number(metrics["prompt_tokens"], ".0f")
+        row["decoding"] = metrics["decoding"] or MISSING
+        rows.append(row | {outcome: metrics["outcomes"][outcome] for outcome in seen})
+    return table(rows)
+
+
+def breakdown_table(arms: Mapping[str, Mapping[str, Any]], dimension: str) -> str | None:
+    """Accuracy and n for each value of `dimension`, or None if the task has no such thing."""
+    rows = [
+        {f"by {dimension}": name}
+        | {
+            value: f"{_percent(group['accuracy'])} (n={group['n']})"
+            for value, group in metrics["by"][dimension].items()
+        }
+        for name, metrics in arms.items()
+        if dimension in metrics["by"]
+    ]
+    return table(rows) if rows else None
+
+
+def _percent(share: float | None) -> str:
+    return MISSING if share is None else f"{100 * share:.1f}"
+
+
+def _number(value: float | None, style: str) -> str:
+    if value is None:
+        return MISSING
+    return format(value, style if value < 1e7 else ".1e")

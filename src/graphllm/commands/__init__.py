@@ -1,0 +1,1 @@
+"""One module a command. Only this package sees the whole config."""

@@ -1,0 +1,137 @@
+"""`command=evaluate`: put every arm to the instances, and report."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from tqdm import tqdm
+
+from graphllm.commands.arms import Definition
+from graphllm.commands.job import Job
+from graphllm.commands.results import print_results, record_rows, summarize
+from graphllm.errors import UserError
+from graphllm.methods.controls import Baseline
+from graphllm.runs.plan import Plan, Query, baseline_records
+from graphllm.runs.records import Record
+from graphllm.runs.spending import Spending
+from graphllm.runs.tracking import tracking
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Arm:
+    """The records that an arm has so far, and what it has yet to ask."""
+
+    records: list[Record] = field(default_factory=list)
+    pending: list[tuple[Plan, list[Query]]] = field(default_factory=list)
+
+    @property
+    def asks_model(self) -> bool:
+        return bool(self.pending) or any(record.decoding for record in self.records)
+
+    @property
+    def num_pending(self) -> int:
+        return sum(len(queries) for _, queries in self.pending)
+
+
+def run(job: Job) -> None:
+    # Every mistake that can be found without weights is found before the folder is touched.
+    folder = job.folder
+    arms = {name: _take_stock(job, name, definition) for name, definition in job.arms.items()}
+    if not any(arm.records or arm.pending for arm in arms.values()):
+        raise UserError("No arm applies to these tasks; add an encoder, or baseline=majority.")
+
+    with folder.locked():
+        earlier = folder.stored_config().get("arm_definitions", {})
+        arms = dict(_earlier_arms(job, earlier)) | arms
+        description = job.description(
+            earlier | job.arms, with_model=any(arm.asks_model for arm in arms.values())
+        )
+        folder.discard_metrics()
+        folder.write_config(description)
+        job.write_instances()
+        for arm in arms.values():
+            for record in arm.records:
+                folder.records.add(record)
+
+        group = job.sweep_dir.name if job.sweep_dir else None
+        with tracking(job.settings.wandb, description, folder.path, group) as tracker:
+            expected = sum(len(arm.records) + arm.num_pending for arm in arms.values())
+            spending = Spending(job.settings.llm)
+            try:
+                _ask(job, list(arms.values()), spending)
+            finally:
+                # A run that was stopped still reports what it has, marked as unfinished.
+                records = [record for arm in arms.values() for record in arm.records]
+                if len(records) == expected or any(record.decoding for record in records):
+                    metrics = summarize(job, records, expected - len(records), spending)
+                    folder.write_summary("metrics", metrics)
+                    print_results(job, metrics, records, spending)
+                    by_task = {task: part["arms"] for task, part in metrics["tasks"].items()}
+                    tracker.log(by_task, record_rows(job, records))
+
+
+def _take_stock(job: Job, name: str, definition: Definition) -> _Arm:
+    arm, workload = _Arm(), job.workload
+    method = job.method(name, definition)
+    if isinstance(method, Baseline):
+        for task in workload.tasks:
+            if method.applies_to(workload.tasks[task]):
+                arm.records += baseline_records(name, method, task, workload)
+            else:
+                log.info(f"{name} does not apply to {task}.")
+        return arm
+    for plan in job.plans(name, method):
+        known, pending = plan.sort_out(job.known_reply, plan.queries)
+        arm.records += known
+        if pending:
+            arm.pending.append((plan, pending))
+    return arm
+
+
+def _earlier_arms(job: Job, earlier: dict[str, Definition]) -> Iterator[tuple[str, _Arm]]:
+    """The folder's other arms, where they need no new reply under today's prompts and weights."""
+    for name, definition in earlier.items():
+        if name in job.arms or not job.folder.records.has_arm(name):
+            continue
+        try:
+            arm = _take_stock(job, name, definition)
+        except UserError as error:
+            log.warning(f"The folder's arm {name} is left out: {error}")
+            continue
+        if arm.pending:
+            log.warning(
+                f"The folder's arm {name} is left out, as {arm.num_pending} of its replies are "
+                "outdated or missing; name it in the command to redo them."
+            )
+        else:
+            yield name, arm
+
+
+def _ask(job: Job, arms: list[_Arm], spending: Spending) -> None:
+    total = sum(arm.num_pending for arm in arms)
+    reused = sum(1 for arm in arms for record in arm.records if record.decoding and record.scored)
+    if reused:
+        log.info(f"Reusing {reused:,} replies; {total:,} to ask for.")
+    if not total:
+        return
+    with tqdm(total=total, unit=" replies", mininterval=1, smoothing=0) as progress:
+        for arm in arms:
+            for plan, queries in arm.pending:
+                progress.set_description(f"{plan.task}, {plan.arm}")
+                for record in _answers(job, plan, queries, spending):
+                    job.folder.records.add(record)
+                    arm.records.append(record)
+                    progress.update()
+
+
+def _answers(job: Job, plan: Plan, queries: list[Query], spending: Spending) -> Iterator[Record]:
+    # Another arm, or another job, may have asked the same since the plan was made.
+    known, pending = plan.sort_out(job.known_reply, queries)
+    yield from known
+    for key, reply, records in plan.ask(pending):
+        spending.add(reply)
+        yield from records
+        if job.cache:
+            job.cache.put(key, reply)

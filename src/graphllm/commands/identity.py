@@ -1,0 +1,46 @@
+"""Which settings make two runs different runs, and the folder that follows from them."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from graphllm.commands.settings import Settings
+from graphllm.hashing import digest
+from graphllm.nested import flatten
+
+# Changing these lists renames the default folder of finished runs, so they would not resume.
+# A setting that is null is left out, which makes it safe to add one whose default is null.
+_RESULT_SETTINGS = (
+    *("seed", "limit", "repeats", "hops", "shots", "wl.scope", "wl.rounds"),
+    *("palette.names", "palette.starts", "prompt.name"),
+    *("llm.model", "llm.name", "llm.revision", "llm.dtype", "llm.context_window"),
+    *("llm.decoding", "llm.max_new_tokens", "llm.temperature", "llm.top_p", "llm.top_k"),
+    *("llm.thinking", "llm.reasoning_effort", "llm.chat_template"),
+)
+# Sections whose keys belong to a plug-in count whole, less these.
+_RESULT_SECTIONS = ("data.", "task.", "llm.extra_body.")
+_NOT_RESULT_SETTINGS = (
+    *("data.root", "data.mirror", "data.url", "data.folder"),
+    *("data.num_nodes", "data.num_edges", "data.class_counts"),
+)
+
+
+def run_identity(settings: Settings) -> dict[str, Any]:
+    """The settings that change results, by dotted key."""
+    identity = {
+        key: value
+        for key, value in flatten(settings.model_dump(mode="json", by_alias=True)).items()
+        if value is not None
+        and (key in _RESULT_SETTINGS or key.startswith(_RESULT_SECTIONS))
+        and key not in _NOT_RESULT_SETTINGS
+        and not key.endswith("._target_")
+    }
+    return identity | {"task": sorted(settings.task), "llm": settings.llm.target.split(".")[-1]}
+
+
+def run_path(settings: Settings) -> Path:
+    if settings.run_dir is not None:
+        return Path(settings.run_dir).expanduser()
+    words = [settings.name, settings.data.name, settings.llm.label]
+    readable = "-".join(re.sub(r"[^\w.-]", "_", word) for word in words)
+    return Path("runs") / f"{readable}-{digest(run_identity(settings))[:8]}"

@@ -1,0 +1,121 @@
+"""One invocation's checked config, and the objects that it describes."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from platform import python_version
+from typing import TYPE_CHECKING, Any
+
+from omegaconf import DictConfig
+from platformdirs import user_cache_path
+
+from graphllm.commands.arms import Definition, define_arms, resolve_arm
+from graphllm.commands.identity import run_identity, run_path
+from graphllm.commands.settings import Settings
+from graphllm.llm.base import Backend, Reply
+from graphllm.llm.cache import ReplyCache
+from graphllm.presets import as_dict, build, checking
+from graphllm.runs.folder import RunFolder
+
+if TYPE_CHECKING:
+    from graphllm.data.source import Source
+    from graphllm.methods.controls import Baseline
+    from graphllm.methods.labeler import Labeler
+    from graphllm.methods.prompting import Prompter
+    from graphllm.methods.settings import WLSettings
+    from graphllm.runs.plan import Plan
+    from graphllm.tasks.workload import Workload
+
+_RECORDED_PACKAGES = ("graphllm", "torch", "torch-geometric", "transformers", "networkx", "openai")
+
+
+class Job:
+    """Making it checks the config. Torch, the data and the model load when first asked for.
+
+    Attributes:
+        arms: the arms that this invocation names.
+        sweep_dir: under `-m`, the folder that the sweep's jobs share.
+    """
+
+    def __init__(
+        self, config: DictConfig, overrides: list[str], sweep_dir: Path | None = None
+    ) -> None:
+        self._config = config
+        self._resolved = as_dict(config)
+        with checking():
+            self.settings = Settings.model_validate(self._resolved)
+        self.arms = define_arms(config, overrides)
+        for name, definition in self.arms.items():
+            resolve_arm(name, definition, config)
+        self.sweep_dir = sweep_dir
+        self._labelers: dict[WLSettings, Labeler] = {}
+
+    @cached_property
+    def folder(self) -> RunFolder:
+        return RunFolder(run_path(self.settings), run_identity(self.settings))
+
+    @cached_property
+    def source(self) -> Source:
+        return build("data", self._resolved["data"])
+
+    @cached_property
+    def workload(self) -> Workload:
+        tasks = {name: build(f"task.{name}", task) for name, task in self.settings.task.items()}
+        from graphllm.tasks.workload import Workload
+
+        return Workload(self.source, tasks, self.settings.limit)
+
+    @cached_property
+    def backend(self) -> Backend:
+        llm = self.settings.llm
+        return build("llm", {"_target_": llm.target}, settings=llm, seed=self.settings.seed)
+
+    @cached_property
+    def cache(self) -> ReplyCache | None:
+        if not self.settings.cache:
+            return None
+        chosen = self.settings.cache_dir
+        folder = Path(chosen).expanduser() if chosen else user_cache_path("graphllm") / "replies"
+        return ReplyCache(folder, self.backend.cache_scope)
+
+    def known_reply(self, key: str) -> Reply | None:
+        """The reply from this run's folder, or else from the shared cache."""
+        return self.folder.records.reply_to(key) or (self.cache.get(key) if self.cache else None)
+
+    def method(self, name: str, definition: Definition) -> Prompter | Baseline:
+        from graphllm.methods.labeler import Labeler
+        from graphllm.methods.prompting import Prompter
+
+        settings, around = resolve_arm(name, definition, self._config)
+        method = build(f"arms.{name}", settings)
+        if around is None:
+            return method
+        if around.wl not in self._labelers:
+            self._labelers[around.wl] = Labeler(self.source, around.wl)
+        return Prompter(method, around, self._labelers[around.wl])
+
+    def plans(self, name: str, prompter: Prompter) -> list[Plan]:
+        """What an encoder's arm has to ask, for each task."""
+        from graphllm.runs.plan import Plan
+
+        workload, repeats = self.workload, self.settings.repeats
+        return [Plan(name, prompter, t, workload, self.backend, repeats) for t in workload.tasks]
+
+    def claim_folder(self) -> None:
+        """For a command that asks no model: start the folder, unless an evaluation has."""
+        folder = self.folder
+        if not folder.stored_config():
+            with folder.locked():
+                folder.write_config(self.description({}, with_model=False))
+                self.write_instances()
+
+    def write_instances(self) -> None:
+        self.folder.write_instances(item.to_row() for item in self.workload.all_instances())
+
+    def description(self, arms: dict[str, Definition], with_model: bool) -> dict[str, Any]:
+        """The content of config.yaml."""
+        versions = {"python": python_version()} | {p: version(p) for p in _RECORDED_PACKAGES}
+        model = self.backend.describe() if with_model else None
+        return {**self._resolved, "arm_definitions": arms, "versions": versions, "model": model}

@@ -1,0 +1,65 @@
+"""Hydra's and the system's errors in one line: the cause, then the fix."""
+
+import re
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+from hydra import compose, initialize_config_dir
+from hydra.errors import HydraException, MissingConfigException, OverrideParseException
+from omegaconf.errors import OmegaConfBaseException
+from yaml import YAMLError
+
+from graphllm.errors import UserError, first_line, suggest
+from graphllm.nested import flatten
+from graphllm.presets import CONF_DIR, as_dict
+
+_SEE_HELP = "see `python -m graphllm --help`."
+
+
+def explain(error: BaseException, arguments: Sequence[str]) -> str | None:
+    """The line for a mistake of the user's, or None for a fault of the program's."""
+    if isinstance(error, UserError):
+        return str(error)
+    if isinstance(error, MissingConfigException) and error.missing_cfg_file:
+        group, _, name = error.missing_cfg_file.rpartition("/")
+        shipped = (file.stem for file in (CONF_DIR / group).glob("*.yaml"))
+        return (
+            f"There is no {group or 'config'} '{name}'; {suggest(name, error.options or shipped)}"
+        )
+    if isinstance(error, OverrideParseException):
+        return (
+            f"Cannot read the override {error.override}; write key=value or key=[a,b], in quotes "
+            "if it holds spaces or braces."
+        )
+    if isinstance(error, HydraException):
+        return _explain_override(error, arguments)
+    if isinstance(error, OmegaConfBaseException | YAMLError):
+        return f"The config is not valid ({' '.join(str(error).split())}); mend that entry."
+    if isinstance(error, OSError) and error.strerror:
+        return (
+            f"{error.strerror}: {error.filename or 'a file of the run'}; mend that, or point "
+            "run_dir, cache_dir or data.root elsewhere, and rerun."
+        )
+    return None
+
+
+def _explain_override(error: HydraException, arguments: Sequence[str]) -> str:
+    message = first_line(error)
+    if unknown := re.match(r"Could not override '([^']+)'", message):
+        nearest = get_close_matches(unknown[1], _known_keys(arguments), n=1)
+        fix = f"did you mean {nearest[0]}? Or {_SEE_HELP}" if nearest else _SEE_HELP
+        return f"There is no setting {unknown[1]} in this run's config; {fix}"
+    if ambiguous := re.match(r"Ambiguous value for argument '([^=]+)=(.*)'", message):
+        key, value = ambiguous.groups()
+        return f"{key}={value} gives several values; write {key}=[{value}], or add -m to sweep."
+    if error.__cause__ is not None:
+        message += f": {first_line(error.__cause__)}"
+    return f"{message}; {_SEE_HELP}"
+
+
+def _known_keys(arguments: Sequence[str]) -> list[str]:
+    """The config groups, and the keys of the config under the presets that `arguments` choose."""
+    groups = [folder.name for folder in CONF_DIR.iterdir() if folder.is_dir()]
+    choices = [a for a in arguments if (CONF_DIR / f"{a.replace('=', '/', 1)}.yaml").is_file()]
+    with initialize_config_dir(str(CONF_DIR), version_base="1.3"):
+        return [*groups, *flatten(as_dict(compose("config", choices), resolve=False))]

@@ -1,0 +1,97 @@
+"""`command=preview`: what an evaluation would send and cost. It needs no weights and no key."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any
+
+from graphllm.analysis.tables import table
+from graphllm.commands.job import Job
+from graphllm.commands.results import task_heading
+from graphllm.commands.sweep_total import Charge, describe_charges, save_for_sweep, total
+from graphllm.hashing import digest
+from graphllm.methods.prompting import Prompter
+from graphllm.runs.plan import Plan, Query
+from graphllm.tasks.instance import Instance
+
+_ANSWERS_SHOWN = 8
+
+
+def run(job: Job) -> None:
+    folder = job.folder
+    plans: list[Plan] = []
+    for name, definition in job.arms.items():
+        if isinstance(method := job.method(name, definition), Prompter):
+            plans += job.plans(name, method)
+    job.claim_folder()
+
+    first_task = next(iter(job.workload.tasks))
+    for plan in plans:
+        if plan.task == first_task:
+            _print_prompt(plan)
+
+    charges: dict[str, Charge] = {}
+    summary: dict[str, Any] = {}
+    for task, instances in job.workload.instances.items():
+        arms = {}
+        for plan in (plan for plan in plans if plan.task == task):
+            _, pending = plan.sort_out(job.known_reply, plan.queries)
+            charges |= {digest(job.backend.cache_scope, q.key): _charge(job, q) for q in pending}
+            arms[plan.arm] = _counts(plan, pending)
+        summary[task] = {"answers": _answer_counts(instances), "arms": arms}
+        print(f"\n{task_heading(job, task, job.settings.llm.label if plans else None)}")
+        print(f"Answers: {_balance(summary[task]['answers'])}")
+        if arms:
+            rows = [{"arm": arm, **counts} for arm, counts in arms.items()]
+            print(f"\n{table(rows)}")
+
+    folder.write_summary("preview", {"tasks": summary, "to_ask": total(charges.values())})
+    if job.sweep_dir:
+        save_for_sweep(job.sweep_dir, charges)
+    if plans:
+        window = job.backend.context_window
+        context = f"{window:,} tokens" if window else "unknown; llm.context_window=N checks it"
+        print(f"\nTokens are counted by {job.backend.token_counter}. Context: {context}.")
+        print(f"To ask: {describe_charges(charges.values())}")
+    print(f"Run folder: {folder.path}")
+
+
+def _print_prompt(plan: Plan) -> None:
+    request = plan.queries[0].request
+    print(f"\n===== {plan.arm}, {plan.task} =====")
+    for message in request.messages:
+        print(f"[{message['role']}]\n{message['content']}")
+    if request.options:
+        print(f"[options to score]\n{' | '.join(request.options)}")
+
+
+def _counts(plan: Plan, pending: list[Query]) -> dict[str, Any]:
+    tokens = [query.prompt_tokens for query in plan.queries]
+    too_long = sum(not query.fits for query in plan.queries)
+    return {
+        "decoding": plan.decoding,
+        "prompts": len(tokens),
+        "mean_tokens": round(fmean(tokens)),
+        "most_tokens": max(tokens),
+        "too_long": too_long,
+        "cached": len(tokens) - too_long - len(pending),
+        "to_ask": len(pending),
+    }
+
+
+def _charge(job: Job, query: Query) -> Charge:
+    llm, tokens = job.settings.llm, query.prompt_tokens
+    written = llm.max_new_tokens if query.request.options is None else 0
+    return Charge(tokens, written, llm.cost(tokens, 0), llm.cost(tokens, written))
+
+
+def _answer_counts(instances: Sequence[Instance]) -> dict[str, int]:
+    golds = (instance.gold for instance in instances)
+    names = (("Yes" if gold else "No") if isinstance(gold, bool) else str(gold) for gold in golds)
+    return dict(Counter(names).most_common())
+
+
+def _balance(counts: dict[str, int]) -> str:
+    shares = [f"{answer} ({count / sum(counts.values()):.0%})" for answer, count in counts.items()]
+    others = len(shares) - _ANSWERS_SHOWN
+    return ", ".join(shares[:_ANSWERS_SHOWN]) + (f" and {others} more" if others > 0 else "")

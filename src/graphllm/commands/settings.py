@@ -1,0 +1,63 @@
+"""The schema of the whole config. Checking it does not import torch."""
+
+from typing import Any, Literal, Self
+
+from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt, model_validator
+
+from graphllm.data.settings import DrawSettings, Targets, VisibleLabels
+from graphllm.errors import UserError
+from graphllm.llm.settings import LLMSettings
+from graphllm.methods.settings import WLSettings
+from graphllm.presets import Configured
+from graphllm.runs.tracking import WandbSettings
+from graphllm.wl.colors import Palette
+
+Section = dict[str, Any]
+
+
+class DataSettings(DrawSettings):
+    """A source's class checks the settings that are its own."""
+
+    model_config = ConfigDict(extra="allow")
+
+    visible_labels: VisibleLabels | None = None
+    targets: Targets | None = None
+
+
+class Settings(Configured):
+    """conf/config.yaml says what each key does."""
+
+    command: Literal["evaluate", "preview", "stats", "prepare"]
+    name: str
+    seed: int
+    run_dir: str | None
+    cache_dir: str | None
+    cache: bool
+    limit: PositiveInt | None
+    repeats: PositiveInt
+    breakdown: list[Literal["family", "size", "distance"]]
+    distance_bins: list[PositiveInt] | None
+
+    data: DataSettings
+    task: dict[str, Section] = Field(default_factory=dict)
+    encoder: dict[str, Section] = Field(default_factory=dict)
+    baseline: dict[str, Section] = Field(default_factory=dict)
+    arms: dict[str, Section | None]
+
+    min_distance: PositiveInt
+    connected: bool
+    balanced: bool
+
+    hops: NonNegativeInt | None
+    shots: NonNegativeInt
+    wl: WLSettings
+    palette: Palette
+    prompt: Section
+    llm: LLMSettings
+    wandb: WandbSettings
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not self.task:
+            raise UserError("The run has no task; give one, as in task=node_class.")
+        return self

@@ -1,0 +1,1 @@
+"""The arms of a run: prompts to a model, and controls."""

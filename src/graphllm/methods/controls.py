@@ -1,0 +1,68 @@
+"""Answers that need no model. A prompt has shown little until it beats them."""
+
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Sequence
+
+from graphllm.data.graphs import neighbor_lists
+from graphllm.data.sampling import SampledSource
+from graphllm.presets import Configured
+from graphllm.tasks.base import Answer, Task
+from graphllm.tasks.instance import Instance
+from graphllm.tasks.node_class import NodeClass
+from graphllm.tasks.workload import Workload
+
+
+class Baseline(Configured):
+    """Subclass it and name the class as `_target_` in a file of conf/baseline/."""
+
+    def applies_to(self, task: Task) -> bool:
+        return True
+
+    @abstractmethod
+    def predict(self, workload: Workload, task: str) -> Sequence[Answer | None]:
+        """An answer for each of the task's instances. None abstains, and counts as wrong."""
+
+
+class Majority(Baseline):
+    """The most common answer outside the evaluated split."""
+
+    def predict(self, workload: Workload, task: str) -> Sequence[Answer | None]:
+        instances, source = workload.instances[task], workload.source
+        if isinstance(workload.tasks[task], NodeClass) and isinstance(source, SampledSource):
+            return _most_common_class(source, instances)
+        answers = Counter(instance.gold for instance in workload.held_out(task))
+        return [answers.most_common(1)[0][0] if answers else None] * len(instances)
+
+
+def _most_common_class(source: SampledSource, instances: Sequence[Instance]) -> list[str]:
+    # Training splits are often balanced by design, so every visible node counts, not those alone.
+    visible = source.visible_mask()
+    counted = visible & ~source.mask(source.split)
+    if not counted.any():
+        counted = visible
+    classes = source.graph.y
+    counts = classes[counted].bincount(minlength=len(source.class_names))
+    predictions = []
+    for target in (instance.source_root for instance in instances):
+        others = counts.clone()
+        others[classes[target]] -= int(counted[target])
+        predictions.append(source.class_names[others.argmax()])
+    return predictions
+
+
+class NeighborVote(Baseline):
+    """The most common visible class among the target's neighbours; of several, the first listed."""
+
+    def applies_to(self, task: Task) -> bool:
+        return isinstance(task, NodeClass)
+
+    def predict(self, workload: Workload, task: str) -> Sequence[Answer | None]:
+        return [_vote(instance) for instance in workload.instances[task]]
+
+
+def _vote(instance: Instance) -> str | None:
+    classes = instance.visible_classes or []
+    votes = Counter(classes[node] for node in neighbor_lists(instance.graph)[instance.query[0]])
+    winner = max(instance.options or (), key=votes.__getitem__)
+    return winner if votes[winner] else None

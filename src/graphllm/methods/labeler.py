@@ -1,0 +1,65 @@
+"""WL labels for instances, computed in large batches and once for all arms."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import cast
+
+from torch_geometric.data import Data
+
+from graphllm.data.graphs import batch_of
+from graphllm.data.sampling import SampledSource
+from graphllm.data.source import Source
+from graphllm.devices import pick_device
+from graphllm.encoders.scene import Labels
+from graphllm.errors import UserError
+from graphllm.methods.settings import WLSettings
+from graphllm.tasks.instance import Instance
+from graphllm.wl.labels import ordered_wl
+
+_EDGES_PER_BATCH = 2_000_000
+
+
+class Labeler:
+    """Labels each sample by itself, or with `scope="graph"` the graph that they were drawn from."""
+
+    def __init__(self, source: Source, settings: WLSettings) -> None:
+        if settings.scope == "graph" and not isinstance(source, SampledSource):
+            raise UserError(
+                f"wl.scope=graph labels the graph that samples are drawn from, and {source.name} "
+                "has none; use wl.scope=sample."
+            )
+        self._source = source
+        self._settings = settings
+        self._device = pick_device(settings.device, "wl.device")
+        self._by_graph: dict[str, Labels] = {}
+
+    def __call__(self, instances: Sequence[Instance]) -> list[Labels]:
+        if self._settings.scope == "graph":
+            whole = self._whole_graph
+            return [Labels(whole.values[item.source_nodes], whole.span) for item in instances]
+        new = {
+            item.graph_id: item.graph for item in instances if item.graph_id not in self._by_graph
+        }
+        self._by_graph.update(zip(new, self._label(list(new.values())), strict=True))
+        return [self._by_graph[item.graph_id] for item in instances]
+
+    @cached_property
+    def _whole_graph(self) -> Labels:
+        return next(self._label([cast(SampledSource, self._source).graph]))
+
+    def _label(self, graphs: list[Data]) -> Iterator[Labels]:
+        for chunk in _chunks(graphs):
+            edge_index, batch = (tensor.to(self._device) for tensor in batch_of(chunk))
+            values = ordered_wl(edge_index, batch, num_rounds=self._settings.rounds)
+            spans = values.new_zeros(len(chunk)).scatter_reduce_(0, batch, values, "amax")
+            sizes = [graph.num_nodes for graph in chunk]
+            yield from map(Labels, values.cpu().split(sizes), spans.tolist())
+
+
+def _chunks(graphs: list[Data]) -> Iterator[list[Data]]:
+    start = edges = 0
+    for end, graph in enumerate(graphs, start=1):
+        edges += graph.edge_index.size(1)
+        if edges >= _EDGES_PER_BATCH or end == len(graphs):
+            yield graphs[start:end]
+            start, edges = end, 0

@@ -1,0 +1,24 @@
+"""The settings that any encoder's arm has. Checking them does not import torch."""
+
+from typing import Any, Literal
+
+from pydantic import NonNegativeInt
+
+from graphllm.presets import Configured
+
+
+class WLSettings(Configured):
+    """Which graph is labelled, for how many rounds, and on what."""
+
+    scope: Literal["sample", "graph"] = "sample"
+    rounds: NonNegativeInt | None = None
+    device: str = "auto"
+
+
+class PromptSettings(Configured):
+    """What goes around an encoder's text."""
+
+    prompt: dict[str, Any]
+    hops: NonNegativeInt | None = None
+    shots: NonNegativeInt = 0
+    wl: WLSettings = WLSettings()

@@ -1,0 +1,91 @@
+"""A run's folder: its settings, instances, records and metrics."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import yaml
+from filelock import FileLock, Timeout
+
+from graphllm.errors import UserError
+from graphllm.files import write_atomically
+from graphllm.runs.records import RecordLog
+
+FORMAT = 1
+
+
+class RunFolder:
+    """A folder belongs to one `identity`: the settings that change results, by dotted key."""
+
+    def __init__(self, path: Path, identity: Mapping[str, Any]) -> None:
+        self.path = path
+        self._identity = identity
+        self.stored_config()
+
+    def stored_config(self) -> dict[str, Any]:
+        """What an earlier run wrote here, if anything. Refuses a folder that is not this run's."""
+        file = self.path / "config.yaml"
+        if not file.is_file():
+            if self.path.is_file() or (self.path / "records.jsonl").exists():
+                raise self._refusal("is not a run folder, or has lost its config.yaml")
+            return {}
+        try:
+            config = yaml.safe_load(file.read_bytes())
+            version, identity = int(config["format"]), dict(config.get("identity", {}))
+        except (yaml.YAMLError, KeyError, TypeError, ValueError):
+            raise self._refusal("holds a config.yaml that is not a run's") from None
+        if version > FORMAT:
+            raise UserError(
+                f"{self.path} has format {version}, and this graphllm reads up to {FORMAT}; "
+                "upgrade graphllm, or choose another run_dir."
+            )
+        for key in {**self._identity, **identity}:
+            before, now = identity.get(key), self._identity.get(key)
+            if before != now:
+                was, wanted = json.dumps(before), json.dumps(now)
+                raise self._refusal(
+                    f"holds a run with other settings ({key} is {was}, not {wanted})"
+                )
+        return config
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Be the folder's only writer. The system frees the lock if the job is killed."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(self.path / ".lock").acquire(blocking=False)
+        except Timeout:
+            raise UserError(
+                f"Another job is writing to {self.path}; wait for it, or choose another run_dir."
+            ) from None
+        with lock:
+            # Another job may have added records since they were read.
+            vars(self).pop("records", None)
+            yield
+
+    @cached_property
+    def records(self) -> RecordLog:
+        return RecordLog(self.path / "records.jsonl")
+
+    def write_config(self, config: Mapping[str, Any]) -> None:
+        content = {"format": FORMAT, **config, "identity": dict(self._identity)}
+        # Through JSON, so that repeated values become copies and not YAML aliases.
+        text = yaml.safe_dump(json.loads(json.dumps(content)), sort_keys=False, allow_unicode=True)
+        write_atomically(self.path / "config.yaml", [text])
+
+    def write_instances(self, rows: Iterable[Mapping[str, Any]]) -> None:
+        write_atomically(self.path / "instances.jsonl", (json.dumps(row) + "\n" for row in rows))
+
+    def write_summary(self, name: str, summary: Mapping[str, Any]) -> None:
+        """Write `name`.json."""
+        text = json.dumps({"format": FORMAT, **summary}, indent=2, allow_nan=False)
+        write_atomically(self.path / f"{name}.json", [text, "\n"])
+
+    def discard_metrics(self) -> None:
+        (self.path / "metrics.json").unlink(missing_ok=True)
+
+    def _refusal(self, cause: str) -> UserError:
+        return UserError(f"run_dir {self.path} {cause}; choose another run_dir, or leave it unset.")

@@ -1,0 +1,119 @@
+"""What one arm has to ask on one task, and turning the replies into records."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from graphllm.llm.base import TOO_LONG, Backend, Reply, Request
+from graphllm.methods.controls import Baseline
+from graphllm.methods.prompting import Prompter, decoding_for
+from graphllm.runs.records import Record
+from graphllm.tasks.base import Answer
+from graphllm.tasks.instance import Instance
+from graphllm.tasks.parsing import is_still_thinking
+from graphllm.tasks.workload import Workload
+
+Lookup = Callable[[str], Reply | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    """A request, the instance that it is about, and the hash that its reply is stored under."""
+
+    instance: Instance
+    request: Request
+    key: str
+    prompt_tokens: int
+    fits: bool
+
+
+class Plan:
+    """The queries of one arm on one task. Making it loads no weights and sends nothing."""
+
+    def __init__(
+        self,
+        arm: str,
+        prompter: Prompter,
+        task: str,
+        workload: Workload,
+        backend: Backend,
+        repeats: int,
+    ) -> None:
+        self.arm = arm
+        self.task = task
+        self.decoding = decoding_for(task, workload.tasks[task], backend)
+        self._prompter = prompter
+        self._workload = workload
+        self._backend = backend
+        self.queries: list[Query] = []
+        requests = prompter.requests(workload, task, self.decoding)
+        for instance, first in zip(workload.instances[task], requests, strict=True):
+            tokens = backend.count_tokens(first)
+            fits = backend.fits(first, tokens)
+            for request in (replace(first, repeat=repeat) for repeat in range(repeats)):
+                self.queries.append(Query(instance, request, backend.key(request), tokens, fits))
+
+    def sort_out(self, lookup: Lookup, queries: list[Query]) -> tuple[list[Record], list[Query]]:
+        """The records that are known without asking, and the queries that are left."""
+        known, pending = [], []
+        for query in queries:
+            reply = lookup(query.key) if query.fits else Reply(None, TOO_LONG, query.prompt_tokens)
+            if reply is None:
+                pending.append(query)
+            else:
+                known.append(self._record(query, reply))
+        return known, pending
+
+    def ask(self, queries: list[Query]) -> Iterator[tuple[str, Reply, list[Record]]]:
+        """Yield each new reply with its key and its records. Equal requests are asked once."""
+        by_key = defaultdict(list)
+        for query in queries:
+            by_key[query.key].append(query)
+        groups = list(by_key.values())
+        if groups:
+            for index, reply in self._backend.answer([group[0].request for group in groups]):
+                group = groups[index]
+                yield group[0].key, reply, [self._record(query, reply) for query in group]
+
+    def _record(self, query: Query, reply: Reply) -> Record:
+        prediction = self._prompter.read(reply, self._workload.tasks[self.task], query.instance)
+        return Record(
+            instance=query.instance.id,
+            arm=self.arm,
+            model=self._backend.settings.label,
+            repeat=query.request.repeat,
+            prompt=query.request.messages,
+            reply=reply.text,
+            prediction=prediction,
+            outcome=_outcome(reply, prediction, query.instance.gold),
+            prompt_tokens=reply.prompt_tokens or query.prompt_tokens,
+            completion_tokens=reply.completion_tokens,
+            decoding=self.decoding,
+            request=query.key,
+            finish_reason=reply.finish_reason,
+            scores=reply.scores,
+            error=reply.error,
+        )
+
+
+def baseline_records(arm: str, baseline: Baseline, task: str, workload: Workload) -> list[Record]:
+    predictions = baseline.predict(workload, task)
+    return [
+        Record(
+            instance=instance.id,
+            arm=arm,
+            prompt=[],
+            prediction=prediction,
+            outcome="correct" if prediction == instance.gold else "wrong",
+        )
+        for instance, prediction in zip(workload.instances[task], predictions, strict=True)
+    ]
+
+
+def _outcome(reply: Reply, prediction: Answer | None, gold: Answer) -> str:
+    if not reply.answered:
+        return reply.finish_reason
+    if prediction is not None:
+        return "correct" if prediction == gold else "wrong"
+    cut = reply.finish_reason == "length" or is_still_thinking(reply.text or "")
+    return "truncated" if cut else "unparsed"

@@ -1,0 +1,110 @@
+"""records.jsonl: one line for each reply, appended as it arrives."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from graphllm.errors import UserError
+from graphllm.llm.base import Message, Reply
+from graphllm.tasks.base import Answer
+
+OUTCOMES = ("correct", "wrong", "unparsed", "truncated", "too_long", "error")
+_OMITTED_IF_NONE = ("decoding", "request", "finish_reason", "scores", "error")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    """One row of records.jsonl; docs/runs.md describes the fields."""
+
+    instance: str
+    arm: str
+    model: str | None = None
+    repeat: int = 0
+    prompt: list[Message]
+    reply: str | None = None
+    prediction: Answer | None
+    outcome: str
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    decoding: str | None = None
+    request: str | None = None
+    finish_reason: str | None = None
+    scores: dict[str, float] | None = None
+    error: str | None = None
+
+    @property
+    def key(self) -> tuple[str, str, str | None, int]:
+        return self.instance, self.arm, self.model, self.repeat
+
+    @property
+    def scored(self) -> bool:
+        """Whether it counts towards accuracy."""
+        return self.outcome not in ("too_long", "error")
+
+    def as_reply(self) -> Reply:
+        usage = self.prompt_tokens, self.completion_tokens
+        return Reply(self.reply, str(self.finish_reason), *usage, self.scores, self.error)
+
+    def to_row(self) -> dict[str, Any]:
+        return {k: v for k, v in vars(self).items() if v is not None or k not in _OMITTED_IF_NONE}
+
+
+def read_records(path: Path) -> Iterator[Record]:
+    """Every record in order. A last line that a killed job left unfinished is passed over."""
+    if not path.exists():
+        return
+    with path.open("rb") as file:
+        for number, line in enumerate(file, start=1):
+            if not line.endswith(b"\n") or line.isspace():
+                continue
+            try:
+                row = json.loads(line)
+                yield Record(**{name: row[name] for name in Record.__annotations__ if name in row})
+            except (ValueError, TypeError):
+                raise UserError(
+                    f"Line {number} of {path} is not a record; delete that line and rerun."
+                ) from None
+
+
+class RecordLog:
+    """The records of a folder. The last one for a key is the one that holds."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._latest: dict[tuple[str, str, str | None, int], Record] = {}
+        self._answered: dict[str | None, Record] = {}
+        self._mended = False
+        for record in read_records(path):
+            self._index(record)
+
+    def reply_to(self, request: str) -> Reply | None:
+        """The stored answer to the request with this hash, whichever arm made it."""
+        record = self._answered.get(request)
+        return record.as_reply() if record else None
+
+    def has_arm(self, arm: str) -> bool:
+        return any(record.arm == arm for record in self._latest.values())
+
+    def add(self, record: Record) -> None:
+        """Append `record`, unless it already holds."""
+        if self._latest.get(record.key) == record:
+            return
+        if not self._mended:
+            _drop_torn_line(self._path)
+            self._mended = True
+        with self._path.open("a", encoding="utf-8", newline="\n") as file:
+            file.write(json.dumps(record.to_row()) + "\n")
+        self._index(record)
+
+    def _index(self, record: Record) -> None:
+        self._latest[record.key] = record
+        if record.scored:
+            self._answered[record.request] = record
+
+
+def _drop_torn_line(path: Path) -> None:
+    with path.open("a+b") as file:
+        file.seek(0)
+        file.truncate(sum(len(line) for line in file if line.endswith(b"\n")))

@@ -1,0 +1,90 @@
+"""Sending a run to Weights & Biases. The run folder is complete without it."""
+
+import logging
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any, Literal
+
+from graphllm.errors import UserError, first_line
+from graphllm.nested import flatten
+from graphllm.presets import Configured
+
+log = logging.getLogger(__name__)
+
+Mode = Literal["online", "offline", "disabled"]
+
+
+class WandbSettings(Configured):
+    mode: Mode = "online"
+    project: str = "graphllm"
+    entity: str | None = None
+
+
+class Tracker:
+    """One wandb run, or none."""
+
+    def __init__(self, run: Any = None) -> None:
+        self._run = run
+
+    def log(self, metrics: Mapping[str, Any], rows: Iterable[Mapping[str, Any]]) -> None:
+        """Log nested metrics under keys such as node_class/cl_owl/accuracy, and a table of rows."""
+        if self._run is None:
+            return
+        import wandb
+
+        shown = list(islice(rows, wandb.Table.MAX_ARTIFACT_ROWS))
+        table = wandb.Table(list(shown[0]) if shown else [], [list(r.values()) for r in shown])
+        self._run.log({**flatten(metrics, "/"), "records": table})
+
+
+@contextmanager
+def tracking(
+    settings: WandbSettings, config: Mapping[str, Any], folder: Path, group: str | None
+) -> Iterator[Tracker]:
+    """Open a run for this job alone, and close it as failed if the job fails."""
+    if settings.mode == "disabled":
+        yield Tracker()
+        return
+    import wandb
+
+    def start(mode: Mode) -> Any:
+        return wandb.init(
+            project=settings.project,
+            entity=settings.entity,
+            name=folder.name,
+            group=group,
+            dir=folder.absolute(),
+            config=dict(config),
+            mode=mode,
+            reinit="create_new",
+            settings=wandb.Settings(console="off", silent=True),
+        )
+
+    run = None
+    try:
+        if settings.mode == "online" and wandb.login(prompt=False, verify=False):
+            run = start("online")
+    except wandb.Error as error:
+        log.warning(f"wandb cannot go online ({first_line(error)}).")
+    try:
+        run = run or start("offline")
+    except wandb.Error as error:
+        raise UserError(
+            f"wandb did not start ({first_line(error)}); mend its settings, or set "
+            "wandb.mode=disabled."
+        ) from None
+    if not run.offline:
+        log.info(f"wandb: {run.url}")
+    elif settings.mode == "online":
+        log.info(
+            f"wandb is offline; upload with `wandb sync {os.path.relpath(Path(run.dir).parent)}`."
+        )
+    exit_code = 1
+    try:
+        yield Tracker(run)
+        exit_code = 0
+    finally:
+        run.finish(exit_code=exit_code)

@@ -1,0 +1,126 @@
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support.builders import metrics, presets, rows
+from tests.support.fake_api import completion, failure
+
+JOBS = Path(__file__).parents[2] / "jobs"
+SMALL = {
+    "node_cls": ([], 8, 1),
+    "compression": (["data=karate", "data.sizes=[20]"], 9, 1),
+    "colors": (["data=karate"], 14, 1),
+    "graph_reasoning": (["data.sizes=[10]"], 7, 4),
+    "long_range": (["data.sizes=[30]"], 6, 2),
+}
+
+
+@pytest.mark.parametrize("experiment", presets("experiment"))
+def test_every_experiment_runs_small(cli, tiny_model, experiment):
+    overrides, num_arms, num_tasks = SMALL[experiment]
+    model = [f"llm.model={tiny_model}", "llm.max_new_tokens=3"]
+    cli(f"experiment={experiment}", *model, *overrides, "limit=2", "run_dir=run")
+    tasks = metrics("run")["tasks"].values()
+    assert [[arm["n"] for arm in task["arms"].values()] for task in tasks] == [
+        [2] * num_arms
+    ] * num_tasks
+    asked = [row for row in rows("run/records.jsonl") if row["model"]]
+    assert len({row["request"] for row in asked}) > len(asked) / 2
+
+
+@pytest.mark.parametrize("script", sorted(JOBS.glob("*.sh")), ids=lambda path: path.stem)
+def test_every_job_script_passes_overrides_through(script, tmp_path, cli, api):
+    recorder = tmp_path / "record-arguments"
+    recorder.write_text("#!/bin/sh\nprintf '%s ' \"$@\"\necho\n")
+    recorder.chmod(0o755)
+    extra = ["command=preview", "data.per_size=2", *api.overrides]
+    environment = os.environ | {"PYTHON": str(recorder)}
+    lines = subprocess.check_output([script, *extra], env=environment, text=True).splitlines()
+    assert lines
+    for line in lines:
+        arguments = line.split()
+        assert (arguments[:2], arguments[-len(extra) :]) == (["-m", "graphllm"], extra)
+        # The citation graphs are not at hand everywhere, so their commands are only composed.
+        if re.search("cora|compression|colors", line):
+            single = [a.split(",")[0] if a.startswith("data=") else a for a in arguments[2:]]
+            assert "llm:" in cli(*[a for a in single if a != "-m"], "--cfg", "job").out
+        else:
+            assert "To ask: " in cli(*arguments[2:]).out
+
+
+REASONING = ["experiment=graph_reasoning", "data.sizes=[10]", "data.per_size=3", "run_dir=run"]
+
+
+def test_each_outcome_is_counted(cli, api):
+    script = [
+        completion("So: **«ANSWER» 2**"),
+        completion("«ANSWER» 9"),
+        completion("Hard to say."),
+        completion("Let me count: 1, 2", "length"),
+        completion("<think>«ANSWER» 2"),
+        failure(400, code="context_length_exceeded"),
+        failure(500),
+    ]
+    api.respond = lambda body, number: script[number] if number < 7 else script[0]
+    short = ["task=shortest_path", "data.families=[path]", "data.sizes=[3]", "min_distance=2"]
+    arguments = [*REASONING, *api.overrides, *short, "llm.max_retries=0", "llm.concurrency=1"]
+    arguments += ["encoder=tlg_a", "data.per_size=1", "repeats=7"]
+
+    outcome = cli(*arguments)
+
+    found = metrics("run")["tasks"]["shortest_path"]["arms"]["tlg_a"]
+    assert list(found["outcomes"].values()) == [1, 1, 1, 2, 1, 1]
+    assert (found["n"], found["accuracy"], found["mae"]) == (5, 0.2, 3.5)
+    assert "1 requests failed (HTTP 500" in outcome.out
+
+    cli(*arguments)
+    assert len(api.bodies) == 9
+    assert metrics("run")["tasks"]["shortest_path"]["arms"]["tlg_a"]["outcomes"]["correct"] == 3
+
+
+def test_max_cost_stops_a_run_that_then_resumes(cli, api):
+    priced = ["llm.input_price=1", "llm.output_price=1000", "llm.max_new_tokens=10"]
+    arguments = [*REASONING, *api.overrides, "task=cycle", "encoder=[tlg_a,cl_owl]", *priced]
+
+    stopped = cli(*arguments, "llm.max_cost=0.09", ok=False)
+
+    assert "llm.max_cost=0.09" in stopped.error
+    assert "Spent: 8 requests, 800 prompt tokens, 80 completion tokens, $0.0808" in stopped.out
+    assert (len(api.bodies), metrics("run")["missing"]) == (8, 4)
+    cli(*arguments)
+    assert (len(api.bodies), metrics("run")["missing"]) == (12, 0)
+    assert metrics("run")["spent"]["cost"] == pytest.approx(0.0404)
+
+
+def test_a_key_reaches_no_file_or_output(cli, api, monkeypatch, tmp_path):
+    key = "made-up-key-0123456789"
+    monkeypatch.setenv("GRAPHLLM_API_KEY", key)
+    script = [
+        completion("Yes"),
+        failure(500, f"Bearer {key} broke it"),
+        failure(401, f"Bad key {key}"),
+    ]
+    api.respond = lambda body, number: script[number]
+    settings = ["task=cycle", "llm.max_retries=0", "llm.concurrency=1", "wandb.mode=offline"]
+
+    outcome = cli(*REASONING, *api.overrides, *settings, ok=False)
+
+    assert "refused the key" in outcome.error
+    assert key in api.headers[0]["Authorization"]
+    assert key not in outcome.out + outcome.err
+    assert [f for f in tmp_path.rglob("*") if f.is_file() and key.encode() in f.read_bytes()] == []
+
+
+@pytest.mark.parametrize(
+    "override",
+    ["+llm.api_key=sk-x1", "llm.api_key_env=sk-x1", "llm.base_url=http://me:sk-x1@host/v1"],
+)
+def test_a_key_on_the_command_line_is_refused_without_echo(cli, api, override):
+    assert "sk-x1" not in cli(*api.overrides, override, ok=False).error
+
+
+def test_an_api_model_refuses_to_score(cli, api):
+    assert "cannot score" in cli(*api.overrides, "llm.decoding=score", ok=False).error

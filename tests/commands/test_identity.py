@@ -1,0 +1,54 @@
+import pytest
+from hydra import compose, initialize_config_dir
+
+from graphllm.commands.identity import run_path
+from graphllm.commands.job import Job
+from graphllm.llm.settings import LLMSettings
+from graphllm.presets import CONF_DIR
+from tests.support.builders import presets
+
+
+def job(*overrides):
+    with initialize_config_dir(str(CONF_DIR), version_base="1.3"):
+        return Job(compose("config", list(overrides)), list(overrides))
+
+
+def folder(*overrides):
+    return run_path(job(*overrides).settings).as_posix()
+
+
+def test_the_default_folder_stays_the_same_between_releases():
+    assert folder() == "runs/node_cls-karate-SmolLM2-360M-Instruct-f0ad0f61"
+    assert (
+        folder("experiment=graph_reasoning", "llm=gpt_4o")
+        == "runs/graph_reasoning-synthetic-gpt-4o-65a431e6"
+    )
+
+
+def test_settings_that_change_results_change_the_folder():
+    changes = [
+        *("seed=1", "data.seed=1", "data.per_size=3", "data.sizes=[5]", "data.split=val"),
+        *("data.visible_labels=train", "task=cycle", "limit=3", "repeats=2", "hops=1", "shots=1"),
+        *("palette=c3", "wl.scope=graph", "wl.rounds=1", "llm.decoding=generate"),
+        *("llm.temperature=1", "llm.revision=abc", "llm.dtype=float16", "llm.thinking=true"),
+    ]
+    assert len({folder(), *map(folder, changes)}) == len(changes) + 1
+    assert folder("task=max_flow") != folder("task=max_flow", "min_distance=2")
+
+
+def test_other_settings_do_not():
+    usual = ["data=cora", "llm=server", "llm.model=m"]
+    changes = [
+        *("command=preview", "encoder=tlg_a", "baseline=[]", "+arms.a={encoder:tlg_a}"),
+        *("llm.device=cuda", "wl.device=cpu", "llm.batch_tokens=9", "llm.concurrency=2"),
+        *("data.root=x", "data.mirror=x", "llm.base_url=http://other/v1", "cache=false"),
+        *("wandb.mode=offline", "llm.input_price=1", "llm.output_price=1", "llm.max_cost=1"),
+    ]
+    assert folder(*usual, *changes) == folder(*usual)
+
+
+@pytest.mark.parametrize("preset", presets("llm"))
+def test_every_llm_preset_has_every_key(preset):
+    with initialize_config_dir(str(CONF_DIR), version_base="1.3"):
+        llm = compose("config", [f"llm={preset}"]).llm
+    assert set(llm) == {field.alias or name for name, field in LLMSettings.model_fields.items()}
