@@ -8,8 +8,6 @@ The prompts are random tokens: 450 shared, then 160 to 180 of their own. Both si
 import argparse
 import random
 import time
-from collections.abc import Callable
-from functools import partial
 
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedModel
@@ -50,46 +48,47 @@ def ours(model: PreTrainedModel, prompts: list[list[int]], options: list[list[in
     return [scores for _, scores in sorted(found)]
 
 
-def best_of(repeats: int, work: Callable[[], Scores]) -> tuple[float, torch.Tensor]:
-    runs = []
+def compare(
+    model: PreTrainedModel, prompts: list[list[int]], options: list[list[int]], repeats: int
+) -> str:
+    times, scores = {padded_batch: [], ours: []}, {}
+    # Taking turns spreads a shared machine's slow spells over both.
     for _ in range(repeats):
-        start = time.perf_counter()
-        scores = work()
-        runs.append(time.perf_counter() - start)
-    return min(runs), torch.tensor(scores)
+        for method, taken in times.items():
+            start = time.perf_counter()
+            scores[method] = torch.tensor(method(model, prompts, options))
+            taken.append(time.perf_counter() - start)
+    plain, fast = min(times[padded_batch]), min(times[ours])
+    difference = (scores[padded_batch] - scores[ours]).abs().max()
+    return f"{plain:.1f} s | {fast:.1f} s | {plain / fast:.2f}x | {difference:.0e}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Benchmark likelihood scoring.")
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     parser.add_argument("--device", default="cpu")
-    parser.add_argument("--prompts", type=int, default=8)
-    parser.add_argument("--repeats", type=int, default=2, help="the best time of these counts")
+    parser.add_argument("--repeats", type=int, default=3, help="the best time of these counts")
     args = parser.parse_args()
 
     model = AutoModelForCausalLM.from_pretrained(args.model, dtype=torch.float32).to(args.device)
     tokenizer = AutoTokenizer.from_pretrained(args.model)
     rng, vocabulary = random.Random(0), range(100, len(tokenizer))
     prefix = rng.choices(vocabulary, k=SHARED)
-    prompts = [prefix + rng.choices(vocabulary, k=rng.randint(*OWN)) for _ in range(args.prompts)]
+    prompts = [prefix + rng.choices(vocabulary, k=rng.randint(*OWN)) for _ in range(16)]
     classes = load_preset("data", "cora")["class_names"]
     names = tokenizer(classes, add_special_tokens=False)["input_ids"]
-    cases = {"7 single tokens": [name[:1] for name in names], "Cora's 7 class names": names}
+    first_tokens = [name[:1] for name in names]
 
-    print(
-        f"{args.model}, {args.prompts} prompts, {args.device}, {torch.get_num_threads()} threads\n"
-    )
-    print(
-        "| options | padded batch | graphllm | speed-up | largest difference |\n" + "|---" * 5 + "|"
-    )
-    for case, options in cases.items():
-        plain_time, plain = best_of(args.repeats, partial(padded_batch, model, prompts, options))
-        our_time, found = best_of(args.repeats, partial(ours, model, prompts, options))
-        print(
-            f"| {case} | {plain_time:.1f} s | {our_time:.1f} s | {plain_time / our_time:.1f}x "
-            f"| {(plain - found).abs().max():.0e} |",
-            flush=True,
-        )
+    print(f"{args.model}, {args.device}, {torch.get_num_threads()} threads\n")
+    print("| prompts | options | padded batch | graphllm | speed-up | largest difference |")
+    print("|---" * 6 + "|")
+    for count, label, options in [
+        (8, "7 single tokens", first_tokens),
+        (16, "7 single tokens", first_tokens),
+        (2, "Cora's 7 class names", names),
+    ]:
+        row = compare(model, prompts[:count], options, args.repeats)
+        print(f"| {count} | {label} | {row} |", flush=True)
 
 
 if __name__ == "__main__":
