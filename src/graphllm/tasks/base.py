@@ -31,6 +31,8 @@ class Task(Configured):
     """Subclass it, name the class in conf/task/, and give its wording under `prompt.tasks`."""
 
     answer_type: ClassVar[AnswerType]
+    # Words that models write in place of a value, in lower case.
+    answer_phrases: ClassVar[dict[str, Answer]] = {}
 
     @abstractmethod
     def pose(self, sample: Sample, rng: Random, turn: int) -> Question | Skip:

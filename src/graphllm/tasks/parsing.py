@@ -1,39 +1,46 @@
 """Finding the answer in a chat model's reply."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 
 from hydra.utils import get_object
 
 from graphllm.errors import UserError
 from graphllm.presets import load_preset
-from graphllm.tasks.base import Answer, AnswerType, Task
-from graphllm.tasks.values import read_boolean, read_number, read_option, undecorate
+from graphllm.tasks.base import Answer, Task
+from graphllm.tasks.values import read_boolean, read_number, read_option, read_phrase, undecorate
 
 # Reads one line. The flag says whether a marker introduced it.
 Reader = Callable[[str, bool], Answer | None]
 
-_THINKING = r"(?:think|thinking|reasoning)"
-_THINKING_ENDS = re.compile(rf"</{_THINKING}>", re.IGNORECASE)
-_THINKING_STARTS = re.compile(rf"<{_THINKING}>", re.IGNORECASE)
+_THINKING_TAG = re.compile(r"<(/?)(?:think|thinking|reasoning)>", re.IGNORECASE)
+_PROGRAM = re.compile(r"```(?:python|py|cpp|c\+\+|java|javascript|js)\n.*?(?:```|\Z)", re.DOTALL)
+_FENCE = re.compile(r"```\w*\n")
 
-# The marker that prompts ask for, then the phrases that models write in its place.
-_MARKERS = [
-    re.compile(
-        r"(?i:[«<\[\u2039\u300a\u27ea]{1,2}[ *_]{0,3}(?:final[ _])?answer[ *_]{0,3}"
-        r"[»>\]\u203a\u300b\u27eb]{1,2})|(?<![A-Za-z/])ANSWER(?![A-Za-z])"
-    ),
-    re.compile(
-        r"(?<![a-z/])answer[*_ ]{0,3}(?:[:=]|is\b|(?=\n))|(?=\\(?:boxed|fbox)\{)", re.IGNORECASE
-    ),
-]
+# The marker that prompts ask for, and the phrases that models write in its place.
+_MARKER = re.compile(
+    r"(?i:[«<\[\u2039\u300a\u27ea]{1,2}[ *_]{0,3}(?:final[ _])?answer[ *_]{0,3}"
+    r"[»>\]\u203a\u300b\u27eb]{1,2})|(?<![A-Za-z/])ANSWER(?![A-Za-z])"
+)
+_PHRASE = re.compile(
+    r"(?<![a-z/])answer[*_ ]{0,3}(?:[:=]|is\b|(?=\n))|(?=\\(?:boxed|fbox)\{)", re.IGNORECASE
+)
 _NEW_QUESTION = re.compile(
     r"^[ \t*#>]*(?:«(?:GRAPH|TARGET_\w+)»|(?:Question|Q|User|Human|Example)(?: \d+)?\**:)",
     re.MULTILINE,
 )
+_CORRECTION = re.compile(r"\b(?:correction|actually|wait|mistake|sorry)\b", re.IGNORECASE)
+
+# These are matched against a marker's sentence, up to the marker.
+_NOT_ASSERTED = re.compile(r"\b(?:if|otherwise|unless|would|suppose|example)\b", re.IGNORECASE)
 _ALTERNATIVE = re.compile(r"\bor\W{0,4}$")
 _HAS_WORDS = re.compile(r"[^\W_]")
+
+_NUMBERED_STEPS = re.compile(r"[ *:]*\n\W*1[.)] +\W*\w|\W*1[.)] .*\n(?:.*\n)*?\W*2[.)] ")
+_CLASS_LINE = re.compile(r"class ?\([^)]*\) ?:?", re.IGNORECASE)
+_CONCLUDES = re.compile(r"^(?:therefore|thus|hence|so|in conclusion)\b,? ", re.IGNORECASE)
+_STATES_A_VALUE = re.compile(r"[^.!?]*\b(?:is|equals|has length) ([^!?]+)")
 # An answer follows its marker closely. The bound keeps a reply full of markers cheap to read.
 _REACH = 500
 
@@ -43,9 +50,9 @@ def parse_answer(
 ) -> Answer | None:
     """Read the answer that a reply gives, or None if it gives none or several.
 
-    Reasoning blocks are dropped, and so is a further question that the model invents. Of the
-    marked answers that remain the last counts. Without a marker, only a reply that is plainly
-    one answer is read.
+    Reasoning blocks and programs are dropped, and so is a further question that the model
+    invents. Of the marked answers that remain the last counts. Without a marker, only a reply
+    that plainly opens or ends with one answer is read.
 
     Args:
         reply: the model's text.
@@ -55,84 +62,106 @@ def parse_answer(
     Returns:
         A value like the task's gold: a bool, an int, "inf" or one of `options`.
     """
-    read = _reader(task.answer_type if isinstance(task, Task) else _answer_type(task), options)
-    text = _without_thinking(reply)
-    for marker in _MARKERS:
-        answers = _marked_answers(text, marker, read)
-        if answers:
-            return answers[-1]
-    return _unmarked_answer(text, read)
+    read = _reader(type(task) if isinstance(task, Task) else _task_class(task), options)
+    text = _prose(reply)
+    answers = _marked_answers(text, read)
+    return answers[-1] if answers else _unmarked_answer(text, read)
 
 
 def parse_cut_answer(
     reply: str, task: Task, *, options: Sequence[str] | None = None
 ) -> Answer | None:
     """As `parse_answer`, for a reply cut at the token limit. Only a whole, marked answer counts."""
-    whole_lines = reply.rpartition("\n")[0]
-    if not any(marker.search(_without_thinking(whole_lines)) for marker in _MARKERS):
-        return None
-    return parse_answer(whole_lines, task, options=options)
+    answers = _marked_answers(_prose(reply.rpartition("\n")[0]), _reader(type(task), options))
+    return answers[-1] if answers else None
 
 
 def is_still_thinking(reply: str) -> bool:
     """Whether the reply ends inside a reasoning block."""
-    return bool(_THINKING_STARTS.search(_THINKING_ENDS.split(reply)[-1]))
+    return _THINKING_TAG.findall(reply)[-1:] == [""]
 
 
 @cache
-def _answer_type(task: str) -> AnswerType:
-    return get_object(load_preset("task", task)[task]["_target_"]).answer_type
+def _task_class(task: str) -> type[Task]:
+    return get_object(load_preset("task", task)[task]["_target_"])
 
 
-def _reader(answer_type: AnswerType, options: Sequence[str] | None) -> Reader:
-    if answer_type != "option":
-        return read_boolean if answer_type == "boolean" else read_number
-    if not options:
-        raise UserError("This task's answer is one of a list; pass the list as options=[...].")
-    return partial(read_option, options=tuple(options))
+def _reader(task: type[Task], options: Sequence[str] | None) -> Reader:
+    if task.answer_type == "option":
+        if not options:
+            raise UserError("This task's answer is one of a list; pass the list as options=[...].")
+        return partial(read_option, options=tuple(options))
+    read_value = read_boolean if task.answer_type == "boolean" else read_number
+
+    def read(line: str, marked: bool) -> Answer | None:
+        value = read_value(line, marked)
+        return read_phrase(line, task.answer_phrases) if value is None and marked else value
+
+    return read
 
 
-def _without_thinking(reply: str) -> str:
-    # The opening tag is optional, since a chat template may have written it.
-    return _THINKING_STARTS.split(_THINKING_ENDS.split(reply)[-1])[0]
+def _prose(reply: str) -> str:
+    """The reply without its reasoning blocks and programs."""
+    first, *rest = _THINKING_TAG.split(reply)
+    kept, inside = [first], False
+    for closes, text in zip(rest[::2], rest[1::2], strict=True):
+        if closes:
+            # With no opening tag, the chat template wrote it, and all so far was reasoning.
+            kept = [*kept, text] if inside else [text]
+        inside = not closes
+    return _FENCE.sub("\n", _PROGRAM.sub("", "\n".join(kept)))
 
 
-def _marked_answers(text: str, marker: re.Pattern[str], read: Reader) -> list[Answer | None]:
+def _marked_answers(text: str, read: Reader) -> list[Answer | None]:
     """The answers in order. None stands for an attempt that cannot be read."""
-    answers: list[Answer | None] = []
-    end = len(text)
-    settled = False
+    marked = list(_answers_after(_MARKER, text, read))
+    if marked:
+        # What follows the marker is chatter, unless it takes the answer back.
+        tail = _NEW_QUESTION.split(text[marked[-1][0] :])[0]
+        correction = _CORRECTION.search(tail)
+        text = tail[correction.end() :] if correction else ""
+    return [answer for _, answer in [*marked, *_answers_after(_PHRASE, text, read)]]
+
+
+def _answers_after(
+    marker: re.Pattern[str], text: str, read: Reader
+) -> Iterator[tuple[int, Answer | None]]:
+    end, answered = len(text), False
     for match in marker.finditer(text):
         if match.start() >= end:
-            break
-        lines = map(undecorate, text[match.end() : match.end() + _REACH].splitlines())
-        line = next(filter(None, lines), "")
-        before = text[max(0, match.start() - _REACH) : match.start()].rpartition("\n")[2]
-        opens_line = not _HAS_WORDS.search(before)
-        if _ALTERNATIVE.search(before) and answers:
-            answers.append(None)
+            return
+        line_so_far = text[max(0, match.start() - _REACH) : match.start()].rpartition("\n")[2]
+        sentence = re.split(r"[.!?]\s", line_so_far)[-1]
+        if _NOT_ASSERTED.search(sentence):
             continue
-        answer = read(line, True)
-        # Within a sentence, a marker with no value is only being mentioned.
-        if answer is not None or (opens_line and line):
-            answers.append(answer)
-        if answer is not None and opens_line and not settled:
-            settled = True
-            if run_on := _NEW_QUESTION.search(text, match.end()):
+        after = text[match.end() : match.end() + _REACH]
+        lines = (line for line in map(undecorate, after.splitlines()) if line)
+        line = next((line for line in lines if not _CLASS_LINE.fullmatch(line)), "")
+        answer = None if _NUMBERED_STEPS.match(after) else read(line, True)
+        if answered and _ALTERNATIVE.search(sentence):
+            yield match.end(), None
+        elif answer is not None:
+            if not answered and (run_on := _NEW_QUESTION.search(text, match.end())):
                 end = run_on.start()
-    return answers
+            answered = True
+            yield match.end(), answer
+        # Within a sentence, a marker with no value is only being mentioned.
+        elif line and not _HAS_WORDS.search(line_so_far):
+            yield match.end(), None
 
 
 def _unmarked_answer(text: str, read: Reader) -> Answer | None:
-    lines = [undecorate(line[:_REACH]) for line in _NEW_QUESTION.split(text)[0].splitlines()]
-    lines = [line for line in lines if line]
-    if not lines:
+    raw = [line[:_REACH] for line in _NEW_QUESTION.split(text)[0].splitlines()]
+    raw = [line for line in raw if undecorate(line)]
+    lines = list(map(undecorate, raw))
+    # Several class lines recite the prompt.
+    if not lines or sum(bool(_CLASS_LINE.match(line)) for line in lines) > 1:
         return None
-    answers = {read(line, False) for line in (lines[0], lines[-1])} - {None}
-    if len(answers) == 1:
-        return answers.pop()
-    # One plain sentence, such as "The shortest path has length 3."
-    sentence = re.fullmatch(r"[^.!?]*\b(?:is|equals|has length) ([^!?]+)", lines[0])
-    if len(lines) == 1 and sentence and read(lines[0], True) is not None:
-        return read(sentence[1], False)
-    return None
+    last = _CONCLUDES.sub("", lines[-1])
+    answers = {read(lines[0], False), read(last, False)}
+    stands_out = len(lines) == 1 or last != lines[-1] or raw[-1].rstrip(". ").endswith("**")
+    statement = _STATES_A_VALUE.fullmatch(last)
+    if stands_out and statement and read(last, True) is not None:
+        answers.add(read(statement[1], False))
+    answers.discard(None)
+    return answers.pop() if len(answers) == 1 else None

@@ -26,6 +26,7 @@ class StructuralTask(Task):
         """Draw a question. A balanced yes/no task gives one whose answer is `wanted`."""
 
 
+_NO_PATH = ("no path", "unreachable", "not reachable")
 _UNBALANCED = Skip("no question with the answer that balanced=true needs next")
 
 
@@ -86,6 +87,9 @@ class Reachability(PairTask):
     """Does a path join the two nodes?"""
 
     answer_type: ClassVar[AnswerType] = "boolean"
+    answer_phrases: ClassVar[dict[str, Answer]] = {"reachable": True} | dict.fromkeys(
+        _NO_PATH, False
+    )
     balanced: bool = False
 
     def solve(self, graph: nx.Graph, source: int, target: int, distance: int | None) -> bool:
@@ -101,6 +105,7 @@ class ShortestPath(PairTask):
     """How many edges does a shortest path have?"""
 
     answer_type: ClassVar[AnswerType] = "number"
+    answer_phrases: ClassVar[dict[str, Answer]] = dict.fromkeys(_NO_PATH, INFINITY)
 
     def solve(self, graph: nx.Graph, source: int, target: int, distance: int | None) -> Answer:
         return INFINITY if distance is None else distance
@@ -120,6 +125,7 @@ class TriangleCount(StructuralTask):
     """How many triangles does the whole graph have?"""
 
     answer_type: ClassVar[AnswerType] = "number"
+    answer_phrases: ClassVar[dict[str, Answer]] = {"no triangles": 0}
 
     def ask(self, graph: nx.Graph, rng: Random, wanted: bool) -> Question:
         return Question([], sum(nx.triangles(graph).values()) // 3)

@@ -5,21 +5,29 @@ the bare value.
 """
 
 import re
+from collections.abc import Mapping
 from functools import cache
 
-from graphllm.tasks.base import INFINITY
+from graphllm.tasks.base import INFINITY, Answer
 
-_LATEX_WRAPPER = re.compile(r"\\(?:boxed|fbox|text|textbf|mathrm|mathbf)\b|\\[()\[\],!]")
-_DECORATION = re.compile(r"</?\w+>|[*`$\"“”{}\[\]«»<>#]|(?<![^\W_])_+|_+(?![^\W_])")
-_LEAD_IN = re.compile(r"^(?:[\s:=→'\u2013\u2014]|-(?!\d)|is\b|(?:final )?answer\b)+", re.IGNORECASE)
+_LATEX_WRAPPER = re.compile(
+    r"\\(?:boxed|fbox|text|textbf|mathrm|mathbf)\b|\\q?quad|\\[()\[\],!;: ]"
+)
+_DECORATION = re.compile(
+    r"</?[a-zA-Z]\w*>|<(?=\w+>)|>(?! ?\d)|[*`$\"“”{}\[\]«»#✅✔❌\ufe0f]|(?<![^\W_])_+|_+(?![^\W_])"
+)
+_LEAD_IN = re.compile(
+    r"^(?:[\s:=→'\u2013\u2014]|-(?!\d)|is\b|(?:final )?answer\b|yes/no:)+", re.IGNORECASE
+)
 _DOUBT = re.compile(
-    r"\b(?:not|cannot|never|neither|either|or|if|whether|maybe|perhaps|might|could|unless|"
+    r"\b(?:no|not|cannot|never|neither|either|or|if|whether|maybe|perhaps|might|could|unless|"
     r"unknown|unclear|unsure|least|most(?! likely)|than|marker|tag)\b|n['\u2019]t\b|\?"
 )
 _SENTENCE_END = re.compile(r"[.!;](?:\s|$)|\b(?:because|since)\b")
 
 _BOOLEAN = re.compile(r"\(?(yes|no|true|false)(?![\w-])(.*)")
 _OTHER_BOOLEAN = re.compile(r"\s*(?:[/|?]|(?:,|,? ?or|and) ?(?:yes|no|true|false)\b(?! [a-z]))")
+_POLITENESS = re.compile(r"\W*(?:i|let|sure|of course|certainly)\b")
 _NOT_A_NO = re.compile(r" (?:idea|answer|clue|one|way to|information|doubt|matter)\b")
 
 _NUMBER_WORDS = (
@@ -31,11 +39,15 @@ _NUMBER = re.compile(
     r"|(?P<infinite>\+?(?:infinity|infinite|\\?infty|inf|∞))"
     rf"|(?P<word>{'|'.join(_NUMBER_WORDS)}))(?!\w)"
 )
-_MORE_OF_A_NUMBER = re.compile(
-    r"\s*(?:[%?^]|[-+/,x\u00d7\u2013→]\s*\d|,? ?or\b|(?:to|and) \d|\d|hundred|thousand|of\b)"
+# What shows that a number is a node, or a part of a range, a list or a sum.
+_NOT_THE_VALUE = re.compile(
+    r"\s*(?:[%?^\\\u00f7]|[-+/,:x\u00d7\u2013→]\s*>?\s*\d|,? ?or\b|(?:to|and) \d|\d"
+    r"|(?:hundred|thousand|of|is(?! the)|are|has|can|does|connects)\b"
+    r"|\W*(?:possibly|maybe|perhaps)\b)"
 )
-# A numbered step of the reasoning. An answer that goes on does so as in "3. The path is ...".
-_LIST_ITEM = re.compile(r"1[.)] (?!the |this |there |it |only )[a-z]")
+_ARITHMETIC = re.compile(r"(?:[\d\s+/()=\u00d7\u00f7x-]|\\(?:div|times|cdot|frac))+= ?(.+)")
+_BEFORE_A_VALUE = re.compile(r"(?:\b(?:is|are|equals|(?:length|value|flow)(?: of)?)|=) $")
+_AFTER_A_VALUE = re.compile(r"(?: (?:edge|hop|step|triangle|unit)s?\b.*| \(.*)?\s*")
 _NODE_MENTION = re.compile(
     r"\b(?:(?:between|from|nodes|vertices) (?:node )?\d+ (?:and|to) (?:node )?\d+"
     r"|(?:node|vertex) \d+)"
@@ -59,7 +71,7 @@ def read_boolean(line: str, marked: bool) -> bool | None:
     if _OTHER_BOOLEAN.match(rest) or _NOT_A_NO.match(rest):
         return None
     # Unmarked, "No," opens an answer, but "No edge joins them" may open the reasoning.
-    if not marked and word != "yes" and re.match(r" \w", rest):
+    if not marked and (_POLITENESS.match(rest) or (word != "yes" and re.match(r" \w", rest))):
         return None
     return word in ("yes", "true")
 
@@ -71,18 +83,26 @@ def read_number(line: str, marked: bool) -> int | str | None:
         return _value(match) if match else None
 
     sentence = _SENTENCE_END.split(line)[0]
-    if re.fullmatch(r"[\d\s+*/()-]+=[^=]+", sentence):
-        sentence = sentence.partition("=")[2].strip()
-    if _LIST_ITEM.match(line):
+    if arithmetic := _ARITHMETIC.fullmatch(sentence):
+        sentence = arithmetic[1]
+    if match := _NUMBER.match(sentence, pos=sentence.startswith("(")):
+        hedged = match["word"] and _DOUBT.search(sentence)
+        return None if hedged or _NOT_THE_VALUE.match(sentence, match.end()) else _value(match)
+
+    # A sentence must state one number, as in "The flow from 2 to 9 is 3".
+    sentence = _NODE_MENTION.sub("", sentence)
+    numbers = list(_NUMBER.finditer(sentence))
+    if len(numbers) != 1 or _DOUBT.search(sentence):
         return None
-    if match := _NUMBER.match(sentence):
-        if match["word"] and _DOUBT.search(sentence):
-            return None
-        return None if _MORE_OF_A_NUMBER.match(sentence, match.end()) else _value(match)
-    numbers = list(_NUMBER.finditer(_NODE_MENTION.sub("", sentence)))
-    if len(numbers) != 1 or numbers[0]["word"] or _DOUBT.search(sentence):
-        return None
-    return _value(numbers[0])
+    [match] = numbers
+    stated = _BEFORE_A_VALUE.search(sentence, 0, match.start())
+    return _value(match) if stated and _AFTER_A_VALUE.fullmatch(sentence, match.end()) else None
+
+
+def read_phrase(line: str, phrases: Mapping[str, Answer]) -> Answer | None:
+    """The answer that the line's opening words stand for, such as "no path" for infinity."""
+    opening = re.sub(r"^there (?:is|are) ", "", _words(line))
+    return next((phrases[key] for key in phrases if f"{opening} ".startswith(f"{key} ")), None)
 
 
 def read_option(line: str, marked: bool, options: tuple[str, ...]) -> str | None:
