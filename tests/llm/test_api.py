@@ -71,8 +71,11 @@ def test_requests_run_together_after_the_first(api):
 
 @pytest.mark.parametrize(
     "fault",
-    [failure(429), failure(500), failure(503), DROP, Response(200, b"<html>"), Response(200, {})],
-    ids=["429", "500", "503", "dropped", "not json", "no choices"],
+    [
+        *(failure(429), failure(500), failure(503), DROP, completion("half", "abort")),
+        *(Response(200, b"<html>"), Response(200, b'"\xe9"'), Response(200, {})),
+    ],
+    ids=["429", "500", "503", "dropped", "aborted", "not json", "not utf-8", "no choices"],
 )
 def test_passing_faults_lose_nothing(api, fault):
     tries = Counter()
@@ -171,6 +174,8 @@ def test_no_server():
         (failure(400, "too much", "context_length_exceeded"), "too_long"),
         (failure(400, "This model's maximum context length is 4096 tokens."), "too_long"),
         (failure(400, "flagged", "invalid_prompt"), "error"),
+        (failure(403, "flagged", "content_policy"), "error"),
+        (completion("half", "content_filter"), "error"),
     ],
 )
 def test_a_fault_of_one_prompt_is_not_retried(api, response, reason):
@@ -185,6 +190,26 @@ def test_max_cost_is_never_passed(api):
     assert len(ask(backend, 5)) == 5
     assert len(until_stopped(backend, 50, r"Stopped at \$0.2400.*llm.max_cost=0.25")) == 7
     assert len(api.bodies) == 12
+
+
+def test_timeouts_count_against_max_cost(api):
+    over = threading.Event()
+    api.respond = lambda body, number: over.wait(30) and DROP
+    prices = {"input_price": 0, "output_price": 1000, "max_new_tokens": 10}  # a cent at most
+    until_stopped(server(api, timeout=0.2, max_cost=0.035, **prices), 50, r"Stopped at \$0.0300")
+    over.set()
+    assert len(api.bodies) <= 3
+
+
+def test_a_cut_reply_of_a_thinking_model_is_all_reasoning(api):
+    api.respond = lambda body, number: completion("The answer is No.\nWait", "length")
+    assert ask(server(api, thinking=True))[0].text.startswith("<think>")
+    assert ask(server(api, thinking=False))[0].text.startswith("The answer")
+
+
+def test_content_in_parts(api):
+    api.respond = lambda body, number: completion([{"type": "text", "text": t} for t in "ab"])
+    assert ask(server(api))[0].text == "ab"
 
 
 @pytest.mark.parametrize(
@@ -255,6 +280,7 @@ def test_reasoning_in_a_field_of_its_own_is_kept_as_a_block(api, field):
 def test_the_openai_key_goes_to_no_other_server(api, monkeypatch, way):
     for name in ("OPENAI_API_KEY", "OPENAI_ADMIN_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
         monkeypatch.setenv(name, KEY)
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"api-key: {KEY}\nauthorization: {KEY}")
     if way == "environment":
         monkeypatch.setenv("OPENAI_BASE_URL", api.url)
         ask(server(api, OpenAIModel, base_url=None))

@@ -11,7 +11,7 @@ from graphllm.llm.chat import ChatTokenizer
 from graphllm.llm.checkpoint import Checkpoint
 from graphllm.llm.local import LocalModel
 from graphllm.llm.settings import LLMSettings
-from tests.support.models import SMOLLM, TEMPLATE, save_tiny_model
+from tests.support.models import SMOLLM, TEMPLATE, save_tiny_model, tiny_network, tiny_tokenizer
 
 QUESTION = [{"role": "user", "content": "Is it a graph?"}]
 THINKER = TEMPLATE + "{% if enable_thinking %}<think>\n{% else %}<think></think>{% endif %}"
@@ -102,6 +102,25 @@ def test_incomplete_weights_are_refused(tmp_path, tiny_model, damage):
         save_file({k: v.clone() for k, v in load_file(file).items() if "lm_head" not in k}, file)
     with pytest.raises(UserError, match=r"llm.model=.*broken"):
         list(local(file.parent).answer([Request(QUESTION)]))
+
+
+def test_a_sharded_model_whose_tokenizer_alone_is_cached(tmp_path, monkeypatch):
+    hub, snapshot = tmp_path / "hub", tmp_path / "commit"
+    tiny_network().save_pretrained(hub, max_shard_size="50KB")
+    tiny_tokenizer().save_pretrained(hub)
+    shutil.copytree(hub, snapshot, ignore=shutil.ignore_patterns("model*", "generation*"))
+
+    def download(model, allow_patterns, **options):
+        for file in (file for pattern in allow_patterns for file in hub.glob(pattern)):
+            shutil.copy(file, snapshot)
+        return snapshot
+
+    cached = str(snapshot / "config.json")
+    monkeypatch.setattr("graphllm.llm.checkpoint.try_to_load_from_cache", lambda *a, **k: cached)
+    monkeypatch.setattr("graphllm.llm.checkpoint.snapshot_download", download)
+    [(_, reply)] = local("lab/sharded").answer([Request(QUESTION)])
+    assert reply.completion_tokens == 4
+    assert (snapshot / "generation_config.json").is_file()
 
 
 def test_scores_that_are_not_finite_are_an_error(tmp_path, tiny_model):

@@ -50,7 +50,9 @@ def wait_until_healthy(url, process, log):
 
 def replies(folder):
     records = latest_records(folder)
-    return {key: (r["reply"], r["prompt_tokens"], r["finish_reason"]) for key, r in records.items()}
+    return {
+        key: (r["reply"], r["prompt_tokens"], r["completion_tokens"]) for key, r in records.items()
+    }
 
 
 def test_the_server_replies_as_the_local_model_does(cli, served):

@@ -52,6 +52,15 @@ def test_scores_equal_plain_transformers(model, shared, budget):
         assert found[index] == pytest.approx(expected, abs=1e-4)
 
 
+def test_a_long_prompt_does_not_rescale_a_short_ones_positions():
+    factors = {"short_factor": [1.0] * 4, "long_factor": [8.0] * 4, "factor": 2.0}
+    rope = {"rope_type": "longrope", "rope_theta": 1e4, "original_max_position_embeddings": 32}
+    model, prompts = tiny_network(rope_parameters=rope | factors), make_prompts(5, [4, 50])
+    found = dict(score_options(model, prompts, [OPTIONS] * 2, 1000))
+    assert found[0] == pytest.approx([plain_score(model, prompts[0], o) for o in OPTIONS], abs=1e-4)
+    assert written(model, prompts)[0] == plain_greedy(model, prompts[0])
+
+
 def test_equal_prompts_and_a_single_one():
     model, [prompt] = tiny_network(), make_prompts(0, [12])
     expected = pytest.approx([plain_score(model, prompt, option) for option in OPTIONS], abs=1e-4)

@@ -80,9 +80,14 @@ class OpenAIModel(Backend):
                     return self._give_up(fault, problem)
             except openai.APIConnectionError as error:
                 problem = self._quote(first_line(error.__cause__ or error))
-                self._stop_if_absent(error, attempt, problem)
-            except (_NoCompletion, json.JSONDecodeError, openai.APIResponseValidationError):
-                problem = "the reply is not a chat completion"
+                if not isinstance(error, openai.APITimeoutError):
+                    self._stop_if_absent(attempt, problem)
+                elif not self._dispatcher.charge_for_lost_reply(request):
+                    break
+            except _NoCompletion as error:
+                problem = self._quote(str(error))
+            except (json.JSONDecodeError, UnicodeDecodeError, openai.APIResponseValidationError):
+                problem = "the reply is not JSON"
             out_of_tries = attempt >= self.settings.max_retries
             if out_of_tries or stopping.wait(seconds_to_wait(attempt, headers)):
                 break
@@ -105,19 +110,21 @@ class OpenAIModel(Backend):
         self._has_responded = True
         choices = getattr(completion, "choices", None)
         if not choices or choices[0].message is None:
-            raise _NoCompletion
+            raise _NoCompletion(getattr(completion, "error", "the reply is not a chat completion"))
+        ending, usage = choices[0].finish_reason, completion.usage
+        if ending in ("abort", "error"):
+            raise _NoCompletion(f"the server ended the reply with '{ending}'")
         self._has_answered = True
-        message, usage = choices[0].message, completion.usage
-        text = message.content or message.refusal or ""
-        # A server with a reasoning parser moves the block to a field of its own.
-        reasoning = getattr(message, "reasoning", None) or getattr(message, "reasoning_content", "")
-        if reasoning:
-            text = f"<think>{reasoning}</think>\n{text}" if text else f"<think>{reasoning}"
+        text = _text_of(choices[0].message)
+        if ending == "length" and self.settings.thinking and "think>" not in text:
+            text = f"<think>{text}"  # the chat template opened the block, and it never closed
+        filtered = ending == "content_filter"
         return Reply(
-            text,
-            "length" if choices[0].finish_reason == "length" else "stop",
+            None if filtered else text,
+            ERROR if filtered else "length" if ending == "length" else "stop",
             getattr(usage, "prompt_tokens", None) or self.count_tokens(request),
             getattr(usage, "completion_tokens", None) or estimate(text),
+            error="the server's content filter stopped the reply" if filtered else None,
         )
 
     def _give_up(self, fault: Fault, problem: str) -> Reply:
@@ -137,10 +144,9 @@ class OpenAIModel(Backend):
         }[fault]
         raise UserError(f"{self._endpoint.url} {cause} ({problem}); {fix}.")
 
-    def _stop_if_absent(self, error: Exception, attempt: int, problem: str) -> None:
-        if self._has_responded or isinstance(error, openai.APITimeoutError):
-            return
-        if attempt >= min(self.settings.max_retries, _RETRIES_BEFORE_FIRST_CONTACT):
+    def _stop_if_absent(self, attempt: int, problem: str) -> None:
+        retries = min(self.settings.max_retries, _RETRIES_BEFORE_FIRST_CONTACT)
+        if not self._has_responded and attempt >= retries:
             raise UserError(
                 f"Nothing answers at {self._endpoint.url} ({problem}); check llm.base_url and the "
                 "network, or start the server."
@@ -156,6 +162,17 @@ class OpenAIModel(Backend):
     @cached_property
     def _counter(self) -> TokenCounter:
         return counter_for(self.settings, self._endpoint.is_openai)
+
+
+def _text_of(message: Any) -> str:
+    text = message.content or message.refusal or ""
+    if isinstance(text, list):
+        text = "".join(part.get("text", "") for part in text)
+    # A server with a reasoning parser moves the block to a field of its own.
+    reasoning = getattr(message, "reasoning", None) or getattr(message, "reasoning_content", None)
+    if reasoning:
+        return f"<think>{reasoning}</think>\n{text}" if text else f"<think>{reasoning}"
+    return text
 
 
 class _NoCompletion(Exception):
@@ -193,7 +210,7 @@ class ServerModel(OpenAIModel):
         extra = dict(settings.extra_body or {})
         if settings.thinking is not None:
             switches = {"enable_thinking": settings.thinking}
-            extra["chat_template_kwargs"] = switches | extra.get("chat_template_kwargs", {})
+            extra["chat_template_kwargs"] = switches | (extra.get("chat_template_kwargs") or {})
         # Older servers ignore the newer name, and would write without a limit.
         fields = fields | {"max_tokens": fields["max_completion_tokens"]}
         del fields["max_completion_tokens"]

@@ -40,11 +40,11 @@ def classify(error: APIStatusError) -> Fault:
         return Fault.PASSING
     if status == 404 or "model_not_found" in text:
         return Fault.BAD_MODEL
+    if _THIS_PROMPT.search(text):
+        return Fault.PROMPT_REFUSED
     if status in (401, 403):
         return Fault.BAD_KEY
-    if status == 413 or _TOO_LONG.search(text):
-        return Fault.TOO_LONG
-    return Fault.PROMPT_REFUSED if _THIS_PROMPT.search(text) else Fault.BAD_REQUEST
+    return Fault.TOO_LONG if status == 413 or _TOO_LONG.search(text) else Fault.BAD_REQUEST
 
 
 def server_message(error: APIStatusError) -> str:

@@ -11,6 +11,7 @@ from graphllm.llm.base import Message
 from graphllm.llm.checkpoint import Checkpoint
 from graphllm.llm.settings import LLMSettings
 
+_PROBE = "Does this reach the model?"
 _PLAIN_TEMPLATE = (
     "{{ bos_token or '' }}{% for message in messages %}{{ message.content }}\n\n{% endfor %}"
 )
@@ -23,7 +24,7 @@ class ChatTokenizer:
         folder = checkpoint.folder
         try:
             self.tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-        except (OSError, ValueError, KeyError) as error:
+        except Exception as error:  # the tokenizers library raises the bare class
             raise UserError(
                 f"Cannot load the tokenizer in {folder} ({first_line(error)}); check llm.model."
             ) from None
@@ -43,6 +44,11 @@ class ChatTokenizer:
         if settings.thinking and not can_think:
             raise UserError(f"{settings.model} has no thinking mode; set llm.thinking=null.")
         self._switches = {"enable_thinking": settings.thinking} if can_think else {}
+        if _PROBE not in self.render([{"role": "user", "content": _PROBE}]):
+            raise UserError(
+                "The chat template leaves the messages out; set llm.chat_template to plain, or to "
+                "the Jinja text itself."
+            )
 
     def render(self, messages: list[Message]) -> str:
         """The text up to where the model goes on: a new reply, or the end of one begun."""

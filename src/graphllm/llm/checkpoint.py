@@ -12,6 +12,11 @@ from graphllm.errors import UserError, first_line
 from graphllm.hashing import digest
 
 _SMALL_FILES = ["*.json", "*.jinja", "*.txt", "*.model", "*.tiktoken"]
+# Not every small file: a folder also gathers results and notes, which change no reply.
+_MODEL_FILES = [
+    *("*config.json", "*token*.json", "vocab.*", "merges.txt", "chat_template.*"),
+    *("*.model", "*.tiktoken", "*.safetensors", "pytorch_model*.bin"),
+]
 _VOCABULARIES = ["tokenizer.json", "tokenizer.model", "vocab.json"]
 # In the order in which transformers prefers them: the whole file, and its shards.
 _WEIGHTS = {"model.safetensors": "model*.safetensors", "pytorch_model.bin": "pytorch_model*.bin"}
@@ -57,7 +62,8 @@ class Checkpoint:
         """`folder`, with the weights downloaded if need be."""
         for pattern in [] if self._is_folder else _WEIGHTS.values():
             if not _has_weights(self.folder):
-                self._download([pattern], self.revision)
+                # Another program may have cached the tokenizer without the index of the shards.
+                self._download([*_SMALL_FILES, pattern], self.revision)
         if not _has_weights(self.folder):
             raise UserError(
                 f"{self._setting}={self._model} lacks its weights, or some of them; give a model "
@@ -88,8 +94,7 @@ class Checkpoint:
 
 def hash_model(folder: Path) -> str:
     """A hash of the content of a model's files, which survives copying the folder."""
-    patterns = [*_SMALL_FILES, "*.safetensors", "pytorch_model*.bin"]
-    files = sorted({file for pattern in patterns for file in folder.glob(pattern)})
+    files = sorted({file for pattern in _MODEL_FILES for file in folder.glob(pattern)})
     return digest([(file.name, _hash_file(file)) for file in files])
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from queue import SimpleQueue
-from threading import Event, Thread
+from threading import Event, Lock, Thread
 
 from graphllm.errors import UserError
 from graphllm.llm.base import ERROR, Reply, Request
@@ -24,6 +24,8 @@ class Dispatcher:
         self._settings = settings
         self._send = send
         self._spent = 0.0
+        self._reserved: dict[int, float] = {}
+        self._budget_lock = Lock()
         self._dearest = 0.0
         self._failures_in_a_row = 0
         # The first request goes alone, so that a bad key or model costs one request.
@@ -33,7 +35,7 @@ class Dispatcher:
         """Yield replies as they come. Before an error is raised, those in flight are yielded."""
         finished: SimpleQueue[tuple[int, Reply | Exception]] = SimpleQueue()
         stopping = Event()
-        reserved: dict[int, float] = {}
+        reserved = self._reserved = {}
         failure: Exception | None = None
         sent = 0
 
@@ -46,20 +48,18 @@ class Dispatcher:
         try:
             while True:
                 while failure is None and sent < len(requests) and len(reserved) < self._width:
-                    worst_case = self._worst_case(requests[sent])
-                    if not self._affordable(worst_case + sum(reserved.values())):
+                    if not self._reserve(sent, requests[sent]):
                         break
-                    reserved[sent] = worst_case
                     # A daemon, so that Ctrl-C does not wait for a slow server.
                     Thread(target=work, args=(sent,), daemon=True).start()
                     sent += 1
                 if not reserved:
                     break
                 index, result = finished.get()
-                del reserved[index]
                 if isinstance(result, Reply):
                     yield index, result
-                failure = failure or self._account(result)
+                self._settle(index, result)
+                failure = failure or self._reason_to_stop(result)
                 if failure:
                     stopping.set()
         finally:
@@ -72,14 +72,31 @@ class Dispatcher:
                 f"llm.max_cost={self._settings.max_cost:g}; rerun, with a higher limit if need be."
             )
 
-    def _account(self, result: Reply | Exception) -> Exception | None:
-        """Note a result, and return the reason to stop if it gives one."""
+    def charge_for_lost_reply(self, request: Request) -> bool:
+        """Count a request that timed out, and may be billed. Returns whether a retry is covered."""
+        with self._budget_lock:
+            self._spent += self._worst_case(request)
+            return self._affordable(0)
+
+    def _reserve(self, index: int, request: Request) -> bool:
+        with self._budget_lock:
+            worst_case = self._worst_case(request)
+            if self._affordable(worst_case):
+                self._reserved[index] = worst_case
+            return index in self._reserved
+
+    def _settle(self, index: int, result: Reply | Exception) -> None:
+        with self._budget_lock:
+            del self._reserved[index]
+            if isinstance(result, Reply):
+                cost = self._settings.cost(result.prompt_tokens, result.completion_tokens) or 0.0
+                self._spent += cost
+                self._dearest = max(self._dearest, cost)
+                self._width = self._settings.concurrency
+
+    def _reason_to_stop(self, result: Reply | Exception) -> Exception | None:
         if isinstance(result, Exception):
             return result
-        self._width = self._settings.concurrency
-        cost = self._settings.cost(result.prompt_tokens, result.completion_tokens) or 0.0
-        self._spent += cost
-        self._dearest = max(self._dearest, cost)
         self._failures_in_a_row = (
             self._failures_in_a_row + 1 if result.finish_reason == ERROR else 0
         )
@@ -96,4 +113,5 @@ class Dispatcher:
         return max(self._dearest, self._settings.cost(tokens, self._settings.max_new_tokens) or 0.0)
 
     def _affordable(self, cost: float) -> bool:
-        return self._settings.max_cost is None or self._spent + cost <= self._settings.max_cost
+        limit = self._settings.max_cost
+        return limit is None or self._spent + sum(self._reserved.values()) + cost <= limit

@@ -51,9 +51,8 @@ class Endpoint:
             )
         if not (key.isascii() and key.isprintable()):
             raise UserError(f"{self.key_variable} holds characters that no key has; set it again.")
-        headers: dict[str, Any] = {"Authorization": f"Bearer {key or _NO_KEY}"}
-        if not self.is_openai:
-            headers |= {"OpenAI-Organization": Omit(), "OpenAI-Project": Omit()}
+        headers: dict[str, Any] = {} if self.is_openai else dict.fromkeys(_openai_headers(), Omit())
+        headers["Authorization"] = f"Bearer {key or _NO_KEY}"
         return OpenAI(
             base_url=self.url,
             api_key=key or _NO_KEY,
@@ -69,6 +68,17 @@ class Endpoint:
 
     def _key(self) -> str:
         return os.environ.get(self.key_variable, "").strip()
+
+
+def _openai_headers() -> list[str]:
+    """The headers, besides the key's, that the client fills from the user's OpenAI account."""
+    custom = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
+    names = [line.partition(":")[0].strip() for line in custom]
+    return [
+        "OpenAI-Organization",
+        "OpenAI-Project",
+        *(n for n in names if n.lower() != "authorization"),
+    ]
 
 
 def _is_openai(url: str) -> bool:

@@ -13,7 +13,13 @@ from transformers import (
     TopPLogitsWarper,
 )
 
-from graphllm.llm.prefix import SharedPrefix, attends_to_all, batches_by_tokens, pad_left
+from graphllm.llm.prefix import (
+    SharedPrefix,
+    attends_to_all,
+    batches_by_tokens,
+    pad_left,
+    rescales_positions,
+)
 from graphllm.llm.settings import LLMSettings
 
 
@@ -39,6 +45,8 @@ def generate(
     lengths = [len(prompt) + settings.max_new_tokens for prompt in prompts]
     prefix = SharedPrefix(model, prompts) if attends_to_all(model, max(lengths)) else None
     shared = prefix.length if prefix else 0
+    if rescales_positions(model, max(lengths)):
+        batch_tokens = 1
     stops = set(model.generation_config.eos_token_id or ())
 
     for batch in batches_by_tokens(lengths, batch_tokens):

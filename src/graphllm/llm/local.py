@@ -81,8 +81,14 @@ class LocalModel(Backend):
         for decoding, method in [("score", self._score), ("generate", self._generate)]:
             indices = [i for i, request in enumerate(requests) if request.decoding == decoding]
             if indices:
-                for position, reply in method([requests[i] for i in indices]):
-                    yield indices[position], reply
+                try:
+                    for position, reply in method([requests[i] for i in indices]):
+                        yield indices[position], reply
+                except torch.OutOfMemoryError:
+                    raise UserError(
+                        f"{self.device} ran out of memory; set llm.batch_tokens below "
+                        f"{self._batch_tokens}, or use a smaller model, and rerun."
+                    ) from None
 
     def _score(self, requests: list[Request]) -> Iterator[tuple[int, Reply]]:
         options = [request.options or () for request in requests]
@@ -115,7 +121,7 @@ class LocalModel(Backend):
     def _config(self) -> Any:
         try:
             return AutoConfig.from_pretrained(self._checkpoint.folder, trust_remote_code=False)
-        except (OSError, ValueError) as error:
+        except Exception as error:  # a mistyped field raises the Hub's own validation errors
             raise self._unloadable(first_line(error)) from None
 
     @cached_property

@@ -53,8 +53,16 @@ def attends_to_all(model: PreTrainedModel, num_tokens: int) -> bool:
         and not getattr(model, "_is_stateful", False)
         and layer_types <= {"full_attention", "sliding_attention"}
         and window >= num_tokens
+        and not rescales_positions(model, num_tokens)
         and {"position_ids", "logits_to_keep"} <= set(inspect.signature(model.forward).parameters)
     )
+
+
+def rescales_positions(model: PreTrainedModel, num_tokens: int) -> bool:
+    """Whether a row this long switches its whole batch to other rotary frequencies (LongRoPE)."""
+    rope = getattr(model.config.get_text_config(), "rope_parameters", None) or {}
+    threshold = rope.get("original_max_position_embeddings", 0)
+    return rope.get("rope_type") == "longrope" and num_tokens > threshold
 
 
 def batches_by_tokens(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:

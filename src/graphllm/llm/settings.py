@@ -9,13 +9,14 @@ from pydantic import (
     Field,
     NonNegativeFloat,
     NonNegativeInt,
-    PositiveFloat,
     PositiveInt,
     model_validator,
 )
 
 from graphllm.errors import UserError
 from graphllm.presets import Configured
+
+_OWN_FIELDS = {"model", "messages", "max_tokens", "max_completion_tokens", "n", "stream"}
 
 
 class LLMSettings(Configured):
@@ -44,7 +45,7 @@ class LLMSettings(Configured):
     extra_body: dict[str, Any] | None = None
     concurrency: PositiveInt = 8
     max_retries: NonNegativeInt = 6
-    timeout: PositiveFloat = 600
+    timeout: float = Field(600, gt=0, le=86_400)
     input_price: NonNegativeFloat | None = None
     output_price: NonNegativeFloat | None = None
     max_cost: NonNegativeFloat | None = None
@@ -62,6 +63,11 @@ class LLMSettings(Configured):
             )
         if self.api_key_env is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", self.api_key_env):
             raise UserError("llm.api_key_env takes no key; give a variable's name, in capitals.")
+        if taken := sorted(_OWN_FIELDS.intersection(self.extra_body or ())):
+            raise UserError(
+                f"llm.extra_body may not set {taken[0]}, which the run must know of; use "
+                "llm.model, llm.max_new_tokens or repeats."
+            )
         if self.base_url is not None:
             check_address(self.base_url, "llm.base_url")
         return self
