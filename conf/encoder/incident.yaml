@@ -4,4 +4,5 @@ incident:
   nodes: integers
   edges: incident
   labels: false
+  palette: null
   hops: ${hops}

@@ -4,4 +4,5 @@ l_owl:
   nodes: own
   edges: adjacency
   labels: true
+  palette: null
   hops: ${hops}

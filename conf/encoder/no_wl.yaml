@@ -4,4 +4,5 @@ no_wl:
   nodes: own
   edges: adjacency
   labels: false
+  palette: null
   hops: ${hops}

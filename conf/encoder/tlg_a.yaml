@@ -4,4 +4,5 @@ tlg_a:
   nodes: integers
   edges: tuples
   labels: false
+  palette: null
   hops: ${hops}

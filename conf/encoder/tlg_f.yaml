@@ -4,4 +4,5 @@ tlg_f:
   nodes: people
   edges: tuples
   labels: false
+  palette: null
   hops: ${hops}

@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import torch
 import yaml
 from filelock import FileLock
 
@@ -138,8 +139,37 @@ def test_retraining_into_the_same_folder_redoes_every_reply(evaluate, asked, tmp
     assert len(asked) == 4
     after = latest_records("run")
     assert all(after[key]["scores"] != before[key]["scores"] for key in after if "cl_owl" in key)
-    assert "tlg_a" not in arms()
+    assert "tlg_a" not in {*arms(), *(arm for _, arm, _ in after)}
+    assert len(rows("run/outdated.jsonl")) == 8
     assert "tlg_a is left out" in outcome.err
+
+
+def test_a_model_folder_is_known_by_its_model_files(evaluate, asked, tiny_model):
+    model = shutil.copytree(tiny_model, Path("trained"))
+    evaluate("llm.model=trained")
+    asked.clear()
+    (model / "eval_results.json").write_text("{}")
+    evaluate("llm.model=./trained/")
+    assert asked == []
+
+    (model / "model.safetensors").unlink()
+    assert "lacks its weights" in evaluate("llm.model=trained", ok=False).error
+    assert len(rows("run/records.jsonl")) == 16
+    assert arms()["cl_owl"]["n"] == 4
+
+
+def test_an_arm_changes_one_setting_and_keeps_the_rest(evaluate, asked):
+    evaluate("encoder=[]", "+arms.a={encoder:tlg_a,palette:c3,prompt:{colors:{between:_}}}")
+    assert len(asked) == 4
+    assert all(r.messages[1]["content"].count("_Color(") == 7 for r in asked)
+
+
+def test_running_out_of_memory(evaluate, monkeypatch):
+    def score_options(*arguments):
+        raise torch.OutOfMemoryError
+
+    monkeypatch.setattr("graphllm.llm.local.score_options", score_options)
+    assert "set llm.batch_tokens below 8192" in evaluate(ok=False).error
 
 
 def test_new_arms_extend_a_folder(evaluate, asked):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.builders import metrics, presets, rows
-from tests.support.fake_api import completion, failure
+from tests.support.fake_api import FakeAPI, Response, completion, failure
 
 JOBS = Path(__file__).parents[2] / "jobs"
 SMALL = {
@@ -120,6 +120,21 @@ def test_a_key_reaches_no_file_or_output(cli, api, monkeypatch, tmp_path):
 )
 def test_a_key_on_the_command_line_is_refused_without_echo(cli, api, override):
     assert "sk-x1" not in cli(*api.overrides, override, ok=False).error
+
+
+def test_a_run_of_nothing_but_errors_fails(cli, api):
+    api.respond = lambda body, number: Response(200, {"error": {"message": "No credit"}})
+    outcome = cli(*api.overrides, "encoder=tlg_a", "limit=2", "llm.max_retries=0", ok=False)
+    assert "No credit" in outcome.error
+
+
+def test_a_server_at_a_new_address_resumes_with_a_warning(cli, api):
+    cli(*api.overrides, "encoder=tlg_a")
+    with FakeAPI() as moved:
+        assert f"came from {api.url}" in cli(*moved.overrides, "encoder=tlg_a").err
+        assert moved.bodies == []
+        cli(*moved.overrides, "encoder=tlg_a", "run_dir=another")
+        assert len(moved.bodies) == len(api.bodies) == 8
 
 
 def test_an_api_model_refuses_to_score(cli, api):

@@ -10,6 +10,7 @@ from omegaconf import DictConfig
 
 from graphllm.errors import UserError, suggest
 from graphllm.methods.settings import PromptSettings
+from graphllm.nested import flatten
 from graphllm.presets import as_dict, checking, load_preset
 
 # {"encoder": settings} or {"baseline": settings}. References such as ${hops} are still in it, so
@@ -45,8 +46,9 @@ def resolve_arm(
     if kind == "baseline":
         return settings, None
     around = {key: settings.pop(key) for key in PromptSettings.model_fields}
-    if isinstance(around["wl"], dict):
-        around["wl"] = as_dict(config.wl) | around["wl"]
+    for key in ("wl", "prompt"):
+        if isinstance(around[key], dict):
+            around[key] = flatten(as_dict(config[key])) | flatten(around[key])
     with checking(f"arms.{name}"):
         return settings, PromptSettings(**around)
 

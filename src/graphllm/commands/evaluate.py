@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from tqdm import tqdm
 
@@ -12,7 +13,7 @@ from graphllm.commands.results import print_results, record_rows, summarize
 from graphllm.errors import UserError
 from graphllm.methods.controls import Baseline
 from graphllm.runs.plan import Plan, Query, baseline_records
-from graphllm.runs.records import Record
+from graphllm.runs.records import Key, Record
 from graphllm.runs.spending import Spending
 from graphllm.runs.tracking import tracking
 
@@ -36,25 +37,18 @@ class _Arm:
 
 
 def run(job: Job) -> None:
-    # Every mistake that can be found without weights is found before the folder is touched.
+    # Mistakes that show without asking the model are found before the folder is touched.
     folder = job.folder
     arms = {name: _take_stock(job, name, definition) for name, definition in job.arms.items()}
     if not any(arm.records or arm.pending for arm in arms.values()):
         raise UserError("No arm applies to these tasks; add an encoder, or baseline=majority.")
 
-    with folder.locked():
-        earlier = folder.stored_config().get("arm_definitions", {})
-        arms = dict(_earlier_arms(job, earlier)) | arms
-        description = job.description(
-            earlier | job.arms, with_model=any(arm.asks_model for arm in arms.values())
-        )
-        folder.discard_metrics()
-        folder.write_config(description)
-        job.write_instances()
-        for arm in arms.values():
-            for record in arm.records:
-                folder.records.add(record)
+    if any(arm.pending for arm in arms.values()):
+        job.backend.prepare()
 
+    with folder.locked():
+        arms = _bring_folder_up_to_date(job, arms)
+        description = folder.stored_config()
         group = job.sweep_dir.name if job.sweep_dir else None
         with tracking(job.settings.wandb, description, folder.path, group) as tracker:
             expected = sum(len(arm.records) + arm.num_pending for arm in arms.values())
@@ -70,6 +64,51 @@ def run(job: Job) -> None:
                     print_results(job, metrics, records, spending)
                     by_task = {task: part["arms"] for task, part in metrics["tasks"].items()}
                     tracker.log(by_task, record_rows(job, records))
+            _refuse_only_errors(records)
+
+
+def _bring_folder_up_to_date(job: Job, named: dict[str, _Arm]) -> dict[str, _Arm]:
+    """Write all that is known without asking. Returns the arms to report, earlier ones first."""
+    folder, stored = job.folder, job.folder.stored_config()
+    _warn_of_a_new_address(job, stored)
+    definitions = stored.get("arm_definitions", {})
+    earlier = dict(_earlier_arms(job, definitions))
+    every = [*earlier.values(), *named.values()]
+
+    folder.discard_metrics()
+    wanted: dict[Key, str] = {}
+    for plan, queries in (pending for arm in every for pending in arm.pending):
+        wanted |= plan.requests_by_record(queries)
+    folder.records.retire(wanted)
+    with_model = any(arm.asks_model for arm in every)
+    folder.write_config(job.description(definitions | job.arms, with_model))
+    job.write_instances()
+    for record in (record for arm in every for record in arm.records):
+        folder.records.add(record)
+
+    for name, arm in earlier.items():
+        if arm.pending:
+            log.warning(
+                f"The folder's arm {name} is left out, as {arm.num_pending} of its replies are "
+                "outdated or missing; name it in the command to redo them."
+            )
+    return {name: arm for name, arm in earlier.items() if not arm.pending} | named
+
+
+def _warn_of_a_new_address(job: Job, stored: dict[str, Any]) -> None:
+    # A server that restarts elsewhere must resume, yet another could use the same model name.
+    before, now = stored.get("llm", {}).get("base_url"), job.settings.llm.base_url
+    if stored.get("model") and before != now:
+        log.warning(
+            f"This folder's replies came from {before}, and are kept. If {now} serves other "
+            "weights under the same name, rerun with llm.revision set to any new text."
+        )
+
+
+def _refuse_only_errors(records: list[Record]) -> None:
+    asked = [record for record in records if record.decoding]
+    if asked and all(record.outcome == "error" for record in asked):
+        raise UserError(f"Every request failed ({asked[0].error}); mend that, and rerun.")
 
 
 def _take_stock(job: Job, name: str, definition: Definition) -> _Arm:
@@ -91,22 +130,13 @@ def _take_stock(job: Job, name: str, definition: Definition) -> _Arm:
 
 
 def _earlier_arms(job: Job, earlier: dict[str, Definition]) -> Iterator[tuple[str, _Arm]]:
-    """The folder's other arms, where they need no new reply under today's prompts and weights."""
+    """The folder's other arms, as they stand under this run's prompts and weights."""
     for name, definition in earlier.items():
-        if name in job.arms or not job.folder.records.has_arm(name):
-            continue
-        try:
-            arm = _take_stock(job, name, definition)
-        except UserError as error:
-            log.warning(f"The folder's arm {name} is left out: {error}")
-            continue
-        if arm.pending:
-            log.warning(
-                f"The folder's arm {name} is left out, as {arm.num_pending} of its replies are "
-                "outdated or missing; name it in the command to redo them."
-            )
-        else:
-            yield name, arm
+        if name not in job.arms and job.folder.records.has_arm(name):
+            try:
+                yield name, _take_stock(job, name, definition)
+            except UserError as error:
+                log.warning(f"The folder's arm {name} is left out: {error}")
 
 
 def _ask(job: Job, arms: list[_Arm], spending: Spending) -> None:

@@ -1,6 +1,7 @@
 """Which settings make two runs different runs, and the folder that follows from them."""
 
 import re
+from os.path import normpath
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,7 @@ def run_identity(settings: Settings) -> dict[str, Any]:
         and key not in _NOT_RESULT_SETTINGS
         and not key.endswith("._target_")
     }
+    identity["llm.model"] = normpath(identity["llm.model"])
     return identity | {"task": sorted(settings.task), "llm": settings.llm.target.split(".")[-1]}
 
 

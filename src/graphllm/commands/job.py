@@ -13,6 +13,7 @@ from platformdirs import user_cache_path
 
 from graphllm.commands.arms import Definition, define_arms, resolve_arm
 from graphllm.commands.identity import run_identity, run_path
+from graphllm.commands.mistakes import refuse_merged_presets
 from graphllm.commands.settings import Settings
 from graphllm.llm.base import Backend, Reply
 from graphllm.llm.cache import ReplyCache
@@ -42,6 +43,7 @@ class Job:
     def __init__(
         self, config: DictConfig, overrides: list[str], sweep_dir: Path | None = None
     ) -> None:
+        refuse_merged_presets(overrides)
         self._config = config
         self._resolved = as_dict(config)
         with checking():

@@ -14,6 +14,14 @@ from graphllm.nested import flatten
 from graphllm.presets import CONF_DIR, as_dict
 
 _SEE_HELP = "see `python -m graphllm --help`."
+_SINGLE_CHOICES = ("experiment", "data", "llm", "palette", "prompt")
+
+
+def refuse_merged_presets(overrides: Sequence[str]) -> None:
+    """Given a list, Hydra would merge these presets into one, in which the last wins."""
+    for key, _, value in (override.partition("=") for override in overrides):
+        if key in _SINGLE_CHOICES and value.startswith("[") and "," in value:
+            raise UserError(f"A run has one {key}; sweep with -m {key}={value.strip('[]')}.")
 
 
 def explain(error: BaseException, arguments: Sequence[str]) -> str | None:
@@ -31,6 +39,8 @@ def explain(error: BaseException, arguments: Sequence[str]) -> str | None:
             f"Cannot read the override {error.override}; write key=value or key=[a,b], in quotes "
             "if it holds spaces or braces."
         )
+    if isinstance(error, ValueError) and str(error).startswith("Config group override must"):
+        return "A preset is chosen by name; for no encoder or baseline write [], as in baseline=[]."
     if isinstance(error, HydraException):
         return _explain_override(error, arguments)
     if isinstance(error, OmegaConfBaseException | YAMLError):
@@ -51,7 +61,8 @@ def _explain_override(error: HydraException, arguments: Sequence[str]) -> str:
         return f"There is no setting {unknown[1]} in this run's config; {fix}"
     if ambiguous := re.match(r"Ambiguous value for argument '([^=]+)=(.*)'", message):
         key, value = ambiguous.groups()
-        return f"{key}={value} gives several values; write {key}=[{value}], or add -m to sweep."
+        as_list = "" if key in _SINGLE_CHOICES else f"write {key}=[{value}], or "
+        return f"{key}={value} gives several values; {as_list}add -m to sweep."
     if error.__cause__ is not None:
         message += f": {first_line(error.__cause__)}"
     return f"{message}; {_SEE_HELP}"

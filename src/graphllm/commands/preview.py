@@ -75,7 +75,7 @@ def _counts(plan: Plan, pending: list[Query]) -> dict[str, Any]:
         "most_tokens": max(tokens),
         "too_long": too_long,
         "cached": len(tokens) - too_long - len(pending),
-        "to_ask": len(pending),
+        "to_ask": len({query.key for query in pending}),
     }
 
 

@@ -47,7 +47,7 @@ def print_results(
     if too_long := sum(record.outcome == "too_long" for record in records):
         print(
             f"{too_long:,} prompts leave no room for a reply in the context, and are not in n. "
-            "Lower data.sizes, hops or llm.max_new_tokens."
+            "Lower data.sizes or hops, or for generation llm.max_new_tokens."
         )
     if errors := [record.error for record in records if record.outcome == "error"]:
         print(f"{len(errors):,} requests failed ({errors[0]}), and are not in n. A rerun retries.")

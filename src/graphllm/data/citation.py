@@ -7,6 +7,7 @@ they write a cache with no lock, and ogb's can ask questions on stdin.
 import io
 import sys
 import warnings
+import zlib
 from abc import abstractmethod
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
@@ -142,7 +143,7 @@ class OgbnArxiv(CitationGraph):
                 for name in self.file_names():
                     (folder / name).parent.mkdir(parents=True, exist_ok=True)
                     (folder / name).write_bytes(members.read(f"arxiv/{name}"))
-        except (BadZipFile, KeyError) as error:
+        except (BadZipFile, KeyError, zlib.error) as error:
             raise DownloadError(f"{url}: {first_line(error)}") from None
 
     def read(self, folder: Path) -> Data:

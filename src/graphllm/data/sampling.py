@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import count, islice
 
 import numpy as np
+from pydantic import field_validator
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 from torch import Tensor
@@ -35,13 +36,24 @@ class SampledSource(Source):
     visible_labels: VisibleLabels = "all"
     targets: Targets = "sample"
 
+    @field_validator("class_names")
+    @classmethod
+    def _distinct(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        if len(set(names)) < len(names):
+            raise UserError("data.class_names repeats a name; give each class its own.")
+        return names
+
     @abstractmethod
     def load(self) -> Data:
         """The simple undirected graph, with `y` (`NO_CLASS` where unknown) and the split masks."""
 
     @cached_property
     def graph(self) -> Data:
-        return self.load()
+        graph = self.load()
+        classes = int(graph.y.max()) + 1
+        if classes > len(self.class_names):
+            raise UserError(f"{self.name} has {classes} classes; name each in data.class_names.")
+        return graph
 
     def prepare(self) -> None:
         _ = self.graph

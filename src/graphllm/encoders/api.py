@@ -63,7 +63,7 @@ _shipped = cache(load_preset)
 def encoder_from_preset(name: str, /, **settings: Any) -> Encoder:
     """An encoder of conf/encoder/, with `settings` in place of the preset's."""
     preset = {key: value for key, value in _shipped("encoder", name)[name].items() if key != "hops"}
-    if "palette" in preset:
+    if preset.get("palette") is not None:
         preset["palette"] = _shipped("palette", "paper")
     if settings.get("palette") is not None:
         settings["palette"] = as_palette(settings["palette"])

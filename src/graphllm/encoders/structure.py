@@ -93,8 +93,8 @@ def _line_for_each_node(graph: Data, style: str, wording: Wording) -> str:
 
 def _people(count: int, names: list[str]) -> list[str]:
     """`names`, and after they run out the same with a number: Ross, ..., Ross2, ..., Ross3."""
-    if not names:
-        raise UserError("prompt.people is empty; list some names there.")
+    if not isinstance(names, list) or not names:
+        raise UserError("prompt.people holds no names; write them as [Ann,Bob].")
     turns = (divmod(node, len(names)) for node in range(count))
     people = [f"{names[index]}{turn + 1 if turn else ''}" for turn, index in turns]
     if len(set(people)) < count:

@@ -18,7 +18,7 @@ class Wording:
         template = self.entry(key)
         try:
             return "" if template is None else template.format(**values)
-        except (KeyError, IndexError, ValueError, AttributeError):
+        except (KeyError, IndexError, ValueError, AttributeError, TypeError):
             known = ", ".join(f"{{{name}}}" for name in values) or "no placeholder"
             raise UserError(
                 f"prompt.{key} is not a valid template; write text that uses {known}, with any "

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from graphllm.llm.base import TOO_LONG, Backend, Reply, Request
 from graphllm.methods.controls import Baseline
 from graphllm.methods.prompting import Prompter, decoding_for
-from graphllm.runs.records import Record
+from graphllm.runs.records import Key, Record
 from graphllm.tasks.base import Answer
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.parsing import is_still_thinking
@@ -63,6 +63,11 @@ class Plan:
             else:
                 known.append(self._record(query, reply))
         return known, pending
+
+    def requests_by_record(self, queries: list[Query]) -> dict[Key, str]:
+        """The request that each query's record must answer."""
+        model = self._backend.settings.label
+        return {(q.instance.id, self.arm, model, q.request.repeat): q.key for q in queries}
 
     def ask(self, queries: list[Query]) -> Iterator[tuple[str, Reply, list[Record]]]:
         """Yield each new reply with its key and its records. Equal requests are asked once."""

@@ -1,14 +1,18 @@
 """records.jsonl: one line for each reply, appended as it arrives."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from graphllm.errors import UserError
+from graphllm.files import write_atomically
 from graphllm.llm.base import Message, Reply
 from graphllm.tasks.base import Answer
+
+# Instance, arm, model and repeat.
+Key = tuple[str, str, str | None, int]
 
 OUTCOMES = ("correct", "wrong", "unparsed", "truncated", "too_long", "error")
 _OMITTED_IF_NONE = ("decoding", "request", "finish_reason", "scores", "error")
@@ -35,7 +39,7 @@ class Record:
     error: str | None = None
 
     @property
-    def key(self) -> tuple[str, str, str | None, int]:
+    def key(self) -> Key:
         return self.instance, self.arm, self.model, self.repeat
 
     @property
@@ -73,7 +77,7 @@ class RecordLog:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._latest: dict[tuple[str, str, str | None, int], Record] = {}
+        self._latest: dict[Key, Record] = {}
         self._answered: dict[str | None, Record] = {}
         self._mended = False
         for record in read_records(path):
@@ -95,13 +99,38 @@ class RecordLog:
             _drop_torn_line(self._path)
             self._mended = True
         with self._path.open("a", encoding="utf-8", newline="\n") as file:
-            file.write(json.dumps(record.to_row()) + "\n")
+            file.write(_line(record))
         self._index(record)
+
+    def retire(self, wanted: Mapping[Key, str]) -> None:
+        """Move records to outdated.jsonl where their key now stands for another request.
+
+        Left in place, they would hold until they are asked again, beside those of the new model.
+        """
+        outdated = {
+            key
+            for key, request in wanted.items()
+            if key in self._latest and self._latest[key].request != request
+        }
+        if not outdated:
+            return
+        records = list(read_records(self._path))
+        with self._path.with_name("outdated.jsonl").open("a", encoding="utf-8") as aside:
+            aside.writelines(_line(record) for record in records if record.key in outdated)
+        write_atomically(
+            self._path, (_line(record) for record in records if record.key not in outdated)
+        )
+        for key in outdated:
+            del self._latest[key]
 
     def _index(self, record: Record) -> None:
         self._latest[record.key] = record
         if record.scored:
             self._answered[record.request] = record
+
+
+def _line(record: Record) -> str:
+    return json.dumps(record.to_row()) + "\n"
 
 
 def _drop_torn_line(path: Path) -> None:
