@@ -3,6 +3,7 @@
 import os
 import sys
 from importlib import import_module
+from io import TextIOWrapper
 from pathlib import Path
 from typing import NoReturn
 
@@ -46,6 +47,8 @@ def _refuse(message: str) -> NoReturn:
 def main() -> None:
     # With this set Hydra raises its errors, where it would print them at length and exit.
     os.environ["HYDRA_FULL_ERROR"] = "1"
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # prompts are not ASCII; some locales are
     try:
         _run_job()
     except KeyboardInterrupt:

@@ -25,10 +25,14 @@ class Configured(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
 
+def names_a_file(name: str | Path) -> bool:
+    return Path(name).suffix.lower() in (".yaml", ".yml")
+
+
 def load_preset(group: str, name: str | Path) -> dict[str, Any]:
     """Read a preset that ships in conf/<group>/, or a YAML file of the same form."""
     path = Path(name)
-    if path.suffix not in (".yaml", ".yml"):
+    if not names_a_file(name):
         path = CONF_DIR / group / f"{name}.yaml"
         if not path.is_file():
             shipped = (file.stem for file in path.parent.glob("*.yaml"))
@@ -36,7 +40,8 @@ def load_preset(group: str, name: str | Path) -> dict[str, Any]:
     try:
         preset = yaml.safe_load(path.read_bytes())
     except (OSError, yaml.YAMLError) as error:
-        raise UserError(f"Cannot read {path} ({first_line(error)}); give a YAML file.") from None
+        cause = " ".join(str(error).split())  # YAML's later lines say where
+        raise UserError(f"Cannot read {path} ({cause}); give a YAML file.") from None
     if not isinstance(preset, dict):
         raise UserError(f"{path} holds no settings; write them as 'key: value' lines.")
     return preset

@@ -1,3 +1,4 @@
+import io
 import json
 import re
 import shutil
@@ -82,6 +83,13 @@ def test_a_named_tokenizer_counts_for_a_server(cli, api, tiny_model):
     cli(*preview, *api.overrides, f"llm.tokenizer={tiny_model}", "run_dir=run")
     cli(*preview, f"llm.model={tiny_model}", "run_dir=local")
     assert summary()["tasks"] == summary(folder="local")["tasks"]
+
+
+def test_a_terminal_that_takes_only_ascii(cli, api, monkeypatch):
+    terminal = io.TextIOWrapper(io.BytesIO(), encoding="ascii", write_through=True)
+    monkeypatch.setattr("sys.stdout", terminal)
+    cli(*CYCLE, *api.overrides, "command=preview")
+    assert rb"\xabGRAPH\xbb" in terminal.buffer.getvalue()
 
 
 def test_stats_of_paths(cli):

@@ -34,8 +34,8 @@ def test_table_5_palettes_rename_the_papers_groups(palette):
 
 
 def test_a_palette_of_ones_own(tmp_path):
-    (tmp_path / "mine.yaml").write_text("names: [cold, hot]\nstarts: [0, 170]\n")
-    assert color_names(torch.arange(3), palette=tmp_path / "mine.yaml") == ["cold", "cold", "hot"]
+    (tmp_path / "mine.YAML").write_text("names: [cold, hot]\nstarts: [0, 170]\n")
+    assert color_names(torch.arange(3), palette=tmp_path / "mine.YAML") == ["cold", "cold", "hot"]
     assert color_names(torch.arange(3), palette={"names": ["a", "b"]}) == ["a", "b", "b"]
 
 

@@ -11,7 +11,7 @@ from omegaconf import DictConfig
 from graphllm.errors import UserError, suggest
 from graphllm.methods.settings import PromptSettings
 from graphllm.nested import flatten
-from graphllm.presets import as_dict, checking, load_preset
+from graphllm.presets import as_dict, checking, load_preset, names_a_file
 
 # {"encoder": settings} or {"baseline": settings}. References such as ${hops} are still in it, so
 # that a later run in the same folder can rebuild the arm under that run's wording.
@@ -80,7 +80,7 @@ def _named_arm(name: str, arm: dict[str, Any]) -> Definition:
 
 def _preset(group: str, name: str) -> dict[str, Any]:
     """A preset from wherever Hydra looks, which includes the user's --config-dir; or a file."""
-    if name.endswith((".yaml", ".yml")):
+    if names_a_file(name):
         return load_preset(group, name)
     return as_dict(compose(f"{group}/{name}")[group], resolve=False)
 

@@ -13,7 +13,7 @@ from graphllm.encoders.base import Encoder
 from graphllm.encoders.scene import Labels, write_scene
 from graphllm.encoders.wording import Wording
 from graphllm.errors import UserError
-from graphllm.presets import build, load_preset
+from graphllm.presets import build, load_preset, names_a_file
 from graphllm.wl.colors import as_palette
 from graphllm.wl.transform import OrderedWL
 
@@ -46,7 +46,7 @@ def encode(
     elif settings:
         raise UserError(f"{', '.join(settings)} cannot change an Encoder; pass it to its class.")
     if not isinstance(prompt, Mapping):
-        prompt = (load_preset if Path(prompt).suffix else _shipped)("prompt", prompt)
+        prompt = (load_preset if names_a_file(prompt) else _shipped)("prompt", prompt)
 
     simple = as_graph(graph)
     labels = None

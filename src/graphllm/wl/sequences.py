@@ -48,7 +48,7 @@ def _pack(
     """Return the words, and each sequence's first word and number of words."""
     num_words = _ceil_div(length, per_word)
     first_word = num_words.cumsum(0) - num_words
-    owner = torch.repeat_interleave(num_words)
+    owner = torch.repeat_interleave(num_words, output_size=int(num_words.sum()))
     offset = torch.arange(0, len(owner) * per_word, per_word, device=owner.device)
     offset += (start - first_word * per_word).index_select(0, owner)
 
