@@ -12,6 +12,7 @@ import random
 import subprocess
 import sys
 import time
+import zlib
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,14 +23,18 @@ LATENCY, IN_FLIGHT = 0.1, 32
 FAULTS = [failure(429, headers={"Retry-After": "0.2"}), failure(500), failure(503), DROP]
 
 
+def reply_to(messages: list[dict]) -> str:
+    """The checksum shows whether each reply reaches its own record."""
+    return f"Prompt {zlib.crc32(messages[-1]['content'].encode())}.\n«ANSWER» Yes"
+
+
 def measure(graphs: int, fault_rate: float) -> str:
     rng, finished = random.Random(0), []
 
     def respond(body: dict, number: int) -> object:
         finished.append(time.perf_counter())
-        # Echoing the prompt shows whether each reply reaches its own record.
-        echo = completion(body["messages"][-1]["content"])
-        return rng.choice(FAULTS) if rng.random() < fault_rate else echo
+        faulty = rng.random() < fault_rate
+        return rng.choice(FAULTS) if faulty else completion(reply_to(body["messages"]))
 
     with FakeAPI(LATENCY) as api, TemporaryDirectory() as folder:
         api.respond = respond
@@ -43,7 +48,7 @@ def measure(graphs: int, fault_rate: float) -> str:
             [sys.executable, "-m", "graphllm", *settings], check=True, capture_output=True
         )
         records = map(json.loads, Path(folder, "run/records.jsonl").read_text().splitlines())
-        answered = sum(record["reply"] == record["prompt"][-1]["content"] for record in records)
+        answered = sum(record["reply"] == reply_to(record["prompt"]) for record in records)
 
     rate = answered / (finished[-1] - finished[0] + LATENCY)
     return (
@@ -61,7 +66,7 @@ def main() -> None:
         + "|---" * 5
         + "|"
     )
-    for fault_rate in (0, 0.1):
+    for fault_rate in (0, 0, 0, 0.1):  # thrice, since a busy CPU shows at once
         print(measure(args.graphs, fault_rate), flush=True)
 
 

@@ -1,8 +1,9 @@
 """Keeping many requests in flight, within a budget, without losing a finished reply."""
 
 from collections.abc import Callable, Iterator, Sequence
-from queue import SimpleQueue
-from threading import Event, Lock, Thread
+from dataclasses import dataclass, field
+from queue import Queue
+from threading import Condition, Event, Thread
 
 from graphllm.errors import UserError
 from graphllm.llm.base import ERROR, Reply, Request
@@ -17,15 +18,29 @@ _FEWEST_FAILURES_TO_STOP = 10
 _TEMPLATE_TOKENS = 16
 
 
+@dataclass
+class _Batch:
+    """The progress of one call of `Dispatcher.run`."""
+
+    requests: Sequence[Request]
+    # Replies for the caller; None from each worker as it ends. Bounded, so that workers cannot
+    # run far ahead of what has been saved.
+    finished: Queue[tuple[int, Reply] | None]
+    stopping: Event = field(default_factory=Event)
+    sent: int = 0
+    failure: Exception | None = None
+
+
 class Dispatcher:
     """Lasts as long as its backend, so the budget covers every arm of a run."""
 
     def __init__(self, settings: LLMSettings, send: Send) -> None:
         self._settings = settings
         self._send = send
+        # Guards all below, and wakes the workers that wait for room.
+        self._changed = Condition()
         self._spent = 0.0
         self._reserved: dict[int, float] = {}
-        self._budget_lock = Lock()
         self._dearest = 0.0
         self._failures_in_a_row = 0
         # The first request goes alone, so that a bad key or model costs one request.
@@ -33,40 +48,19 @@ class Dispatcher:
 
     def run(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
         """Yield replies as they come. Before an error is raised, those in flight are yielded."""
-        finished: SimpleQueue[tuple[int, Reply | Exception]] = SimpleQueue()
-        stopping = Event()
-        reserved = self._reserved = {}
-        failure: Exception | None = None
-        sent = 0
-
-        def work(index: int) -> None:
-            try:
-                finished.put((index, self._send(requests[index], stopping)))
-            except Exception as error:
-                finished.put((index, error))
-
+        workers = min(self._settings.concurrency, len(requests))
+        batch = _Batch(requests, Queue(workers))
         try:
-            while True:
-                while failure is None and sent < len(requests) and len(reserved) < self._width:
-                    if not self._reserve(sent, requests[sent]):
-                        break
-                    # A daemon, so that Ctrl-C does not wait for a slow server.
-                    Thread(target=work, args=(sent,), daemon=True).start()
-                    sent += 1
-                if not reserved:
-                    break
-                index, result = finished.get()
-                if isinstance(result, Reply):
-                    yield index, result
-                self._settle(index, result)
-                failure = failure or self._reason_to_stop(result)
-                if failure:
-                    stopping.set()
+            for _ in range(workers):
+                # A daemon, so that Ctrl-C does not wait for a slow server.
+                Thread(target=self._work, args=(batch,), daemon=True).start()
+            for _ in range(workers):
+                yield from iter(batch.finished.get, None)
         finally:
-            stopping.set()
-        if failure:
-            raise failure
-        if sent < len(requests):
+            batch.stopping.set()
+        if batch.failure:
+            raise batch.failure
+        if batch.sent < len(requests):
             raise UserError(
                 f"Stopped at ${self._spent:.4f}, since the next request could pass "
                 f"llm.max_cost={self._settings.max_cost:g}; rerun, with a higher limit if need be."
@@ -74,25 +68,51 @@ class Dispatcher:
 
     def charge_for_lost_reply(self, request: Request) -> bool:
         """Count a request that timed out, and may be billed. Returns whether a retry is covered."""
-        with self._budget_lock:
+        with self._changed:
             self._spent += self._worst_case(request)
             return self._affordable(0)
 
-    def _reserve(self, index: int, request: Request) -> bool:
-        with self._budget_lock:
-            worst_case = self._worst_case(request)
-            if self._affordable(worst_case):
-                self._reserved[index] = worst_case
-            return index in self._reserved
+    def _work(self, batch: _Batch) -> None:
+        # A worker takes its next request itself, so that saving a reply delays no request.
+        try:
+            while (index := self._claim(batch)) is not None:
+                result: Reply | Exception
+                try:
+                    result = self._send(batch.requests[index], batch.stopping)
+                except Exception as error:
+                    result = error
+                self._settle(batch, index, result)
+                if isinstance(result, Reply):
+                    batch.finished.put((index, result))
+        finally:
+            batch.finished.put(None)
 
-    def _settle(self, index: int, result: Reply | Exception) -> None:
-        with self._budget_lock:
+    def _claim(self, batch: _Batch) -> int | None:
+        """Wait until the next request may go, and reserve its cost. None when no more will."""
+        with self._changed:
+            while not batch.stopping.is_set() and batch.sent < len(batch.requests):
+                worst_case = self._worst_case(batch.requests[batch.sent])
+                if len(self._reserved) < self._width and self._affordable(worst_case):
+                    self._reserved[batch.sent] = worst_case
+                    batch.sent += 1
+                    return batch.sent - 1
+                if not self._reserved:
+                    break
+                self._changed.wait()
+        return None
+
+    def _settle(self, batch: _Batch, index: int, result: Reply | Exception) -> None:
+        with self._changed:
             del self._reserved[index]
             if isinstance(result, Reply):
                 cost = self._settings.cost(result.prompt_tokens, result.completion_tokens) or 0.0
                 self._spent += cost
                 self._dearest = max(self._dearest, cost)
                 self._width = self._settings.concurrency
+            batch.failure = batch.failure or self._reason_to_stop(result)
+            if batch.failure:
+                batch.stopping.set()
+            self._changed.notify_all()
 
     def _reason_to_stop(self, result: Reply | Exception) -> Exception | None:
         if isinstance(result, Exception):
