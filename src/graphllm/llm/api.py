@@ -192,9 +192,13 @@ class ServerModel(OpenAIModel):
         self._spelling = 0
 
     def describe(self) -> dict[str, Any]:
+        return super().describe() | {"fingerprint": self._fingerprint}
+
+    @cached_property
+    def _fingerprint(self) -> str | None:
         # A served folder that is visible from here can be told from its retrained self.
         folder = Path(str(self.settings.model))
-        return super().describe() | {"fingerprint": hash_model(folder) if folder.is_dir() else None}
+        return hash_model(folder) if folder.is_dir() else None
 
     def _check_settings(self) -> None:
         if self.settings.base_url is None:
