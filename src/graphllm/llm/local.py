@@ -96,13 +96,13 @@ class LocalModel(Backend):
             *map(self._chat.encode_options, map(self.render, requests), options), strict=True
         )
         for index, values in score_options(self._model, prompts, tails, self._batch_tokens):
-            used = self.count_tokens(requests[index])
             if all(map(math.isfinite, values)):
+                used = self.count_tokens(requests[index])
                 scores = dict(zip(options[index], values, strict=True))
                 yield index, Reply(max(scores, key=scores.__getitem__), "stop", used, 0, scores)
             else:
                 problem = f"the scores are not finite in {self.dtype}; try llm.dtype=float32"
-                yield index, Reply(None, ERROR, used, error=problem)
+                yield index, Reply(None, ERROR, error=problem)
 
     def _generate(self, requests: list[Request]) -> Iterator[tuple[int, Reply]]:
         texts = [self.render(request) for request in requests]

@@ -15,10 +15,8 @@ class Spending:
 
     def add(self, reply: Reply) -> None:
         self.requests += 1
-        # A local model reports the length of a prompt that it failed on; that costs nothing.
-        if reply.answered or reply.completion_tokens:
-            self.prompt_tokens += reply.prompt_tokens
-            self.completion_tokens += reply.completion_tokens
+        self.prompt_tokens += reply.prompt_tokens
+        self.completion_tokens += reply.completion_tokens
 
     @property
     def cost(self) -> float | None:
