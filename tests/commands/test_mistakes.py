@@ -61,6 +61,7 @@ CONFIG_MISTAKES = [
         (["data.class_names=[a,a]"], "repeats a name"),
         (["llm.chat_template=template.jinja"], "leaves the messages out"),
         (["prompt.people=5"], "holds no names"),
+        (["data=synthetic", "data.families=[er,er]"], "['er', 'er'] repeats a family"),
         (["data=synthetic"], "needs nodes with classes"),
         (["task=max_flow", "llm.decoding=score"], "use llm.decoding=generate"),
         (["task=triangle_count", "hops=1"], "set hops=null"),

@@ -5,16 +5,16 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import count, islice
+from typing import Annotated
 
 import numpy as np
-from pydantic import field_validator
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 from torch import Tensor
 from torch_geometric.data import Data
 
 from graphllm.data.graphs import Edge, numbered_graph
-from graphllm.data.settings import Split, Targets, VisibleLabels
+from graphllm.data.settings import Split, Targets, VisibleLabels, distinct
 from graphllm.data.source import Sample, Source
 from graphllm.errors import UserError
 from graphllm.hashing import seeded
@@ -32,16 +32,11 @@ class SampledSource(Source):
             split, also in components smaller than the size.
     """
 
-    class_names: tuple[str, ...]
+    class_names: Annotated[
+        tuple[str, ...], distinct("data.class_names repeats a name; give each class its own.")
+    ]
     visible_labels: VisibleLabels = "all"
     targets: Targets = "sample"
-
-    @field_validator("class_names")
-    @classmethod
-    def _distinct(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        if len(set(names)) < len(names):
-            raise UserError("data.class_names repeats a name; give each class its own.")
-        return names
 
     @abstractmethod
     def load(self) -> Data:

@@ -12,17 +12,26 @@ VisibleLabels = Literal["all", "train"]
 Targets = Literal["sample", "all"]
 
 
-def _distinct(sizes: tuple[int, ...]) -> tuple[int, ...]:
-    if len(set(sizes)) < len(sizes):
-        raise UserError(f"data.sizes={list(sizes)} repeats a size; raise data.per_size instead.")
-    return sizes
+def distinct(complaint: str) -> AfterValidator:
+    """Refuse a list that holds a value twice. `{}` in the complaint stands for the list."""
+
+    def check(values: tuple[object, ...]) -> tuple[object, ...]:
+        if len(set(values)) < len(values):
+            raise UserError(complaint.format(list(values)))
+        return values
+
+    return AfterValidator(check)
 
 
 class DrawSettings(Configured):
     """How many graphs of which sizes to draw."""
 
     name: str
-    sizes: Annotated[tuple[PositiveInt, ...], Field(min_length=1), AfterValidator(_distinct)]
+    sizes: Annotated[
+        tuple[PositiveInt, ...],
+        Field(min_length=1),
+        distinct("data.sizes={} repeats a size; raise data.per_size instead."),
+    ]
     per_size: PositiveInt
     seed: int = 0
     split: Split = "test"

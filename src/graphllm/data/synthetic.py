@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from itertools import product
 from random import Random
-from typing import Literal
+from typing import Annotated, Literal
 
 import networkx as nx
-from pydantic import Field, PositiveInt, field_validator
+from pydantic import Field, PositiveInt
 
 from graphllm.data.graphs import diameter, numbered_graph
-from graphllm.data.settings import Split
+from graphllm.data.settings import Split, distinct
 from graphllm.data.source import Sample, Skip, Source
 from graphllm.errors import UserError
 from graphllm.hashing import seeded
@@ -27,18 +27,15 @@ class SyntheticGraphs(Source):
         shuffle: number the nodes at random. Otherwise a path's numbers give its distances away.
     """
 
-    families: tuple[Family, ...] = Field(min_length=1)
+    families: Annotated[
+        tuple[Family, ...],
+        Field(min_length=1),
+        distinct("data.families={} repeats a family; name each once."),
+    ]
     edge_probability: float = Field(ge=0, le=1)
     min_attachment: PositiveInt
     min_diameter: PositiveInt | None = None
     shuffle: bool = True
-
-    @field_validator("families")
-    @classmethod
-    def _distinct(cls, families: tuple[Family, ...]) -> tuple[Family, ...]:
-        if len(set(families)) < len(families):
-            raise UserError(f"data.families={list(families)} repeats a family; name each once.")
-        return families
 
     def draw(self, split: Split, sizes: Sequence[int], per_size: int) -> Iterator[Sample | Skip]:
         if "ba" in self.families and min(sizes) <= self.min_attachment:
