@@ -7,13 +7,14 @@ defaults:
   - palette: paper
   - prompt: default
   - llm: smollm2_360m
+  - train: null
   - experiment: node_cls
   - override hydra/help: graphllm
   - override hydra/job_logging: plain
 
-command: evaluate # or preview, stats, prepare
+command: evaluate # or preview, stats, prepare, train
 name: run # the first word of the default run_dir; each experiment sets its own
-seed: 0 # for generation; data.seed draws the instances
+seed: 0 # for generation and training; data.seed draws the instances
 limit: null # keep this many instances of each task, spread over families and sizes
 repeats: 1 # replies to each prompt
 
@@ -31,7 +32,7 @@ wl:
   device: auto
 arms: {}
 
-breakdown: [] # further tables of accuracy, by family, size or distance
+breakdown: [] # further tables of accuracy, by family, size, distance or target
 distance_bins: null # the first distance of each range; null keeps each distance apart
 
 run_dir: null # null gives runs/<name>-<data>-<model>-<hash of the settings that change results>

@@ -19,10 +19,31 @@ tasks:
   triangle_count: Count the triangles in an undirected graph.
   triangle_member: >-
     Decide whether the three nodes of the «TARGET_TRIPLE» form a triangle in an undirected graph.
+  node_count: Count the nodes of the graph.
+  edge_count: Count the edges of the graph.
+  node_degree: Give the degree of the target node, counting edges in and out.
+  preorder: List the nodes of the tree in preorder, with children in written order.
+  postorder: List the nodes of the tree in postorder, with children in written order.
+  level_order: List the nodes of the tree in level order, with children in written order.
+  reformulate: Rewrite the graph in another format.
+  preference: |-
+    Rewrite the graph in one of these three formats, whichever you prefer.
+    An ASCII tree:
+    a
+    ├── b
+    └── c
+    An edge list:
+    (a,b)
+    (a,c)
+    An adjacency list:
+    a: [b,c]
+    b: []
+    c: []
 
 instruction:
   generate: "Work it out step by step, then end with one line in this form: {form}"
   score: "Reply with one line in this form: {form}"
+  rewrite: Reply with the new graph alone, between <graph> and </graph>.
 
 answer:
   lead: "«ANSWER» "
@@ -32,6 +53,8 @@ answer:
     negative: "No"
   number:
     form: «ANSWER» number
+  nodes:
+    form: «ANSWER» node, node, ...
   option:
     form: «ANSWER» Class(node):class
     lead: "«ANSWER» Class({node}):"
@@ -68,6 +91,26 @@ incident:
   block: "«GRAPH»\nNodes: {nodes}\n{lines}"
   line: Node {node} is linked to {neighbors}.
   isolated: Node {node} has no links.
+
+# A legend introduces a graph in this format, and a request asks for one.
+formats:
+  edge_list:
+    legend: It is given as an edge list, (from,to).
+    request: "Write it as an edge list, like:\n(a,b)\n(a,c)"
+  adjacency_list:
+    legend: "It is given as an adjacency list, from: [to]."
+    request: "Write it as an adjacency list, like:\na: [b,c]\nb: []\nc: []"
+  ascii_tree:
+    legend: It is given as an ASCII tree, with the root on top.
+    request: "Write it as an ASCII tree, like:\na\n├── b\n└── c"
+  graphml:
+    legend: It is given in GraphML.
+    request: Write it in GraphML.
+
+# Right replies, for examples and for the warm-up.
+rewrite:
+  block: "<graph>\n{graph}\n</graph>"
+  trace: "<think>\n{block}\n</think>\n{answer}"
 
 labels:
   legend: >-

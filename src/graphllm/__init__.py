@@ -4,8 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from graphllm.encoders.api import encode
+    from graphllm.encoders.api import decode, encode
     from graphllm.encoders.base import Encoder
+    from graphllm.encoders.formats.similarity import reformulation_score
     from graphllm.errors import UserError
     from graphllm.tasks.parsing import parse_answer
     from graphllm.wl.colors import color_names
@@ -17,9 +18,11 @@ __all__ = [
     "OrderedWL",
     "UserError",
     "color_names",
+    "decode",
     "encode",
     "ordered_wl",
     "parse_answer",
+    "reformulation_score",
 ]
 
 # Imported on first use, so that `--help` and config errors do not wait for torch.
@@ -28,9 +31,11 @@ _MODULE_OF = {
     "OrderedWL": "wl.transform",
     "UserError": "errors",
     "color_names": "wl.colors",
+    "decode": "encoders.api",
     "encode": "encoders.api",
     "ordered_wl": "wl.labels",
     "parse_answer": "tasks.parsing",
+    "reformulation_score": "encoders.formats.similarity",
 }
 
 

@@ -44,7 +44,9 @@ def load_preset(group: str, name: str | Path) -> dict[str, Any]:
         raise UserError(f"Cannot read {path} ({cause}); give a YAML file.") from None
     if not isinstance(preset, dict):
         raise UserError(f"{path} holds no settings; write them as 'key: value' lines.")
-    return preset
+    # As in Hydra, a preset may build on others of its group.
+    bases = [load_preset(group, base) for base in preset.pop("defaults", ()) if base != "_self_"]
+    return as_dict(cast(DictConfig, OmegaConf.merge(*bases, preset)), False) if bases else preset
 
 
 def as_dict(config: DictConfig, resolve: bool = True) -> dict[str, Any]:

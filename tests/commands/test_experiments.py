@@ -18,7 +18,9 @@ SMALL = {
 }
 
 
-@pytest.mark.parametrize("experiment", presets("experiment"))
+@pytest.mark.parametrize(
+    "experiment", [name for name in presets("experiment") if not name.startswith("regraph")]
+)
 def test_every_experiment_runs_small(cli, tiny_model, experiment):
     overrides, num_arms, num_tasks = SMALL[experiment]
     model = [f"llm.model={tiny_model}", "llm.max_new_tokens=3"]

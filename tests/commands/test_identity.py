@@ -2,15 +2,9 @@ import pytest
 from hydra import compose, initialize_config_dir
 
 from graphllm.commands.identity import run_path
-from graphllm.commands.job import Job
 from graphllm.llm.settings import LLMSettings
 from graphllm.presets import CONF_DIR
-from tests.support.builders import presets
-
-
-def job(*overrides):
-    with initialize_config_dir(str(CONF_DIR), version_base="1.3"):
-        return Job(compose("config", list(overrides)), list(overrides))
+from tests.support.builders import job, presets
 
 
 def folder(*overrides):

@@ -19,7 +19,7 @@ def test_a_targets_class_changes_nothing_that_an_arm_sees(split, visible):
         work = workload(data, "node_class")
         columns = [
             requests(work, encoder, decoding, **around)
-            for encoder in ENCODERS
+            for encoder in [*ENCODERS, "edge_list", "adjacency_list", "graphml"]
             for decoding in ("score", "generate")
             for around in ({}, {"shots": 2, "hops": 2})
         ]

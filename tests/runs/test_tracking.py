@@ -1,35 +1,15 @@
 import json
-import struct
 import sys
 from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
 import wandb
-from wandb.proto.wandb_internal_pb2 import Record
 
 from graphllm.runs.tracking import WandbSettings, tracking
 from tests.support.builders import metrics
 from tests.support.fake_api import failure
-
-BLOCK, HEADER = 32_768, 7
-ENDS_A_RECORD = (1, 4)
-
-
-def read_offline_run(folder):
-    """The records of wandb's log, which has LevelDB's format."""
-    [file] = Path(folder).glob("wandb/offline-run-*/run-*.wandb")
-    log, records, pieces = file.read_bytes(), [], []
-    for start in range(0, len(log), BLOCK):
-        block = log[max(start, HEADER) : start + BLOCK]
-        while len(block) >= HEADER:
-            _, length, kind = struct.unpack_from("<IHB", block)
-            pieces.append(block[HEADER : HEADER + length])
-            block = block[HEADER + length :]
-            if kind in ENDS_A_RECORD:
-                records.append(Record.FromString(b"".join(pieces)))
-                pieces.clear()
-    return {record.WhichOneof("record_type"): record for record in records}
+from tests.support.wandb_files import read_offline_run
 
 
 @pytest.fixture(autouse=True)

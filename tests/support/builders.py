@@ -3,6 +3,9 @@
 import json
 from pathlib import Path
 
+from hydra import compose, initialize_config_dir
+
+from graphllm.commands.job import Job
 from graphllm.encoders.api import encoder_from_preset
 from graphllm.methods.labeler import Labeler
 from graphllm.methods.prompting import Prompter
@@ -15,8 +18,12 @@ def presets(group):
     return sorted(file.stem for file in (CONF_DIR / group).glob("*.yaml"))
 
 
-ENCODERS = presets("encoder")
-STRUCTURAL_TASKS = [name for name in presets("task") if name != "node_class"]
+FORMATS = ["edge_list", "adjacency_list", "ascii_tree", "graphml"]
+ENCODERS = [name for name in presets("encoder") if name not in FORMATS]
+TREE_TASKS = ["node_count", "edge_count", "node_degree", "preorder", "postorder", "level_order"]
+STRUCTURAL_TASKS = sorted(
+    {*presets("task")} - {*TREE_TASKS, "node_class", "reformulate", "preference"}
+)
 
 
 def source(preset, /, **settings):
@@ -32,8 +39,8 @@ def workload(data, name, limit=None, **settings):
     return Workload(data, {name: task(name, **settings)}, limit)
 
 
-def prompter(data, encoder, **around):
-    settings = PromptSettings(prompt=load_preset("prompt", "default"), **around)
+def prompter(data, encoder, prompt="default", **around):
+    settings = PromptSettings(prompt=load_preset("prompt", prompt), **around)
     return Prompter(encoder_from_preset(encoder), settings, Labeler(data, settings.wl))
 
 
@@ -44,6 +51,11 @@ def requests(work, encoder, decoding="generate", **around):
 
 def user_texts(work, encoder, **around):
     return [request.messages[1]["content"] for request in requests(work, encoder, **around)]
+
+
+def job(*overrides):
+    with initialize_config_dir(str(CONF_DIR), version_base="1.3"):
+        return Job(compose("config", list(overrides)), list(overrides))
 
 
 def rows(path):

@@ -49,7 +49,7 @@ def tiny_network(config_class=LlamaConfig, seed=0, **settings):
     return AutoModelForCausalLM.from_config(config_class(**shape | settings)).eval()
 
 
-def save_tiny_model(folder, seed=0, template=TEMPLATE):
-    tiny_network(seed=seed).save_pretrained(folder)
+def save_tiny_model(folder, seed=0, template=TEMPLATE, **settings):
+    tiny_network(seed=seed, **settings).save_pretrained(folder)
     tiny_tokenizer(template).save_pretrained(folder)
     return folder

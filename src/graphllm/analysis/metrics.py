@@ -9,11 +9,15 @@ from typing import Any
 from sklearn.metrics import f1_score
 
 from graphllm.analysis.intervals import accuracy_interval
+from graphllm.analysis.rewrites import preference_shares, rewrite_metrics
 from graphllm.runs.records import OUTCOMES, Record
 from graphllm.tasks.base import Answer, AnswerType
 from graphllm.tasks.instance import Instance
 
 Pair = tuple[Instance, Record]
+
+# The types of answer that have a macro-F1.
+CLASS_TYPES = ("boolean", "option")
 
 # Keeps the square of a wild answer within a float.
 _LARGEST_ERROR = 10**100
@@ -22,7 +26,7 @@ _LARGEST_ERROR = 10**100
 def arm_metrics(
     pairs: Sequence[Pair], answer_type: AnswerType, distance_bins: Sequence[int] | None = None
 ) -> dict[str, Any]:
-    """One arm's metrics on one task, overall and for each family, size and distance."""
+    """One arm's metrics on one task, overall and for each family, size, distance and target."""
     prompted = [record for _, record in pairs if record.decoding]
     metrics: dict[str, Any] = _summary(pairs, answer_type) | {
         "decoding": prompted[0].decoding if prompted else None,
@@ -30,7 +34,7 @@ def arm_metrics(
         "completion_tokens": _mean(record.completion_tokens for record in prompted),
         "by": {},
     }
-    for dimension in ("family", "size", "distance"):
+    for dimension in ("family", "size", "distance", "target"):
         groups = defaultdict(list)
         for pair in sorted(pairs, key=lambda pair: _order(getattr(pair[0], dimension))):
             value = getattr(pair[0], dimension)
@@ -42,7 +46,7 @@ def arm_metrics(
     return metrics
 
 
-def relative_error(prediction: Answer | None, gold: Answer) -> float:
+def relative_error(prediction: Answer | None, gold: Answer | None) -> float:
     """min(1, |prediction - gold| / max(1, gold)); 1 for no answer or a wrong infinity."""
     if isinstance(prediction, int) and isinstance(gold, int):
         scale = max(1, gold)
@@ -58,6 +62,7 @@ def _summary(pairs: Sequence[Pair], answer_type: AnswerType) -> dict[str, Any]:
     answers = [(record.prediction, instance.gold) for instance, record in scored]
 
     errors: list[int]
+    own: dict[str, Any]
     if answer_type == "number":
         errors = [
             min(abs(prediction - gold), _LARGEST_ERROR)
@@ -67,7 +72,11 @@ def _summary(pairs: Sequence[Pair], answer_type: AnswerType) -> dict[str, Any]:
         own = {"relative_error": _mean(relative_error(*pair) for pair in answers)}
     else:
         errors = [not hit for hit in correct]
-        own = {"macro_f1": _macro_f1(answers)}
+        own = {"macro_f1": _macro_f1(answers)} if answer_type in CLASS_TYPES else {}
+    if any(record.rewrite for _, record in scored):
+        own["rewrites"] = rewrite_metrics([record for _, record in scored])
+    if answer_type == "graph" and scored and scored[0][0].gold is None:
+        own["preference"] = preference_shares([record for _, record in scored])
     return {
         "n": len(scored),
         "accuracy": _mean(correct),
@@ -80,13 +89,11 @@ def _summary(pairs: Sequence[Pair], answer_type: AnswerType) -> dict[str, Any]:
     }
 
 
-def _macro_f1(answers: Sequence[tuple[Answer | None, Answer]]) -> float | None:
+def _macro_f1(answers: Sequence[tuple[Any, Any]]) -> float | None:
     """The mean over the classes that occur among the golds."""
     if not answers:
         return None
-    code: dict[Answer | None, int] = {
-        gold: i for i, gold in enumerate(sorted({gold for _, gold in answers}))
-    }
+    code = {gold: i for i, gold in enumerate(sorted({gold for _, gold in answers}))}
     golds = [code[gold] for _, gold in answers]
     predictions = [code.get(prediction, -1) for prediction, _ in answers]
     labels = list(code.values())

@@ -33,7 +33,7 @@ def results_table(arms: Mapping[str, Mapping[str, Any]]) -> str:
         }
         if "macro_f1" in metrics:
             row["macro-F1"] = _percent(metrics["macro_f1"])
-        else:
+        elif "relative_error" in metrics:
             row["MAE"] = _number(metrics["mae"], ".2f")
             row["RMSE"] = _number(metrics["rmse"], ".2f")
             row["rel. error"] = _number(metrics["relative_error"], ".3f")
@@ -41,6 +41,20 @@ def results_table(arms: Mapping[str, Mapping[str, Any]]) -> str:
         row["decoding"] = metrics["decoding"] or MISSING
         rows.append(row | {outcome: metrics["outcomes"][outcome] for outcome in seen})
     return table(rows)
+
+
+def rewrites_table(arms: Mapping[str, Mapping[str, Any]]) -> str | None:
+    """How often each arm's graph was rewritten, into what and how well, in percent."""
+    rows = []
+    for name, metrics in arms.items():
+        if "preference" in metrics:
+            shares = metrics["preference"]
+            rows.append({"preference": name} | {k: _percent(v) for k, v in shares.items()})
+        elif own := metrics.get("rewrites"):
+            shares = {"rewritten": own["rate"]} | {f"to {k}": v for k, v in own["into"].items()}
+            shares |= {key: own[key] for key in ("copied", "unreadable", "exact", "score")}
+            rows.append({"rewrites": name} | {k: _percent(v) for k, v in shares.items()})
+    return table(rows) if rows else None
 
 
 def breakdown_table(arms: Mapping[str, Mapping[str, Any]], dimension: str) -> str | None:

@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from graphllm.commands.arms import Definition
 from graphllm.commands.job import Job
-from graphllm.commands.results import print_results, record_rows, summarize
+from graphllm.commands.results import print_results, record_rows, summarize, write_figures
 from graphllm.errors import UserError
 from graphllm.methods.controls import Baseline
 from graphllm.runs.plan import Plan, Query, baseline_records
@@ -61,6 +61,7 @@ def run(job: Job) -> None:
                 if len(records) == expected or any(record.decoding for record in records):
                     metrics = summarize(job, records, expected - len(records), spending)
                     folder.write_summary("metrics", metrics)
+                    write_figures(job, metrics)
                     print_results(job, metrics, records, spending)
                     by_task = {task: part["arms"] for task, part in metrics["tasks"].items()}
                     tracker.log(by_task, record_rows(job, records))

@@ -19,10 +19,12 @@ _RESULT_SETTINGS = (
     *("llm.thinking", "llm.reasoning_effort", "llm.chat_template"),
 )
 # Sections whose keys belong to a plug-in count whole, less these.
-_RESULT_SECTIONS = ("data.", "task.", "llm.extra_body.")
+_RESULT_SECTIONS = ("data.", "task.", "llm.extra_body.", "train.")
 _NOT_RESULT_SETTINGS = (
     *("data.root", "data.mirror", "data.url", "data.folder"),
     *("data.num_nodes", "data.num_edges", "data.class_counts"),
+    *("train.trial", "train.save_steps", "train.max_prompt_tokens"),
+    *("train.activation_checkpointing", "train.grpo.vllm"),
 )
 
 
@@ -37,6 +39,9 @@ def run_identity(settings: Settings) -> dict[str, Any]:
         and not key.endswith("._target_")
     }
     identity["llm.model"] = normpath(identity["llm.model"])
+    if settings.train is not None:
+        # Here the arms are the training data, so they do change the result.
+        identity["train.encoders"] = sorted([*settings.encoder, *settings.arms])
     return identity | {"task": sorted(settings.task), "llm": settings.llm.target.split(".")[-1]}
 
 

@@ -103,7 +103,8 @@ class Job:
         from graphllm.runs.plan import Plan
 
         workload, repeats = self.workload, self.settings.repeats
-        return [Plan(name, prompter, t, workload, self.backend, repeats) for t in workload.tasks]
+        plans = (Plan(name, prompter, t, workload, self.backend, repeats) for t in workload.tasks)
+        return [plan for plan in plans if plan.queries]
 
     def claim_folder(self) -> None:
         """For a command that asks no model: start the folder, unless an evaluation has."""

@@ -14,7 +14,7 @@ from graphllm.nested import flatten
 from graphllm.presets import CONF_DIR, as_dict
 
 _SEE_HELP = "see `python -m graphllm --help`."
-_SINGLE_CHOICES = ("experiment", "data", "llm", "palette", "prompt")
+_SINGLE_CHOICES = ("experiment", "data", "llm", "palette", "prompt", "train")
 
 
 def refuse_merged_presets(overrides: Sequence[str]) -> None:

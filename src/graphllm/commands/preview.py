@@ -86,7 +86,7 @@ def _charge(job: Job, query: Query) -> Charge:
 
 
 def _answer_counts(instances: Sequence[Instance]) -> dict[str, int]:
-    golds = (instance.gold for instance in instances)
+    golds = ("any" if instance.gold is None else instance.gold for instance in instances)
     names = (("Yes" if gold else "No") if isinstance(gold, bool) else str(gold) for gold in golds)
     return dict(Counter(names).most_common())
 

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from graphllm.analysis.metrics import Pair, arm_metrics
-from graphllm.analysis.tables import breakdown_table, results_table
+from graphllm.analysis.plotting import save_figure
+from graphllm.analysis.regraph_figures import regraph_figures
+from graphllm.analysis.tables import breakdown_table, results_table, rewrites_table
 from graphllm.commands.job import Job
 from graphllm.runs.records import Record
 from graphllm.runs.spending import Spending
@@ -34,12 +36,20 @@ def summarize(
     return {"model": model, "missing": missing, "spent": spending.to_dict(), "tasks": tasks}
 
 
+def write_figures(job: Job, metrics: dict[str, Any]) -> None:
+    """ReGraph's figures, for the tasks that have one."""
+    for name, figure in regraph_figures({metrics["model"]: metrics["tasks"]}):
+        save_figure(figure, job.folder.path / "plots" / name)
+
+
 def print_results(
     job: Job, metrics: dict[str, Any], records: Sequence[Record], spending: Spending
 ) -> None:
     for task, part in metrics["tasks"].items():
         if part["arms"]:
             print(f"\n{task_heading(job, task, metrics['model'])}\n\n{results_table(part['arms'])}")
+        if table := rewrites_table(part["arms"]):
+            print(f"\n{table}")
         for dimension in job.settings.breakdown:
             if table := breakdown_table(part["arms"], dimension):
                 print(f"\n{table}")
@@ -55,6 +65,8 @@ def print_results(
         print(f"Unfinished: {metrics['missing']:,} replies are missing. A rerun asks for them.")
     if spending.requests:
         print(f"Spent: {spending}")
+    if figures := sorted(job.folder.path.glob("plots/*.png")):
+        print(f"Plots: {', '.join(map(str, figures))}")
     print(f"Run folder: {job.folder.path}", flush=True)
 
 

@@ -10,6 +10,7 @@ from graphllm.llm.settings import LLMSettings
 from graphllm.methods.settings import WLSettings
 from graphllm.presets import Configured
 from graphllm.runs.tracking import WandbSettings
+from graphllm.training.settings import TrainSettings
 from graphllm.wl.colors import Palette
 
 Section = dict[str, Any]
@@ -27,7 +28,7 @@ class DataSettings(DrawSettings):
 class Settings(Configured):
     """conf/config.yaml says what each key does."""
 
-    command: Literal["evaluate", "preview", "stats", "prepare"]
+    command: Literal["evaluate", "preview", "stats", "prepare", "train"]
     name: str
     seed: int
     run_dir: str | None
@@ -35,7 +36,7 @@ class Settings(Configured):
     cache: bool
     limit: PositiveInt | None
     repeats: PositiveInt
-    breakdown: list[Literal["family", "size", "distance"]]
+    breakdown: list[Literal["family", "size", "distance", "target"]]
     distance_bins: list[PositiveInt] | None
 
     data: DataSettings
@@ -54,10 +55,15 @@ class Settings(Configured):
     palette: Palette
     prompt: Section
     llm: LLMSettings
+    train: TrainSettings | None = None
     wandb: WandbSettings
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if not self.task:
             raise UserError("The run has no task; give one, as in task=node_class.")
+        if self.command == "train" and self.train is None:
+            raise UserError("command=train needs a recipe; use experiment=regraph_train.")
+        if self.command == "train" and self.data.split == "test":
+            raise UserError("Training on the test side voids its results; use data.split=train.")
         return self

@@ -53,13 +53,13 @@ def _prompt_characters(job: Job) -> Iterator[Row]:
     workload = job.workload
     methods = {arm: job.method(arm, definition) for arm, definition in job.arms.items()}
     prompters = {arm: method for arm, method in methods.items() if isinstance(method, Prompter)}
-    for task, instances in workload.instances.items():
+    for task in workload.tasks:
         lengths: dict[tuple[str, int], dict[str, list[int]]] = defaultdict(
             lambda: defaultdict(list)
         )
         for arm, prompter in prompters.items():
             requests = prompter.requests(workload, task, "generate")
-            for instance, request in zip(instances, requests, strict=True):
+            for instance, request in zip(prompter.instances(workload, task), requests, strict=True):
                 cell = lengths[instance.family or instance.dataset, instance.size]
                 cell[arm].append(sum(len(message["content"]) for message in request.messages))
         for (family, size), arms in lengths.items():

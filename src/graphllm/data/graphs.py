@@ -52,7 +52,12 @@ def as_graph(graph: Any) -> Data:
             raise UserError(f"edge_index names a node outside 0 to {len(names) - 1}; renumber it.")
     else:
         raise UserError(f"The graph is a {type(graph).__name__}; give a networkx or PyG graph.")
-    return make_graph(_distinct(pairs, directed), [str(name) for name in names], directed)
+    return simple_graph(pairs, [str(name) for name in names], directed)
+
+
+def simple_graph(pairs: list[Edge], node_names: Sequence[str], directed: bool) -> Data:
+    """As `make_graph`, less self-loops and repeated edges."""
+    return make_graph(_distinct(pairs, directed), node_names, directed)
 
 
 def written_edges(graph: Data) -> list[Edge]:

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING
 from graphllm.data.settings import DrawSettings, Split
 
 if TYPE_CHECKING:
+    import networkx as nx
     from torch_geometric.data import Data
 
 
 @dataclass(frozen=True, kw_only=True)
 class Sample:
-    """One drawn graph. The fields from `root` on apply to samples of a larger graph.
+    """One drawn graph. A tree has a `root`; the fields after it apply to samples of a larger graph.
 
     Attributes:
         size: the number of nodes asked for. A small component can give fewer.
@@ -34,6 +35,12 @@ class Sample:
     root_class: str | None = None
     visible_classes: list[str | None] | None = None
     class_names: Sequence[str] | None = None
+
+    def as_networkx(self) -> nx.Graph:
+        # Imported here so that `parse_answer`, which looks tasks up, does not load torch.
+        from graphllm.data.graphs import to_networkx
+
+        return to_networkx(self.graph)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""`encode`: the encoders of a run, from Python."""
+"""`encode` and `decode`: the encoders of a run, from Python."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cache
@@ -8,8 +8,9 @@ from typing import Any
 import networkx as nx
 from torch_geometric.data import Data
 
-from graphllm.data.graphs import as_graph
+from graphllm.data.graphs import as_graph, simple_graph
 from graphllm.encoders.base import Encoder
+from graphllm.encoders.formats.text import graph_block, read_graph_text
 from graphllm.encoders.scene import Labels, write_scene
 from graphllm.encoders.wording import Wording
 from graphllm.errors import UserError
@@ -55,6 +56,34 @@ def encode(
         labels = Labels(values, max(values.tolist(), default=0))
     nodes = _query_indices(graph, simple, query)
     return write_scene(encoder, Wording(prompt), simple, nodes, hops=hops, labels=labels)
+
+
+def decode(text: str, *, directed: bool | None = None) -> Data:
+    """Read a graph from text, in whichever format it has. Self-loops and repeats are dropped.
+
+    The edges keep their written order. Nodes named by numbers come in numeric order, and others
+    in the order of their first mention.
+
+    Args:
+        text: the output of `encode`, a variant of it that a model wrote, or a whole reply, of
+            which the last `<graph>` block counts.
+        directed: default: as the text declares. Where it declares nothing, an edge list, an
+            adjacency list and an ASCII tree are directed, and GraphML is not.
+    """
+    written = read_graph_text(text) or read_graph_text(graph_block(text) or "")
+    if written is None:
+        raise UserError(
+            "The text is not a graph; give an edge list, an adjacency list, an ASCII tree or "
+            "GraphML with no DOCTYPE, and nothing around it."
+        )
+    graph, names = written.graph, list(written.graph.nodes)
+    if all(name.isdecimal() for name in names):
+        names.sort(key=lambda name: (len(name), name))
+    index = {name: i for i, name in enumerate(names)}
+    pairs = [(index[u], index[v]) for u, v in graph.edges]
+    if directed is None:
+        directed = graph.directed
+    return simple_graph(pairs, names, directed)
 
 
 _shipped = cache(load_preset)

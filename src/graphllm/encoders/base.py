@@ -26,6 +26,11 @@ class Encoder(ABC):
         """
         return False
 
+    @property
+    def keeps_direction(self) -> bool:
+        """Whether the text shows the direction of the edges, and their order at each node."""
+        return False
+
     def name_nodes(self, graph: Data, wording: Wording) -> list[str]:
         """What the text calls each node of the whole graph."""
         return graph.node_names

@@ -25,6 +25,10 @@ class Wording:
                 "other brace doubled."
             ) from None
 
+    def optional(self, key: str) -> str:
+        """The text at `key`, or "" where the wording has none."""
+        return self(key) if key in self._entries else ""
+
     def entry(self, key: str) -> Any:
         try:
             return self._entries[key]

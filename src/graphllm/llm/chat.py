@@ -1,7 +1,9 @@
 """The one path from chat messages to token ids."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from itertools import pairwise
+from typing import Any
 
 from jinja2 import TemplateError
 from transformers import AutoTokenizer
@@ -73,6 +75,20 @@ class ChatTokenizer:
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
         # The template has written every special token; adding them again doubles the BOS.
         return self.tokenizer(list(texts), add_special_tokens=False, verbose=False)["input_ids"]
+
+    def opening(self, prompt: str) -> str:
+        """The start of the reply that the template has written at the end of `prompt`."""
+        return "<think>\n" if prompt.rstrip().endswith("<think>") else ""
+
+    def decode_reply(self, prompt: str, tokens: list[int]) -> str:
+        # Special tokens stay, since some tokenizers count </think> among them.
+        return self.opening(prompt) + self.tokenizer.decode(tokens)
+
+    def standalone(self) -> Any:
+        """A copy of the tokenizer whose own template is the one in use, for TRL and for saving."""
+        tokenizer = deepcopy(self.tokenizer)
+        tokenizer.chat_template = self.tokenizer.get_chat_template(self._template)
+        return tokenizer
 
     def encode_options(
         self, text: str, options: Sequence[str]

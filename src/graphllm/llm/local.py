@@ -3,21 +3,21 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors import SafetensorError
-from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedModel
-from transformers.utils import logging as transformers_logging
+from transformers import AutoConfig, PreTrainedModel
 
 from graphllm.devices import pick_device
 from graphllm.errors import UserError, first_line
 from graphllm.llm.base import ERROR, Backend, Reply, Request
 from graphllm.llm.chat import ChatTokenizer
 from graphllm.llm.checkpoint import Checkpoint
-from graphllm.llm.generation import generate, keep_only_stop_tokens
+from graphllm.llm.generation import generate
 from graphllm.llm.scoring import score_options
 from graphllm.llm.settings import LLMSettings
+from graphllm.llm.weights import load_weights, unloadable
 
 # A CPU gains little from large batches, and small ones reach the disk sooner.
 _BATCH_TOKENS = {"cpu": 8_192, "gpu": 65_536}
@@ -39,7 +39,7 @@ class LocalModel(Backend):
         self.device = pick_device(settings.device, "llm.device")
         self.dtype = _best_dtype(self.device) if settings.dtype == "auto" else settings.dtype
         self._checkpoint = Checkpoint(str(settings.model), settings.revision)
-        self._chat = ChatTokenizer(self._checkpoint, settings)
+        self.chat = ChatTokenizer(self._checkpoint, settings)
         self._longest_option: dict[tuple[str, ...], int] = {}
         kind = "cpu" if self.device.type == "cpu" else "gpu"
         self._batch_tokens = settings.batch_tokens or _BATCH_TOKENS[kind]
@@ -52,7 +52,11 @@ class LocalModel(Backend):
         }
 
     def prepare(self) -> None:
-        self._checkpoint.with_weights()
+        self.weights_folder()
+
+    def weights_folder(self) -> Path:
+        """The model's files, downloaded if need be."""
+        return self._checkpoint.with_weights()
 
     @cached_property
     def context_window(self) -> int | None:
@@ -63,17 +67,17 @@ class LocalModel(Backend):
         return chosen or own
 
     def render(self, request: Request) -> str:
-        return self._chat.render(request.messages)
+        return self.chat.render(request.messages)
 
     def count_tokens(self, request: Request) -> int:
-        return len(self._chat.encode([self.render(request)])[0])
+        return len(self.chat.encode([self.render(request)])[0])
 
     def longest_reply(self, request: Request) -> int:
         options = request.options
         if options is None:
             return self.settings.max_new_tokens
         if options not in self._longest_option:
-            _, tails = self._chat.encode_options(self.render(request), options)
+            _, tails = self.chat.encode_options(self.render(request), options)
             self._longest_option[options] = max(map(len, tails))
         return self._longest_option[options]
 
@@ -93,7 +97,7 @@ class LocalModel(Backend):
     def _score(self, requests: list[Request]) -> Iterator[tuple[int, Reply]]:
         options = [request.options or () for request in requests]
         prompts, tails = zip(
-            *map(self._chat.encode_options, map(self.render, requests), options), strict=True
+            *map(self.chat.encode_options, map(self.render, requests), options), strict=True
         )
         for index, values in score_options(self._model, prompts, tails, self._batch_tokens):
             if all(map(math.isfinite, values)):
@@ -106,14 +110,11 @@ class LocalModel(Backend):
 
     def _generate(self, requests: list[Request]) -> Iterator[tuple[int, Reply]]:
         texts = [self.render(request) for request in requests]
-        prompts = self._chat.encode(texts)
+        prompts = self.chat.encode(texts)
         seeds = [int(self.key(request)[:15], 16) for request in requests]
         written = generate(self._model, prompts, seeds, self.settings, self._batch_tokens)
         for index, tokens, stopped in written:
-            # Special tokens stay, since some tokenizers count </think> among them.
-            text = self._chat.tokenizer.decode(tokens[:-1] if stopped else tokens)
-            if texts[index].rstrip().endswith("<think>"):
-                text = f"<think>\n{text}"
+            text = self.chat.decode_reply(texts[index], tokens[:-1] if stopped else tokens)
             reason = "stop" if stopped else "length"
             yield index, Reply(text, reason, len(prompts[index]), len(tokens))
 
@@ -122,32 +123,13 @@ class LocalModel(Backend):
         try:
             return AutoConfig.from_pretrained(self._checkpoint.folder, trust_remote_code=False)
         except Exception as error:  # a mistyped field raises the Hub's own validation errors
-            raise self._unloadable(first_line(error)) from None
+            raise unloadable(str(self.settings.model), first_line(error)) from None
 
     @cached_property
     def _model(self) -> PreTrainedModel:
-        folder = self._checkpoint.with_weights()
-        transformers_logging.disable_progress_bar()
-        try:
-            model, report = AutoModelForCausalLM.from_pretrained(
-                folder,
-                dtype=getattr(torch, self.dtype),
-                trust_remote_code=False,
-                output_loading_info=True,
-            )
-        except (OSError, ValueError, RuntimeError, SafetensorError) as error:
-            raise self._unloadable(first_line(error)) from None
-        if report["missing_keys"]:
-            # transformers would go on with random values in their place.
-            raise self._unloadable(f"it lacks the weights {min(report['missing_keys'])}")
-        keep_only_stop_tokens(model, self._chat.tokenizer.eos_token_id)
+        stop = self.chat.tokenizer.eos_token_id
+        model = load_weights(self.weights_folder(), self.dtype, stop, str(self.settings.model))
         return model.to(self.device).eval()
-
-    def _unloadable(self, cause: str) -> UserError:
-        return UserError(
-            f"Cannot load llm.model={self.settings.model} ({cause}); give a whole causal "
-            "language model that this version of transformers knows."
-        )
 
 
 def _best_dtype(device: torch.device) -> str:

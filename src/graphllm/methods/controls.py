@@ -27,12 +27,16 @@ class Baseline(Configured):
 class Majority(Baseline):
     """The most common answer outside the evaluated split."""
 
+    def applies_to(self, task: Task) -> bool:
+        return task.answer_type != "graph"
+
     def predict(self, workload: Workload, task: str) -> Sequence[Answer | None]:
         instances, source = workload.instances[task], workload.source
         if isinstance(workload.tasks[task], NodeClass) and isinstance(source, SampledSource):
             return _most_common_class(source, instances)
-        answers = Counter(instance.gold for instance in workload.held_out(task))
-        return [answers.most_common(1)[0][0] if answers else None] * len(instances)
+        golds = [instance.gold for instance in workload.held_out(task)]
+        counts = Counter(map(str, golds))
+        return [max(golds, key=lambda gold: counts[str(gold)], default=None)] * len(instances)
 
 
 def _most_common_class(source: SampledSource, instances: Sequence[Instance]) -> list[str]:

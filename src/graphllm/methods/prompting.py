@@ -1,8 +1,12 @@
 """The arm that asks a model: context, examples, graph and query in one prompt."""
 
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 from graphllm.encoders.base import Encoder
+from graphllm.encoders.formats.base import Format
+from graphllm.encoders.formats.text import REWRITE_FORMATS, can_hold, write_graph
+from graphllm.encoders.plain import FormatEncoder, named_graph
 from graphllm.encoders.scene import write_scene
 from graphllm.encoders.wording import Wording
 from graphllm.errors import UserError
@@ -10,8 +14,8 @@ from graphllm.llm.base import Backend, Reply, Request
 from graphllm.methods.labeler import Labeler
 from graphllm.methods.settings import PromptSettings
 from graphllm.tasks.base import Answer, Task
+from graphllm.tasks.grading import Grade, grade
 from graphllm.tasks.instance import Instance
-from graphllm.tasks.parsing import parse_answer, parse_cut_answer
 from graphllm.tasks.workload import Workload
 
 
@@ -20,8 +24,8 @@ def decoding_for(name: str, task: Task, backend: Backend) -> str:
     settings = backend.settings
     if not backend.can_score:
         obstacle = f"{settings.label} is behind an API and cannot score options"
-    elif task.answer_type == "number":
-        obstacle = f"the answer to {name} is a number, with no options to score"
+    elif task.answer_type not in ("boolean", "option"):
+        obstacle = f"{name} has no options to score"
     elif settings.thinking:
         obstacle = "scoring would skip the thinking that llm.thinking=true asks for"
     else:
@@ -40,9 +44,20 @@ class Prompter:
         self._wording = Wording(settings.prompt)
         self._labeler = labeler
 
+    @property
+    def format(self) -> Format | None:
+        """The format of the graph in the prompts, if a rewrite can be compared with it."""
+        whole = isinstance(self._encoder, FormatEncoder) and self._settings.hops is None
+        return cast(FormatEncoder, self._encoder).format if whole else None
+
+    def instances(self, workload: Workload, task: str) -> list[Instance]:
+        """The task's instances, less those that ask for the format that the prompt has."""
+        self._refuse_unanswerable(task, workload.tasks[task])
+        return list(filter(self._asks, workload.instances[task]))
+
     def requests(self, workload: Workload, task: str, decoding: str) -> Iterator[Request]:
-        """One request for each of the task's instances, in their order."""
-        wording, instances = self._wording, workload.instances[task]
+        """One request for each of `instances`, in their order."""
+        wording, instances = self._wording, self.instances(workload, task)
         system = wording("system")
         opening = [{"role": "system", "content": system}] if system else []
         examples = self._examples(workload, task)
@@ -61,12 +76,65 @@ class Prompter:
 
     def read(self, reply: Reply, task: Task, instance: Instance) -> Answer | None:
         """The answer that `reply` gives."""
+        return self.grade(reply, task, instance).prediction
+
+    def grade(self, reply: Reply, task: Task, instance: Instance) -> Grade:
         if reply.text is None:
-            return None
+            return Grade(None, correct=False)
         if reply.scores is not None:
-            return self._choices(instance)[reply.text]
-        parse = parse_cut_answer if reply.finish_reason == "length" else parse_answer
-        return parse(reply.text, task, options=instance.options)
+            prediction = self._choices(instance)[reply.text]
+            return Grade(prediction, prediction == instance.gold)
+        return grade(
+            reply.text,
+            task,
+            instance.gold,
+            options=self.options(task, instance),
+            graph_text=self.graph_text(instance),
+            cut=reply.finish_reason == "length",
+        )
+
+    def options(self, task: Task, instance: Instance) -> Sequence[str] | None:
+        """The words that an answer is made of: class names, or node names."""
+        return self._names(instance) if task.answer_type == "nodes" else instance.options
+
+    def graph_text(self, instance: Instance) -> str | None:
+        return write_graph(named_graph(instance.graph), self.format) if self.format else None
+
+    def solution(self, task: Task, instance: Instance, rewrite: Format | None = None) -> str:
+        """A right reply. With `rewrite`, it first puts the graph in that format."""
+        wording, gold = self._wording, instance.gold
+        if task.answer_type == "graph":
+            format = cast(Format, instance.target or rewrite or self.other_formats(instance)[0])
+            return wording("rewrite.block", graph=write_graph(named_graph(instance.graph), format))
+        if isinstance(gold, bool):
+            gold = wording("answer.boolean.positive" if gold else "answer.boolean.negative")
+        elif isinstance(gold, list):
+            names = self._names(instance)
+            gold = wording("between_nodes").join(names[node] for node in gold)
+        answer = f"{self._lead(instance)}{gold}{wording.optional('answer.end')}"
+        if rewrite is None:
+            return answer
+        block = wording("rewrite.block", graph=write_graph(named_graph(instance.graph), rewrite))
+        return wording("rewrite.trace", block=block, answer=answer)
+
+    def other_formats(self, instance: Instance) -> list[Format]:
+        """The formats, apart from the prompt's, that the graph could be rewritten in."""
+        graph = named_graph(instance.graph)
+        others = [f for f in REWRITE_FORMATS if f != self.format and can_hold(graph, f)]
+        return others or ["graphml"]
+
+    def _asks(self, instance: Instance) -> bool:
+        return instance.target is None or instance.target != self.format
+
+    def _refuse_unanswerable(self, name: str, task: Task) -> None:
+        fix = "use encoder=edge_list, adjacency_list, ascii_tree or graphml"
+        if task.answer_type == "graph" and self.format is None:
+            raise UserError(f"{name} needs the whole graph in a known format; {fix}, with no hops.")
+        if task.needs_direction and not self._encoder.keeps_direction:
+            raise UserError(
+                f"{name} needs the direction and order of the edges, which this encoder drops; "
+                f"{fix}."
+            )
 
     def _context(self, task: Task, instance: Instance, decoding: str) -> str:
         wording, hops = self._wording, self._settings.hops
@@ -76,22 +144,29 @@ class Prompter:
             self._encoder.legend(wording),
             wording("classes.legend") if instance.visible_classes is not None else "",
             wording("hops", hops=hops) if hops is not None else "",
-            wording(f"instruction.{decoding}", form=wording(f"answer.{task.answer_type}.form")),
+            self._instruction(task, decoding),
         ]
         return "\n".join(filter(None, parts))
 
+    def _instruction(self, task: Task, decoding: str) -> str:
+        if task.answer_type == "graph":
+            return self._wording("instruction.rewrite")
+        form = self._wording(f"answer.{task.answer_type}.form")
+        return self._wording(f"instruction.{decoding}", form=form)
+
     def _examples(self, workload: Workload, task: str) -> list[str]:
-        examples = workload.examples(task, self._settings.shots)
+        examples = workload.examples(task, self._settings.shots, self._asks)
+        answers = (self.solution(workload.tasks[task], example) for example in examples)
         texts = [
-            self._wording("examples.item", scene=scene, answer=self._solution(example))
-            for example, scene in zip(examples, self._scenes(examples), strict=True)
+            self._wording("examples.item", scene=scene, answer=answer)
+            for scene, answer in zip(self._scenes(examples), answers, strict=True)
         ]
         return [*texts, self._wording("examples.end")] if texts else []
 
     def _scenes(self, instances: Sequence[Instance]) -> Iterator[str]:
         labels = self._labeler(instances) if self._encoder.uses_wl else None
         for index, instance in enumerate(instances):
-            yield write_scene(
+            scene = write_scene(
                 self._encoder,
                 self._wording,
                 instance.graph,
@@ -100,19 +175,19 @@ class Prompter:
                 labels=labels[index] if labels else None,
                 classes=instance.visible_classes,
             )
+            if instance.target is not None:
+                scene += f"\n\n{self._wording(f'formats.{instance.target}.request')}"
+            yield scene
+
+    def _names(self, instance: Instance) -> list[str]:
+        return self._encoder.name_nodes(instance.graph, self._wording)
 
     def _lead(self, instance: Instance) -> str:
         """An answer's line up to its value."""
         if instance.options is None:
             return self._wording("answer.lead")
-        names = self._encoder.name_nodes(instance.graph, self._wording)
+        names = self._names(instance)
         return self._wording("answer.option.lead", node=",".join(names[v] for v in instance.query))
-
-    def _solution(self, instance: Instance) -> str:
-        gold = instance.gold
-        if isinstance(gold, bool):
-            gold = self._wording("answer.boolean.positive" if gold else "answer.boolean.negative")
-        return f"{self._lead(instance)}{gold}"
 
     def _choices(self, instance: Instance) -> dict[str, Answer]:
         """Each option's text and the answer that it stands for."""

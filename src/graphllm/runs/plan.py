@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 
 from graphllm.llm.base import TOO_LONG, Backend, Reply, Request
 from graphllm.methods.controls import Baseline
 from graphllm.methods.prompting import Prompter, decoding_for
 from graphllm.runs.records import Key, Record
-from graphllm.tasks.base import Answer
+from graphllm.tasks.grading import Grade
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.parsing import is_still_thinking
 from graphllm.tasks.workload import Workload
@@ -47,7 +47,7 @@ class Plan:
         self._backend = backend
         self.queries: list[Query] = []
         requests = prompter.requests(workload, task, self.decoding)
-        for instance, first in zip(workload.instances[task], requests, strict=True):
+        for instance, first in zip(prompter.instances(workload, task), requests, strict=True):
             tokens = backend.count_tokens(first)
             fits = backend.fits(first, tokens)
             for request in (replace(first, repeat=repeat) for repeat in range(repeats)):
@@ -81,7 +81,7 @@ class Plan:
                 yield group[0].key, reply, [self._record(query, reply) for query in group]
 
     def _record(self, query: Query, reply: Reply) -> Record:
-        prediction = self._prompter.read(reply, self._workload.tasks[self.task], query.instance)
+        grade = self._prompter.grade(reply, self._workload.tasks[self.task], query.instance)
         return Record(
             instance=query.instance.id,
             arm=self.arm,
@@ -89,8 +89,8 @@ class Plan:
             repeat=query.request.repeat,
             prompt=query.request.messages,
             reply=reply.text,
-            prediction=prediction,
-            outcome=_outcome(reply, prediction, query.instance.gold),
+            prediction=grade.prediction,
+            outcome=_outcome(reply, grade),
             prompt_tokens=reply.prompt_tokens or query.prompt_tokens,
             completion_tokens=reply.completion_tokens,
             decoding=self.decoding,
@@ -98,6 +98,7 @@ class Plan:
             finish_reason=reply.finish_reason,
             scores=reply.scores,
             error=reply.error,
+            rewrite=asdict(grade.rewrite) if grade.rewrite else None,
         )
 
 
@@ -115,10 +116,10 @@ def baseline_records(arm: str, baseline: Baseline, task: str, workload: Workload
     ]
 
 
-def _outcome(reply: Reply, prediction: Answer | None, gold: Answer) -> str:
+def _outcome(reply: Reply, grade: Grade) -> str:
     if not reply.answered:
         return reply.finish_reason
-    if prediction is not None:
-        return "correct" if prediction == gold else "wrong"
+    if grade.prediction is not None:
+        return "correct" if grade.correct else "wrong"
     cut = reply.finish_reason == "length" or is_still_thinking(reply.text or "")
     return "truncated" if cut else "unparsed"

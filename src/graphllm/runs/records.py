@@ -15,7 +15,7 @@ from graphllm.tasks.base import Answer
 Key = tuple[str, str, str | None, int]
 
 OUTCOMES = ("correct", "wrong", "unparsed", "truncated", "too_long", "error")
-_OMITTED_IF_NONE = ("decoding", "request", "finish_reason", "scores", "error")
+_OMITTED_IF_NONE = ("decoding", "request", "finish_reason", "scores", "error", "rewrite")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +37,7 @@ class Record:
     finish_reason: str | None = None
     scores: dict[str, float] | None = None
     error: str | None = None
+    rewrite: dict[str, Any] | None = None
 
     @property
     def key(self) -> Key:

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -28,16 +28,33 @@ class Tracker:
 
     def __init__(self, run: Any = None) -> None:
         self._run = run
+        self._stages: set[str] = set()
 
     def log(self, metrics: Mapping[str, Any], rows: Iterable[Mapping[str, Any]]) -> None:
         """Log nested metrics under keys such as node_class/cl_owl/accuracy, and a table of rows."""
         if self._run is None:
             return
-        import wandb
+        self._run.log({**flatten(metrics, "/"), "records": _table(rows)})
 
-        shown = list(islice(rows, wandb.Table.MAX_ARTIFACT_ROWS))
-        table = wandb.Table(list(shown[0]) if shown else [], [list(r.values()) for r in shown])
-        self._run.log({**flatten(metrics, "/"), "records": table})
+    def log_step(
+        self, stage: str, metrics: Mapping[str, Any], samples: Sequence[Mapping[str, Any]]
+    ) -> None:
+        """Log a point of the curves `stage`/..., whose x axis is the metric called "step"."""
+        if self._run is None:
+            return
+        if stage not in self._stages:
+            # wandb's own step cannot go back, as that of a resumed run does.
+            self._run.define_metric(f"{stage}/*", step_metric=f"{stage}/step")
+            self._stages.add(stage)
+        extra = {"completions": _table(samples)} if samples else {}
+        self._run.log(flatten({stage: {**metrics, **extra}}, "/"))
+
+
+def _table(rows: Iterable[Mapping[str, Any]]) -> Any:
+    import wandb
+
+    shown = list(islice(rows, wandb.Table.MAX_ARTIFACT_ROWS))
+    return wandb.Table(list(shown[0]) if shown else [], [list(row.values()) for row in shown])
 
 
 @contextmanager

@@ -11,8 +11,9 @@ from typing import ClassVar, Literal
 from graphllm.data.source import Sample, Skip
 from graphllm.presets import Configured
 
-Answer = bool | int | str
-AnswerType = Literal["boolean", "number", "option"]
+Answer = bool | int | str | list[int]
+# The answer of the type "graph" is the name of the format that the graph is written in.
+AnswerType = Literal["boolean", "number", "option", "nodes", "graph"]
 INFINITY = "inf"
 
 
@@ -21,10 +22,11 @@ class Question:
     """The part of an instance that a task decides."""
 
     query: list[int]
-    gold: Answer
+    gold: Answer | None
     distance: int | str | None = None
     options: Sequence[str] | None = None
     visible_classes: list[str | None] | None = None
+    target: str | None = None
 
 
 class Task(Configured):
@@ -33,10 +35,12 @@ class Task(Configured):
     answer_type: ClassVar[AnswerType]
     # Words that models write in place of a value, in lower case.
     answer_phrases: ClassVar[dict[str, Answer]] = {}
+    # Whether the answer depends on the direction of the edges, or on their order.
+    needs_direction: ClassVar[bool] = False
 
     @abstractmethod
-    def pose(self, sample: Sample, rng: Random, turn: int) -> Question | Skip:
-        """Draw a question about `sample`.
+    def pose(self, sample: Sample, rng: Random, turn: int) -> Question | list[Question] | Skip:
+        """Draw a question about `sample`, or one for each `Question.target`.
 
         `turn` rises by one with each question posed on graphs of this family and size, so a task
         can take turns among its answers.

@@ -22,13 +22,14 @@ class Instance:
     size: int
     split: str
     query: list[int]
-    gold: Answer
+    gold: Answer | None
     family: str | None = None
     distance: int | str | None = None
     root: int | None = None
     source_nodes: list[int] | None = None
     visible_classes: list[str | None] | None = None
     options: Sequence[str] | None = None
+    target: str | None = None
 
     @property
     def source_root(self) -> int | None:
@@ -46,6 +47,7 @@ class Instance:
         fields = {name: getattr(self, name) for name in self.__slots__ if name != "graph"}
         return {
             **{name: value for name, value in fields.items() if value is not None},
+            "gold": self.gold,
             "num_nodes": self.graph.num_nodes,
             "directed": self.graph.directed,
             "node_names": self.graph.node_names,

@@ -16,10 +16,10 @@ class StructuralTask(Task):
     """A task on the simple undirected graph."""
 
     def pose(self, sample: Sample, rng: Random, turn: int) -> Question | Skip:
-        # Imported here so that `parse_answer`, which looks tasks up, does not load torch.
-        from graphllm.data.graphs import to_networkx
-
-        return self.ask(to_networkx(sample.graph), rng, wanted=turn % 2 == 0)
+        graph = sample.as_networkx()
+        if graph.is_directed():
+            graph = graph.to_undirected()
+        return self.ask(graph, rng, wanted=turn % 2 == 0)
 
     @abstractmethod
     def ask(self, graph: nx.Graph, rng: Random, wanted: bool) -> Question | Skip:

@@ -5,7 +5,7 @@ the bare value.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 from graphllm.tasks.base import INFINITY, Answer
@@ -53,6 +53,10 @@ _NODE_MENTION = re.compile(
     r"|(?:node|vertex) \d+)"
 )
 
+_BETWEEN_NODES = re.compile(r"(?:,? (?:and|then)\b|-*>|\\(?:to|rightarrow)\b|[\s,;→()'\u2013-])+")
+_BEFORE_A_LIST = re.compile(r".*(?::|\b(?:is|are)\b)")
+_NODE_WORD = re.compile(r"\b[Nn]odes?\b")
+
 _CLASS_OF = re.compile(r"^class ?\([^)]*\) ?(?:[:=]|is\b)? ?")
 
 
@@ -97,6 +101,21 @@ def read_number(line: str, marked: bool) -> int | str | None:
     [match] = numbers
     stated = _BEFORE_A_VALUE.search(sentence, 0, match.start())
     return _value(match) if stated and _AFTER_A_VALUE.fullmatch(sentence, match.end()) else None
+
+
+def read_nodes(line: str, marked: bool, names: Sequence[str] | None) -> list[int] | None:
+    """A list such as `1, 7, 3` or `1 → 7 → 3`, as indices into `names` if they are given."""
+    sentence = re.split(r"\.(?:\s|$)", line)[0]
+    if marked and (lead := _BEFORE_A_LIST.match(sentence)):
+        sentence = sentence[lead.end() :]
+    tokens = [token for token in _BETWEEN_NODES.split(_NODE_WORD.sub("", sentence)) if token]
+    index = {name: i for i, name in enumerate(names or ())}
+    if not tokens or not all(t in index or (t.isdecimal() and len(t) < 10) for t in tokens):
+        return None
+    if not names:
+        return list(map(int, tokens))
+    # A number that names no node makes the answer wrong, not unreadable.
+    return [index.get(token, -1) for token in tokens]
 
 
 def read_phrase(line: str, phrases: Mapping[str, Answer]) -> Answer | None:

@@ -51,7 +51,9 @@ class Workload:
         per_size = max(self.source.per_size, _HELD_OUT_DRAWS // len(self.source.sizes))
         return self._from_other_split(task, self.source.sizes, per_size)
 
-    def examples(self, task: str, shots: int) -> list[Instance]:
+    def examples(
+        self, task: str, shots: int, usable: Callable[[Instance], bool] | None = None
+    ) -> list[Instance]:
         """Held-out instances of a size that is not evaluated, so none can share a graph."""
         if shots == 0:
             return []
@@ -60,8 +62,8 @@ class Workload:
             start = max(_SMALLEST_EXAMPLE, min(sizes) - 1)
             size = next(size for size in count(start) if size not in sizes)
             instances = self._from_other_split(task, [size], _HELD_OUT_DRAWS)
-            self._examples[task] = _in_turns(instances, lambda instance: instance.gold)
-        found = self._examples[task]
+            self._examples[task] = _in_turns(instances, lambda instance: str(instance.gold))
+        found = list(filter(usable, self._examples[task]))
         if len(found) < shots:
             raise UserError(
                 f"shots={shots}, but the held-out graphs give {len(found)} {task} examples; "
@@ -89,15 +91,17 @@ class Workload:
                 yield question
             else:
                 posed[cell] += 1
-                yield self._instance(task, sample, question)
+                for one in question if isinstance(question, list) else [question]:
+                    yield self._instance(task, sample, one)
 
     def _instance(self, task: str, sample: Sample, question: Question) -> Instance:
         draw = (self.source.name, sample.split, sample.family, sample.size, sample.index)
         content = (sample.graph.num_nodes, written_edges(sample.graph), sample.source_nodes)
         graph_id = digest(draw, content)[:_ID_LENGTH]
+        # The gold stays out of the id, which methods can see.
+        asked = (task, question.query, question.visible_classes, *filter(None, [question.target]))
         return Instance(
-            # The gold stays out of the id, which methods can see.
-            id=digest(graph_id, task, question.query, question.visible_classes)[:_ID_LENGTH],
+            id=digest(graph_id, *asked)[:_ID_LENGTH],
             task=task,
             dataset=self.source.name,
             graph_id=graph_id,
@@ -112,8 +116,8 @@ class Workload:
 
 
 def _subset(instances: list[Instance], limit: int) -> list[Instance]:
-    """The first `limit` instances when every family and size gives one in turn."""
-    in_turns = _in_turns(instances, lambda instance: (instance.family, instance.size))
+    """The first `limit` instances when every family, size and target gives one in turn."""
+    in_turns = _in_turns(instances, lambda item: (item.family, item.size, item.target))
     chosen = {instance.id for instance in islice(in_turns, limit)}
     return [instance for instance in instances if instance.id in chosen]
 

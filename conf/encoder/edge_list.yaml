@@ -1,0 +1,5 @@
+# One edge to a line: (1,7).
+edge_list:
+  _target_: graphllm.encoders.plain.FormatEncoder
+  format: edge_list
+  hops: ${hops}

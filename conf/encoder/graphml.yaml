@@ -1,0 +1,5 @@
+# GraphML.
+graphml:
+  _target_: graphllm.encoders.plain.FormatEncoder
+  format: graphml
+  hops: ${hops}

@@ -1,0 +1,2 @@
+edge_count:
+  _target_: graphllm.tasks.trees.EdgeCount

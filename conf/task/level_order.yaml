@@ -1,0 +1,2 @@
+level_order:
+  _target_: graphllm.tasks.trees.LevelOrder

@@ -1,0 +1,2 @@
+node_count:
+  _target_: graphllm.tasks.trees.NodeCount

@@ -1,0 +1,2 @@
+node_degree:
+  _target_: graphllm.tasks.trees.NodeDegree

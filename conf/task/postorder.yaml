@@ -1,0 +1,2 @@
+postorder:
+  _target_: graphllm.tasks.trees.Postorder

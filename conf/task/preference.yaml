@@ -1,0 +1,2 @@
+preference:
+  _target_: graphllm.tasks.rewriting.Preference

@@ -1,0 +1,2 @@
+preorder:
+  _target_: graphllm.tasks.trees.Preorder

@@ -1,0 +1,34 @@
+# @package _global_
+# The ReGraph paper's recipe, for four H100s. It has not been run at this size.
+defaults:
+  - override /llm: qwen3_8b_thinking
+
+train:
+  reward: regraph
+  copies: format
+  lora_rank: null
+  dtype: bfloat16
+  optimizer: adamw_8bit # needs bitsandbytes
+  activation_checkpointing: true
+  max_prompt_tokens: 1024
+  save_steps: 20
+  trial: false
+  warmup: # the paper has none
+    steps: 0
+    batch_size: 2
+    accumulation: 2
+    learning_rate: 1.0e-5
+    rewrite_share: 0.5
+    trainer: {}
+  grpo:
+    steps: null
+    epochs: 1
+    batch_size: 2
+    accumulation: 2
+    learning_rate: 1.0e-6
+    temperature: 0.6
+    # The paper gives neither. A group of 4 fits any number of GPUs; 0.04 is the original GRPO's.
+    group_size: 4
+    beta: 0.04
+    vllm: false
+    trainer: {}

@@ -1,0 +1,166 @@
+"""`command=train`: a supervised warm-up, then GRPO, in one process or under torchrun."""
+
+import os
+import shlex
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import torch
+from accelerate import PartialState
+
+from graphllm.analysis.tables import MISSING, table
+from graphllm.commands.job import Job
+from graphllm.errors import UserError
+from graphllm.hashing import digest
+from graphllm.llm.local import LocalModel
+from graphllm.methods.prompting import Prompter
+from graphllm.runs.tracking import Tracker, tracking
+from graphllm.training.checkpoints import read_seal
+from graphllm.training.diagnosis import CUT_OFF, NO_VARIANCE, WINDOW, mean_of
+from graphllm.training.recipe import plan_stages
+from graphllm.training.settings import TrainSettings, num_processes
+from graphllm.training.stage import Stage
+from graphllm.training.trial import run_trial
+
+
+def run(job: Job) -> None:
+    train, model = job.settings.train, job.backend
+    assert train is not None  # the settings' check has seen to it
+    if not isinstance(model, LocalModel):
+        raise UserError(f"{model.settings.label} is behind an API; train a local model.")
+    methods = (job.method(name, definition) for name, definition in job.arms.items())
+    prompters = [method for method in methods if isinstance(method, Prompter)]
+    try:
+        if train.trial:
+            _try_out(job, train, model, prompters)
+        else:
+            _train(job, train, model, prompters)
+    except torch.OutOfMemoryError:
+        raise UserError(
+            f"{model.device} ran out of memory; halve a stage's batch_size and double its "
+            "accumulation, or set train.activation_checkpointing=true or train.lora_rank=16."
+        ) from None
+
+
+def _train(job: Job, train: TrainSettings, model: LocalModel, prompters: list[Prompter]) -> None:
+    folder = job.folder
+    stages = list(plan_stages(train, job.workload, prompters, model, folder.path / "checkpoints"))
+    basis = _basis(job, model, stages)
+    start = model.weights_folder()
+    with _as_writer(job, basis) as tracker:
+        PartialState().wait_for_everyone()
+        logs = {}
+        for stage in stages:
+            result = folder.path / ("model" if stage is stages[-1] else stage.name)
+            done = read_seal(result)
+            logs[stage.name] = done["log"] if done else stage.run(start, result, tracker)
+            start = result
+        if _is_first_process():
+            summary = {name: _summary(log) for name, log in logs.items()}
+            folder.write_summary("training", {"reward": train.reward, "stages": summary})
+            _print_summary(job, summary, start)
+
+
+def _basis(job: Job, model: LocalModel, stages: Sequence[Stage]) -> dict[str, Any]:
+    """What a resumed run must share with its start, and its settings do not show."""
+    basis = {
+        "base model": model.describe()["fingerprint"],
+        "wording": digest([stage.rows for stage in stages]),
+        "number of processes": num_processes(),
+    }
+    before = job.folder.stored_config().get("training_basis", basis)
+    if changed := [key for key in basis if basis[key] != before[key]]:
+        raise UserError(
+            f"{job.folder.path} was trained with another {changed[0]}; go back to that, or "
+            "choose another run_dir."
+        )
+    return basis
+
+
+@contextmanager
+def _as_writer(job: Job, basis: dict[str, Any]) -> Iterator[Tracker]:
+    """The first process locks the folder, describes the run and opens wandb."""
+    if not _is_first_process():
+        yield Tracker()
+        return
+    folder = job.folder
+    with folder.locked():
+        description = job.description(job.arms, with_model=True) | {"training_basis": basis}
+        folder.write_config(description)
+        job.write_instances()
+        group = job.sweep_dir.name if job.sweep_dir else None
+        with tracking(job.settings.wandb, description, folder.path, group) as tracker:
+            yield tracker
+
+
+def _is_first_process() -> bool:
+    return os.environ.get("RANK", "0") == "0"
+
+
+def _summary(log: list[dict[str, float]]) -> dict[str, Any]:
+    key = "reward" if "reward" in log[0] else "loss"
+    return {
+        "steps": len(log),
+        "seconds": sum(step["seconds"] for step in log),
+        "objective": key,
+        "first": mean_of(key, log[:WINDOW]),
+        "last": mean_of(key, log[-WINDOW:]),
+        "groups_without_variance": mean_of(NO_VARIANCE, log),
+        "cut_off": mean_of(CUT_OFF, log),
+        "log": log,
+    }
+
+
+def _print_summary(job: Job, summary: dict[str, dict[str, Any]], result: Path) -> None:
+    rows = [
+        {
+            "stage": name,
+            "steps": stage["steps"],
+            "time": _duration(stage["seconds"]),
+            f"first {WINDOW} steps": f"{stage['objective']} {stage['first']:.3f}",
+            f"last {WINDOW} steps": f"{stage['objective']} {stage['last']:.3f}",
+            "groups with no variance": _share(stage["groups_without_variance"]),
+            "cut off": _share(stage["cut_off"]),
+        }
+        for name, stage in summary.items()
+    ]
+    llm = job.settings.llm
+    evaluate = ["experiment=regraph_qa", f"llm.model={result}", "llm.name=trained"]
+    evaluate += [f"llm.max_new_tokens={llm.max_new_tokens}"]
+    evaluate += [f"llm.thinking={str(llm.thinking).lower()}"] * (llm.thinking is not None)
+    print(f"\n{table(rows)}\n\nModel: {result}")
+    print(f"Evaluate it: python -m graphllm {shlex.join(evaluate)}")
+
+
+def _try_out(job: Job, train: TrainSettings, model: LocalModel, prompters: list[Prompter]) -> None:
+    with TemporaryDirectory() as scratch:
+        stages = list(plan_stages(train, job.workload, prompters, model, Path(scratch)))
+        report = run_trial(stages, model.weights_folder())
+    if not _is_first_process():
+        return
+    rows = [
+        {
+            "stage": name,
+            "steps": f"{stage['steps']:,}",
+            "seconds a step": f"{stage['seconds_per_step']:.1f}",
+            "expected time": _duration(stage["expected_seconds"]),
+            "peak memory": f"{stage['peak_bytes'] / 1e9:.1f} GB {stage['memory']}",
+            "cut off": _share(stage["cut_off"]),
+        }
+        for name, stage in report.items()
+    ]
+    total = sum(stage["expected_seconds"] for stage in report.values())
+    print(f"\n{table(rows)}\n\nExpected time of the full run: {_duration(total)}")
+    print("Nothing was saved. Both figures follow reply length, which training changes.")
+
+
+def _duration(seconds: float) -> str:
+    return str(timedelta(seconds=round(seconds)))
+
+
+def _share(value: float | None) -> str:
+    return MISSING if value is None else f"{value:.0%}"

@@ -1,0 +1,43 @@
+"""One node to a line, with the nodes that it points to: `1: [7,3]`."""
+
+import re
+
+from graphllm.encoders.formats.base import (
+    ARROW,
+    BLANKS,
+    BULLET,
+    NAME,
+    NamedGraph,
+    graph_of,
+    names_in,
+    quote,
+    scan,
+    unquote,
+)
+
+_POINTS_TO = rf"{BLANKS}(?:[:=](?!>)|{ARROW}|is linked to|has no links){BLANKS}"
+_ROW = re.compile(
+    rf"[\s,;.{{]*+{BULLET}(?:(?i:node) ++(?={NAME}))?({NAME}){_POINTS_TO}(?:"
+    rf"[\[({{]((?:[\s,]*+{NAME})*+)[\s,]*+[\])}}]"
+    rf"|((?:[ \t,]*+{NAME})*+)[ \t,.∅-]*+(?=[\n;}}]|\Z))"
+)
+
+
+def write(graph: NamedGraph) -> str:
+    return "\n".join(
+        f"{quote(node)}: [{','.join(map(quote, others))}]"
+        for node, others in graph.neighbors().items()
+    )
+
+
+def read(text: str) -> NamedGraph | None:
+    """Also reads `1: 7, 3`, `1 -> [7, 3]` and dicts. Leaves need no line of their own."""
+    matches = scan(_ROW, text)
+    if matches is None:
+        return None
+    rows = [(unquote(match[1]), match[2] or match[3] or "") for match in matches]
+    # "Note: see below" is prose, and "1: 7 3" is not.
+    if any(match[3] and re.search(r"(?<!\S)[^\W\d]\w*+ ++\w", match[3]) for match in matches):
+        return None
+    edges = ((node, other) for node, others in rows for other in names_in(others))
+    return graph_of(edges, (node for node, _ in rows))

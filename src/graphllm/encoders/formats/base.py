@@ -1,0 +1,92 @@
+"""A graph as a text states it, and the pieces of syntax that the formats share."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+Format = Literal["edge_list", "adjacency_list", "ascii_tree", "graphml"]
+NamedEdge = tuple[str, str]
+
+# Every quantifier in these formats' patterns is possessive or bounded, so reading is linear in
+# the length of the text, whatever a model wrote.
+_BARE_NAME = r"[^\W_]\w*+(?:\.\w++)*+"
+NAME = rf"""(?:{_BARE_NAME}|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+ARROW = r"(?:-{1,2}>|=>|[→⟶])"
+BLANKS = r"[ \t]*+"
+BULLET = r"(?:(?:[-*•]|\d++[.)]) ++)?"
+NO_NODES = ("none", "null", "nil")
+
+_NAME = re.compile(NAME)
+# Words that readers take for syntax. A node of such a name is written in quotes.
+_KEYWORD = re.compile(
+    rf"{'|'.join(NO_NODES)}|nodes?|edges?|graph|tree|ascii|(?:un)?directed|\w+list", re.IGNORECASE
+)
+_IS_BARE = re.compile(_BARE_NAME).fullmatch
+_CLOSING = re.compile(r"[\s,;.\]})]*+")
+
+
+@dataclass(frozen=True, slots=True)
+class NamedGraph:
+    """Nodes by name, and edges in written order. An undirected edge may be there once or twice."""
+
+    nodes: tuple[str, ...]
+    edges: tuple[NamedEdge, ...]
+    directed: bool = True
+
+    def children(self) -> dict[str, list[str]]:
+        """The targets of each node's edges, in written order."""
+        children: dict[str, list[str]] = {node: [] for node in self.nodes}
+        for u, v in self.edges:
+            children[u].append(v)
+        return children
+
+    def neighbors(self) -> dict[str, list[str]]:
+        """As `children`, but an undirected edge counts at both its ends."""
+        if self.directed:
+            return self.children()
+        around: dict[str, dict[str, None]] = defaultdict(dict)
+        for u, v in self.edges:
+            around[u][v] = around[v][u] = None
+        return {node: list(around[node]) for node in self.nodes}
+
+
+def graph_of(edges: Iterable[NamedEdge], listed: Iterable[str] = ()) -> NamedGraph:
+    """The `listed` nodes come first, then the others as the edges mention them."""
+    edges = tuple(edges)
+    nodes = dict.fromkeys(listed) | {node: None for edge in edges for node in edge}
+    return NamedGraph(tuple(nodes), edges)
+
+
+def quote(name: str) -> str:
+    """The name itself, or a JSON string where a reader could take it for syntax."""
+    return name if _IS_BARE(name) and not _KEYWORD.fullmatch(name) else in_quotes(name)
+
+
+def in_quotes(name: str) -> str:
+    text = json.dumps(name, ensure_ascii=False)
+    # Tags, fences, markers and hard spaces are dealt with before names are read.
+    return re.sub(r"[<`«\xa0]", lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def unquote(token: str) -> str:
+    if token[0] == '"':
+        with suppress(ValueError):
+            return json.loads(token)
+    return token[1:-1] if token[0] in "\"'" else token
+
+
+def names_in(text: str) -> list[str]:
+    return [unquote(token) for token in _NAME.findall(text) if token.lower() not in NO_NODES]
+
+
+def scan(item: re.Pattern[str], text: str) -> list[re.Match[str]] | None:
+    """The matches of `item`, if one after another they make up the whole text."""
+    matches, position = [], 0
+    while match := item.match(text, position):
+        matches.append(match)
+        position = match.end()
+    return matches if matches and _CLOSING.fullmatch(text, position) else None

@@ -1,0 +1,35 @@
+"""Tasks whose answer is the graph itself, in another format."""
+
+from random import Random
+from typing import Annotated, ClassVar
+
+from pydantic import Field
+
+from graphllm.data.settings import distinct
+from graphllm.data.source import Sample
+from graphllm.encoders.formats.base import Format
+from graphllm.encoders.formats.text import REWRITE_FORMATS
+from graphllm.tasks.base import AnswerType, Question, Task
+
+
+class Reformulate(Task):
+    """Rewrite the graph in a given format. An arm is not asked for the format that it shows."""
+
+    answer_type: ClassVar[AnswerType] = "graph"
+    targets: Annotated[
+        tuple[Format, ...],
+        Field(min_length=1),
+        distinct("task.reformulate.targets={} repeats a format; name each once."),
+    ] = REWRITE_FORMATS
+
+    def pose(self, sample: Sample, rng: Random, turn: int) -> list[Question]:
+        return [Question([], target, target=target) for target in self.targets]
+
+
+class Preference(Task):
+    """Rewrite the graph in whichever of ReGraph's three formats the model likes."""
+
+    answer_type: ClassVar[AnswerType] = "graph"
+
+    def pose(self, sample: Sample, rng: Random, turn: int) -> Question:
+        return Question([], None)

@@ -1,0 +1,82 @@
+"""The ReGraph paper's six questions. The counts apply to any graph, the traversals to trees."""
+
+from abc import abstractmethod
+from collections.abc import Iterable
+from random import Random
+from typing import ClassVar
+
+import networkx as nx
+
+from graphllm.data.source import Sample
+from graphllm.errors import UserError
+from graphllm.tasks.base import AnswerType, Question, Task
+
+
+class NodeCount(Task):
+    """How many nodes does the graph have?"""
+
+    answer_type: ClassVar[AnswerType] = "number"
+
+    def pose(self, sample: Sample, rng: Random, turn: int) -> Question:
+        return Question([], sample.graph.num_nodes)
+
+
+class EdgeCount(Task):
+    """How many edges does the graph have?"""
+
+    answer_type: ClassVar[AnswerType] = "number"
+
+    def pose(self, sample: Sample, rng: Random, turn: int) -> Question:
+        return Question([], sample.as_networkx().number_of_edges())
+
+
+class NodeDegree(Task):
+    """How many edges does the node have, in and out together?"""
+
+    answer_type: ClassVar[AnswerType] = "number"
+
+    def pose(self, sample: Sample, rng: Random, turn: int) -> Question:
+        node = rng.randrange(sample.graph.num_nodes)
+        return Question([node], sample.as_networkx().degree(node))
+
+
+class Traversal(Task):
+    """In which order does a walk from the root visit the nodes? Children go in written order."""
+
+    answer_type: ClassVar[AnswerType] = "nodes"
+    needs_direction: ClassVar[bool] = True
+
+    @abstractmethod
+    def walk(self, tree: nx.DiGraph, root: int) -> Iterable[int]:
+        """The nodes in the order of the visit."""
+
+    def pose(self, sample: Sample, rng: Random, turn: int) -> Question:
+        tree = sample.as_networkx()
+        if not (tree.is_directed() and nx.is_arborescence(tree)):
+            raise UserError(
+                "A traversal needs a rooted tree, and this data has other graphs; use data=trees, "
+                "or another task."
+            )
+        [root] = (node for node, parents in tree.in_degree if parents == 0)
+        return Question([], list(self.walk(tree, root)))
+
+
+class Preorder(Traversal):
+    """A node, then its children's subtrees."""
+
+    def walk(self, tree: nx.DiGraph, root: int) -> Iterable[int]:
+        return nx.dfs_preorder_nodes(tree, root)
+
+
+class Postorder(Traversal):
+    """The children's subtrees, then the node."""
+
+    def walk(self, tree: nx.DiGraph, root: int) -> Iterable[int]:
+        return nx.dfs_postorder_nodes(tree, root)
+
+
+class LevelOrder(Traversal):
+    """One depth after another."""
+
+    def walk(self, tree: nx.DiGraph, root: int) -> Iterable[int]:
+        return [root, *(child for _, child in nx.bfs_edges(tree, root))]

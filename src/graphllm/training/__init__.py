@@ -1,0 +1,1 @@
+"""ReGraph's training: rewards, a supervised warm-up, and GRPO, on TRL's trainers."""

@@ -1,0 +1,55 @@
+"""Telling a whole checkpoint from one whose save was cut short."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+from accelerate import PartialState
+from transformers import TrainerCallback
+
+from graphllm.errors import UserError
+from graphllm.files import write_atomically
+
+FORMAT = 1
+_SEAL = "graphllm.json"
+
+
+class SealCheckpoints(TrainerCallback):
+    """Marks a checkpoint once every process has written its part."""
+
+    def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        PartialState().wait_for_everyone()
+        if state.is_world_process_zero:
+            seal(Path(args.output_dir, f"checkpoint-{state.global_step}"), step=state.global_step)
+
+
+def seal(folder: Path, **facts: Any) -> None:
+    write_atomically(folder / _SEAL, [json.dumps({"format": FORMAT, **facts}, indent=1), "\n"])
+
+
+def read_seal(folder: Path) -> dict[str, Any] | None:
+    """The facts that `folder` was sealed with, or None if it is not whole."""
+    if not (folder / _SEAL).is_file():
+        return None
+    facts = json.loads((folder / _SEAL).read_bytes())
+    if facts["format"] > FORMAT:
+        raise UserError(
+            f"{folder} has format {facts['format']}, and this graphllm reads up to {FORMAT}; "
+            "upgrade graphllm, or choose another run_dir."
+        )
+    return facts
+
+
+def last_checkpoint(folder: Path) -> Path | None:
+    sealed = {
+        facts["step"]: path for path in folder.glob("checkpoint-*") if (facts := read_seal(path))
+    }
+    return sealed[max(sealed)] if sealed else None
+
+
+def drop_unsealed(folder: Path) -> None:
+    """The trainer keeps the newest checkpoints, and would count these among them."""
+    for path in folder.glob("checkpoint-*"):
+        if read_seal(path) is None:
+            shutil.rmtree(path)

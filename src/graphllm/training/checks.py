@@ -1,0 +1,69 @@
+"""Settings that cannot work are refused here, before any weights load."""
+
+from collections.abc import Sequence
+from importlib.util import find_spec
+
+from transformers import Trainer, TrainingArguments
+
+from graphllm.errors import UserError, first_line
+from graphllm.training.examples import Example
+from graphllm.training.rewards import REWARDS
+from graphllm.training.settings import TrainSettings
+
+
+def check_optimizer(config: TrainingArguments) -> None:
+    try:
+        Trainer.get_optimizer_cls_and_kwargs(config)
+    except (ImportError, ValueError) as error:
+        raise UserError(
+            f"train.optimizer={config.optim.value} cannot start ({first_line(error)}); install "
+            "its package, or set train.optimizer=adamw_torch_fused."
+        ) from None
+
+
+def check_vllm(train: TrainSettings) -> None:
+    if train.grpo.vllm and find_spec("vllm") is None:
+        raise UserError(
+            "train.grpo.vllm=true needs vLLM; run `pip install 'trl[vllm]'`, or set it to false."
+        )
+
+
+def check_lengths(
+    lengths: Sequence[int], train: TrainSettings, max_new_tokens: int, context: int | None
+) -> None:
+    """A graph is never cut to fit."""
+    if too_long := [length for length in lengths if length > train.max_prompt_tokens]:
+        raise UserError(
+            f"{len(too_long):,} prompts are over train.max_prompt_tokens={train.max_prompt_tokens}"
+            f"; raise it to {max(too_long)}, or lower data.sizes."
+        )
+    if context is not None and max(lengths) + max_new_tokens > context:
+        raise UserError(
+            f"A prompt of {max(lengths)} tokens and a reply of {max_new_tokens} exceed the model's "
+            f"context of {context}; lower llm.max_new_tokens or data.sizes."
+        )
+
+
+def check_questions(questions: Sequence[Example], train: TrainSettings) -> None:
+    """There are enough for a step, and each kind can earn the whole reward."""
+    if len(questions) < train.grpo.prompts_per_step:
+        raise UserError(
+            f"A step takes {train.grpo.prompts_per_step} prompts, and there are {len(questions)}; "
+            "raise data.per_size, or lower train.grpo.batch_size."
+        )
+    kinds = {(example.instance.task, example.prompter): example for example in questions}
+    for example in kinds.values():
+        asks_for_rewrite = any("<graph>" in message["content"] for message in example.messages)
+        if train.reward == "regraph" and not asks_for_rewrite:
+            raise UserError(
+                "train.reward=regraph pays for a <graph> block, which the prompt does not mention; "
+                "use prompt=regraph."
+            )
+        row = example.to_row() | {"task": example.task}
+        columns = {name: [value] * 2 for name, value in row.items()}
+        right, junk = REWARDS[train.reward]([example.trace(0), "junk"], **columns)
+        if (right, junk) != (1, 0):
+            raise UserError(
+                f"A right reply to {example.instance.task} earns {right:g} and junk {junk:g}, "
+                "not 1 and 0; mend prompt.answer and prompt.rewrite, or use prompt=regraph."
+            )

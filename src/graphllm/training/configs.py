@@ -1,0 +1,90 @@
+"""From the settings of a run to TRL's configs. Making one loads no weights."""
+
+from pathlib import Path
+from typing import Any, TypeVar
+
+import torch
+from trl import GRPOConfig, SFTConfig
+
+from graphllm.errors import UserError, first_line
+from graphllm.llm.settings import LLMSettings
+from graphllm.training.settings import StageSettings, TrainSettings
+
+Config = TypeVar("Config", GRPOConfig, SFTConfig)
+
+
+def warmup_config(train: TrainSettings, device: torch.device, seed: int, folder: Path) -> SFTConfig:
+    own = {
+        "max_steps": train.warmup.steps,
+        "warmup_steps": train.warmup.steps // 30,
+        "max_length": None,  # TRL would cut a long trace short
+        "completion_only_loss": True,
+    }
+    return _config(
+        SFTConfig, "warmup", _common(train, train.warmup, device, seed, folder) | own, train
+    )
+
+
+def grpo_config(
+    train: TrainSettings, llm: LLMSettings, device: torch.device, seed: int, folder: Path
+) -> GRPOConfig:
+    grpo = train.grpo
+    own = {
+        "max_steps": -1 if grpo.steps is None else grpo.steps,
+        "num_train_epochs": grpo.epochs,
+        "num_generations": grpo.group_size,
+        "max_completion_length": llm.max_new_tokens,
+        # The objective of Shao et al. (2024), which is not TRL's default.
+        "loss_type": "grpo",
+        "scale_rewards": "group",
+        "epsilon": 0.2,
+        "beta": grpo.beta,
+        # Samples from a truncated distribution would bias the gradient.
+        "temperature": grpo.temperature,
+        "top_p": 1.0,
+        "top_k": 0,
+        "repetition_penalty": 1.0,
+        "chat_template_kwargs": {} if llm.thinking is None else {"enable_thinking": llm.thinking},
+        "use_vllm": grpo.vllm,
+        "vllm_max_model_length": train.max_prompt_tokens + llm.max_new_tokens,
+        # The default multiplies the ratios of all tokens, which shrinks long replies' gradients.
+        "vllm_importance_sampling_mode": "token_truncate",
+    }
+    return _config(GRPOConfig, "grpo", _common(train, grpo, device, seed, folder) | own, train)
+
+
+def _common(
+    train: TrainSettings, stage: StageSettings, device: torch.device, seed: int, folder: Path
+) -> dict[str, Any]:
+    on_gpu = device.type == "cuda"
+    return {
+        "output_dir": str(folder),
+        "seed": seed % 2**32,
+        "per_device_train_batch_size": stage.batch_size,
+        "gradient_accumulation_steps": stage.accumulation,
+        "learning_rate": stage.learning_rate,
+        "lr_scheduler_type": "linear",
+        "optim": train.optimizer,
+        "use_cpu": device.type == "cpu",
+        # Most CPUs emulate bfloat16, ten times slower than they run float32.
+        "bf16": on_gpu and torch.cuda.is_bf16_supported(including_emulation=False),
+        "dataloader_pin_memory": on_gpu,
+        "activation_checkpointing": train.activation_checkpointing,
+        "save_steps": train.save_steps,
+        "save_total_limit": 2,  # so that a kill during a save leaves a whole one
+        "logging_steps": 1,
+        "report_to": "none",
+        "disable_tqdm": True,
+        "ddp_find_unused_parameters": False,
+    }
+
+
+def _config(kind: type[Config], stage: str, fields: dict[str, Any], train: TrainSettings) -> Config:
+    fields |= getattr(train, stage).trainer
+    try:
+        return kind(**fields)
+    except (TypeError, ValueError) as error:
+        raise UserError(
+            f"TRL refuses the settings of train.{stage} ({first_line(error)}); mend "
+            f"train.optimizer or train.{stage}.trainer."
+        ) from None

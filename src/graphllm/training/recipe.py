@@ -1,0 +1,60 @@
+"""The stages of a training run, checked and ready, with no weights loaded."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from math import ceil
+from pathlib import Path
+
+from graphllm.errors import UserError
+from graphllm.llm.local import LocalModel
+from graphllm.methods.prompting import Prompter
+from graphllm.tasks.workload import Workload
+from graphllm.training import checks
+from graphllm.training.configs import grpo_config, warmup_config
+from graphllm.training.examples import examples_of, tokenize_traces, warmup_examples
+from graphllm.training.rollouts import RolloutScorer
+from graphllm.training.settings import TrainSettings
+from graphllm.training.stage import Stage
+
+
+def plan_stages(
+    train: TrainSettings,
+    workload: Workload,
+    prompters: Sequence[Prompter],
+    model: LocalModel,
+    checkpoints: Path,
+) -> Iterator[Stage]:
+    """The warm-up, then GRPO, each unless it has no steps."""
+    llm, chat, seed = model.settings, model.chat, model.seed
+    if not prompters or not all(prompter.format for prompter in prompters):
+        raise UserError(
+            "Training compares a rewrite with the prompt's graph, so it needs the whole graph in "
+            "a known format; use encoder=[edge_list,adjacency_list,ascii_tree], with no hops."
+        )
+
+    def check_lengths(messages: Sequence[list[dict[str, str]]]) -> None:
+        lengths = [len(tokens) for tokens in chat.encode([*map(chat.render, messages)])]
+        checks.check_lengths(lengths, train, llm.max_new_tokens, model.context_window)
+
+    questions = examples_of(workload, prompters)
+    checks.check_questions(questions, train)
+
+    if train.warmup.steps:
+        sft = warmup_config(train, model.device, seed, checkpoints / "warmup")
+        checks.check_optimizer(sft)
+        count = train.warmup.steps * train.warmup.sequences_per_step
+        examples = warmup_examples(workload, questions, count, train.warmup.rewrite_share, seed)
+        check_lengths([example.messages for example in examples])
+        traces = tokenize_traces(examples, chat, llm.max_new_tokens, seed)
+        yield Stage("warmup", sft, traces, sft.max_steps, train, chat)
+
+    if train.grpo.steps != 0:
+        checks.check_vllm(train)
+        grpo = grpo_config(train, llm, model.device, seed, checkpoints / "grpo")
+        checks.check_optimizer(grpo)
+        check_lengths([example.messages for example in questions])
+        per_epoch = len(questions) // train.grpo.prompts_per_step
+        steps = grpo.max_steps if grpo.max_steps > 0 else ceil(per_epoch * grpo.num_train_epochs)
+        rows = [example.to_row() for example in questions]
+        make_scorer = partial(RolloutScorer, train, workload.tasks, chat)
+        yield Stage("grpo", grpo, rows, steps, train, chat, make_scorer)

@@ -1,0 +1,83 @@
+"""The schema of conf/train/; docs/regraph.md explains each key. Checking it does not load torch."""
+
+import os
+from typing import Any, Literal, Self
+
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
+
+from graphllm.encoders.formats.similarity import CopyRule
+from graphllm.errors import UserError
+from graphllm.presets import Configured
+
+
+def num_processes() -> int:
+    """How many processes torchrun started."""
+    return int(os.environ.get("WORLD_SIZE", "1"))
+
+
+class StageSettings(Configured):
+    """`trainer` holds any further fields of TRL's config."""
+
+    batch_size: PositiveInt
+    accumulation: PositiveInt = 1
+    learning_rate: PositiveFloat
+    trainer: dict[str, Any] = Field(default_factory=dict)
+
+    @property
+    def sequences_per_step(self) -> int:
+        return self.batch_size * self.accumulation * num_processes()
+
+
+class WarmupSettings(StageSettings):
+    steps: NonNegativeInt
+    rewrite_share: float = Field(0.5, ge=0, le=1)
+
+
+class GRPOSettings(StageSettings):
+    steps: NonNegativeInt | None = None
+    epochs: PositiveFloat = 1
+    group_size: int = Field(ge=2)
+    temperature: PositiveFloat = 1.0
+    beta: NonNegativeFloat = 0.0
+    vllm: bool = False
+
+    @property
+    def prompts_per_step(self) -> int:
+        return self.sequences_per_step // self.group_size
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.steps != 0 and self.sequences_per_step % self.group_size:
+            raise UserError(
+                f"A step has {self.sequences_per_step} completions (train.grpo.batch_size "
+                f"{self.batch_size} x accumulation {self.accumulation} x {num_processes()} "
+                f"processes); make that a multiple of train.grpo.group_size={self.group_size}."
+            )
+        return self
+
+
+class TrainSettings(Configured):
+    reward: Literal["regraph", "accuracy"] = "regraph"
+    copies: CopyRule = "format"
+    lora_rank: PositiveInt | None = None
+    dtype: Literal["float32", "bfloat16"] = "float32"
+    optimizer: str = "adamw_torch_fused"
+    activation_checkpointing: bool = False
+    max_prompt_tokens: PositiveInt = 1024
+    save_steps: PositiveInt = 50
+    trial: bool = False
+    warmup: WarmupSettings
+    grpo: GRPOSettings
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.warmup.steps == 0 and self.grpo.steps == 0:
+            raise UserError("There is nothing to train; raise train.warmup.steps or grpo.steps.")
+        return self

@@ -1,0 +1,119 @@
+"""Running one of TRL's trainers from a model folder to a model folder, resuming if it can."""
+
+import gc
+import logging
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from datasets import Dataset, disable_progress_bars
+from peft import LoraConfig, PeftModel
+from transformers import PrinterCallback, set_seed
+from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
+
+from graphllm.llm.chat import ChatTokenizer
+from graphllm.llm.weights import load_weights
+from graphllm.runs.tracking import Tracker
+from graphllm.training.checkpoints import (
+    SealCheckpoints,
+    drop_unsealed,
+    last_checkpoint,
+    seal,
+)
+from graphllm.training.monitor import Monitor
+from graphllm.training.rollouts import RolloutScorer
+from graphllm.training.settings import TrainSettings
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Stage:
+    """The warm-up or GRPO.
+
+    Attributes:
+        rows: the trainer's data set.
+        steps: how many the whole stage takes.
+        make_scorer: for GRPO; takes the model's stop tokens.
+    """
+
+    name: str
+    config: GRPOConfig | SFTConfig
+    rows: list[dict[str, Any]]
+    steps: int
+    train: TrainSettings
+    chat: ChatTokenizer
+    make_scorer: Callable[[list[int]], RolloutScorer] | None = None
+
+    def run(self, start: Path, result: Path | None, tracker: Tracker) -> list[dict[str, float]]:
+        """Train the model in `start`, save it as `result`, and return each step's log."""
+        trainer = self._trainer(start, tracker)
+        checkpoints = Path(self.config.output_dir)
+        if trainer.is_world_process_zero():
+            drop_unsealed(checkpoints)
+        trainer.accelerator.wait_for_everyone()
+        resume = last_checkpoint(checkpoints)
+        if resume and trainer.is_world_process_zero():
+            log.info(f"Resuming {self.name} from {resume}.")
+        trainer.train(resume_from_checkpoint=str(resume) if resume else None)
+
+        steps = [entry for entry in trainer.state.log_history if "loss" in entry]
+        if result is not None:
+            self._export(trainer, start, result, steps)
+        trainer.accelerator.free_memory()
+        del trainer
+        gc.collect()
+        return steps
+
+    def _trainer(self, start: Path, tracker: Tracker) -> Any:
+        disable_progress_bars()
+        set_seed(self.config.seed)  # LoRA's weights are drawn before the trainer seeds itself
+        model = self._load(start)
+        lora = scorer = None
+        if rank := self.train.lora_rank:
+            lora = LoraConfig(
+                r=rank, lora_alpha=2 * rank, target_modules="all-linear", task_type="CAUSAL_LM"
+            )
+        if self.make_scorer:
+            scorer = self.make_scorer(model.generation_config.eos_token_id)
+        arguments = {
+            "model": model,
+            "args": self.config,
+            "train_dataset": Dataset.from_list(self.rows),
+            "processing_class": self.chat.standalone(),
+            "peft_config": lora,
+            "callbacks": [Monitor(self.name, tracker, scorer), SealCheckpoints()],
+        }
+        trainer = (
+            GRPOTrainer(reward_funcs=scorer, **arguments) if scorer else SFTTrainer(**arguments)
+        )
+        trainer.remove_callback(PrinterCallback)
+        return trainer
+
+    def _load(self, folder: Path) -> Any:
+        tokenizer = self.chat.tokenizer
+        model = load_weights(folder, self.train.dtype, tokenizer.eos_token_id, str(folder))
+        # The trainer would do this itself, with a warning.
+        model.generation_config.bos_token_id = tokenizer.bos_token_id
+        return model
+
+    def _export(self, trainer: Any, start: Path, result: Path, steps: list[Any]) -> None:
+        """Save whole weights, with LoRA merged in, so that any loader or server takes them."""
+        checkpoints = Path(self.config.output_dir)
+        trained, whole = checkpoints / "trained", checkpoints / "merged"
+        trainer.save_model(str(trained))
+        trainer.accelerator.wait_for_everyone()
+        if trainer.is_world_process_zero():
+            if self.train.lora_rank:
+                model = PeftModel.from_pretrained(self._load(start), trained, torch_device="cpu")
+                model.merge_and_unload().save_pretrained(whole)
+                self.chat.standalone().save_pretrained(whole)
+                shutil.copytree(trained, whole / "adapter", dirs_exist_ok=True)
+            else:
+                whole = trained
+            seal(whole, stage=self.name, log=steps)
+            whole.rename(result)
+            shutil.rmtree(checkpoints)
+        trainer.accelerator.wait_for_everyone()

@@ -1,0 +1,151 @@
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from safetensors.torch import load_file
+
+from graphllm.training.monitor import Monitor
+from tests.support.builders import metrics
+from tests.support.wandb_files import history
+
+WARMUP = ["train.warmup.learning_rate=1e-2", "train.warmup.rewrite_share=0"]
+# The reward varies from the first step, and the KL term keeps every step's gradient alive.
+SHORT = [*WARMUP, "train.warmup.steps=80", "train.grpo.steps=6", "train.grpo.learning_rate=1e-3"]
+SHORT += ["train.grpo.beta=0.04", "train.grpo.accumulation=2", "train.save_steps=2"]
+
+
+def stages(folder="run"):
+    return json.loads(Path(folder, "training.json").read_text())["stages"]
+
+
+def weights(folder):
+    return load_file(Path(folder, "model.safetensors"))
+
+
+def same_weights(a, b):
+    first, second = weights(a), weights(b)
+    return all(first[name].equal(second[name]) for name in first)
+
+
+def test_grpo_raises_the_reward_and_the_result_evaluates(cli, small, device):
+    steps = ["train.warmup.steps=80", "train.grpo.steps=30", "train.grpo.learning_rate=2e-3"]
+    group = ["train.grpo.batch_size=16", "train.grpo.group_size=8"]
+
+    outcome = cli(*small, *WARMUP, *steps, *group, f"llm.device={device}", "wandb.mode=offline")
+
+    warmup, grpo = stages().values()
+    assert warmup["last"] < warmup["first"] / 4
+    assert grpo["last"] > grpo["first"] + 0.1
+    assert grpo["groups_without_variance"] < 0.9
+    logged = history("run")
+    assert [row["grpo/step"] for row in logged if "grpo/reward" in row] == list(range(1, 31))
+    assert any(key.startswith("grpo/completions.") for row in logged for key in row)
+
+    assert "llm.model=run/model" in outcome.out
+    cli(
+        *small,
+        "command=evaluate",
+        "llm.model=run/model",
+        "run_dir=test",
+        "data.split=test",
+        "limit=20",
+    )
+    found = metrics("test")["tasks"]["node_count"]["arms"]["edge_list"]
+    assert found["rewrites"]["reward"] > grpo["first"]
+
+
+def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(cli, small):
+    settings = [*small, *SHORT, "train.save_steps=3", "train.grpo.steps=12"]
+    cli(*settings, "run_dir=unbroken")
+    job = subprocess.Popen([sys.executable, "-m", "graphllm", *settings], stderr=subprocess.DEVNULL)
+    while not list(Path("run/checkpoints/grpo").glob("*/graphllm.json")):
+        assert job.poll() is None
+        time.sleep(0.02)
+    job.kill()
+    assert job.wait() == -signal.SIGKILL
+    assert not Path("run/model").exists()
+    Path("run/checkpoints/grpo/checkpoint-99").mkdir()  # as if the kill came during a save
+
+    assert "Resuming grpo" in cli(*settings).err
+
+    assert same_weights("run/model", "unbroken/model")
+    assert not same_weights("run/model", "run/warmup")
+    rewards = [[step["reward"] for step in stages(f)["grpo"]["log"]] for f in ("run", "unbroken")]
+    assert rewards[0] == rewards[1]
+    assert len(set(rewards[0])) > 1
+
+
+def test_lora_resumes_in_either_stage_and_is_merged(cli, small, untrained, monkeypatch):
+    settings = [*small, *SHORT, "train.lora_rank=4", "train.warmup.steps=6"]
+    settings += ["+train.grpo.trainer.entropy_coef=0.1"]  # a gradient, though nothing is earned
+    cli(*settings, "run_dir=unbroken")
+
+    interruptions = ["warmup", "grpo"]
+
+    def interrupt(self, args, state, control, **_):
+        if state.global_step == 3 and Path(args.output_dir).name in interruptions:
+            interruptions.pop(0)
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Monitor, "on_step_end", interrupt)
+    assert cli(*settings, ok=False).code == 130
+    assert "Resuming warmup" in cli(*settings, ok=False).err
+    assert "Resuming grpo" in cli(*settings).err
+
+    assert same_weights("run/model", "unbroken/model")
+    before, middle, after = map(weights, (untrained, "run/warmup", "run/model"))
+    for old, new in [(before, middle), (middle, after)]:
+        moved = {name for name in old if not old[name].equal(new[name])}
+        assert moved == {name for name in old if "_proj" in name}
+
+
+def test_two_processes_train_under_torchrun(small, untrained):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    launch = ["torch.distributed.run", "--nproc_per_node=2", "--master_addr=127.0.0.1"]
+    # A group of 4 needs the 2 completions of each process.
+    batch = ["train.grpo.batch_size=2", "train.grpo.accumulation=1", "train.save_steps=4"]
+    command = [*launch, f"--master_port={port}", "-m", "graphllm", *small, *SHORT, *batch]
+    environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo"}
+
+    done = subprocess.run(
+        [sys.executable, "-m", *command],
+        env=environment,
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.count("Model: run/model") == 1
+    assert [stage["steps"] for stage in stages().values()] == [80, 6]
+    assert not same_weights("run/warmup", untrained)
+    assert not same_weights("run/model", "run/warmup")
+
+
+def test_a_run_that_cannot_learn_says_why_and_a_finished_one_is_kept(cli, small, monkeypatch):
+    settings = [*small, "train.warmup.steps=0", "train.grpo.steps=2", "llm.max_new_tokens=4"]
+    first = cli(*settings)
+    assert "100% of the completions were cut off" in first.err
+    assert "no group's rewards varied" in first.err
+    assert stages()["grpo"]["groups_without_variance"] == 1
+
+    monkeypatch.setattr("graphllm.training.stage.load_weights", None)
+    assert cli(*settings).out == first.out
+    assert "another wording" in cli(*settings, "prompt.system=Hello", ok=False).error
+
+
+def test_a_trial_reports_time_and_memory_and_saves_nothing(cli, small, device):
+    steps = ["train.warmup.steps=300", "train.grpo.steps=null", "train.grpo.epochs=2"]
+    outcome = cli(*small, *steps, "train.trial=true", f"llm.device={device}")
+    rows = [line.split() for line in outcome.out.splitlines() if " GB " in line]
+    assert [row[:2] for row in rows] == [["warmup", "300"], ["grpo", "40"]]
+    assert {row[6] for row in rows} == {"RAM" if device == "cpu" else "GPU"}
+    assert "Expected time of the full run: " in outcome.out
+    assert not Path("run").exists()
