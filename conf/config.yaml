@@ -26,17 +26,23 @@ balanced: false # take turns between yes and no
 # Defaults for every encoder. An arm can differ: +arms.near={encoder:tlg_a,hops:2}
 hops: null # show only the nodes this near the query
 shots: 0 # worked examples before the question
+show_text: null # or target, all: whose text from data.text the prompt shows
+text_words: 64 # of each text shown
 wl:
   scope: sample # or graph: label the whole source graph once
   rounds: null # null refines until nothing changes
   device: auto
 arms: {}
 
+# Defaults for the baselines that classify nodes
+context: sample # they see what the prompts see; or graph: the whole graph, with training labels
+text_encoder: sentence-transformers/all-MiniLM-L6-v2
+
 breakdown: [] # further tables of accuracy, by family, size, distance or target
 distance_bins: null # the first distance of each range; null keeps each distance apart
 
 run_dir: null # null gives runs/<name>-<data>-<model>-<hash of the settings that change results>
-cache: true # share replies between runs
+cache: true # share replies, embeddings and trained baselines between runs
 cache_dir: ${oc.env:GRAPHLLM_CACHE,null} # null is the user's cache folder
 
 data:

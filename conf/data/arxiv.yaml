@@ -5,6 +5,8 @@ sizes: [10, 20, 30, 40, 50]
 per_size: 30
 visible_labels: all
 targets: sample
+text: null
+features: null
 
 folder: ogbn_arxiv
 url: https://snap.stanford.edu/ogb/data/nodeproppred
@@ -22,4 +24,17 @@ class_names: [
   cs.AI, cs.MA, cs.GL, cs.NE, cs.SC, cs.AR, cs.CV, cs.GR, cs.ET, cs.SY,
   cs.CG, cs.OH, cs.PL, cs.SE, cs.LG, cs.SD, cs.SI, cs.RO, cs.IT, cs.PF,
   cs.CL, cs.IR, cs.MS, cs.FL, cs.DS, cs.OS, cs.GT, cs.DB, cs.DL, cs.DM,
+]
+class_descriptions: [
+  numerical analysis, multimedia, logic, computers and society, cryptography and security,
+  distributed and parallel computing, human-computer interaction,
+  computational engineering and finance, networking, computational complexity,
+  artificial intelligence, multi-agent systems, general literature,
+  neural and evolutionary computing, symbolic computation, hardware architecture, computer vision,
+  graphics, emerging technologies, systems and control, computational geometry,
+  other computer science, programming languages, software engineering, machine learning, sound,
+  social and information networks, robotics, information theory, performance,
+  computation and language, information retrieval, mathematical software,
+  formal languages and automata, data structures and algorithms, operating systems, game theory,
+  databases, digital libraries, discrete mathematics,
 ]

@@ -5,6 +5,8 @@ sizes: [10, 20, 30, 40, 50]
 per_size: 30
 visible_labels: all
 targets: sample
+text: null
+features: null
 
 folder: CiteSeer
 url: https://github.com/kimiyoung/planetoid/raw/master/data
@@ -19,3 +21,10 @@ class_names:
   - Databases
   - Agents
   - Human-Computer Interaction
+class_descriptions:
+  - Reasoning, planning, search and the representation of knowledge.
+  - Algorithms that learn classifiers and other models from data.
+  - Finding, ranking and filtering documents and web pages for a query.
+  - Storing and querying structured data, with schemas, indexes and transactions.
+  - Autonomous programs that act, negotiate and cooperate in multi-agent systems.
+  - The design and study of user interfaces, and of how people use computers.

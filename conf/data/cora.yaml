@@ -5,6 +5,8 @@ sizes: [10, 20, 30, 40, 50]
 per_size: 30
 visible_labels: all
 targets: sample
+text: null
+features: null
 
 folder: Cora
 url: https://github.com/kimiyoung/planetoid/raw/master/data
@@ -20,3 +22,11 @@ class_names:
   - Probabilistic Methods
   - Case Based
   - Rule Learning
+class_descriptions:
+  - What can be learned and at what cost, with proofs, error bounds and sample complexity.
+  - Agents that learn to act from rewards, by trial and error in an environment.
+  - Search that evolves a population of solutions by selection, crossover and mutation.
+  - Layers of simple connected units whose weights are fitted to examples.
+  - Reasoning under uncertainty with Bayesian networks, graphical models and sampling.
+  - Solving a new problem by retrieving and adapting stored cases that resemble it.
+  - Inducing if-then rules and logic programs from examples.

@@ -6,3 +6,5 @@ sizes: [8]
 per_size: 8
 visible_labels: all
 targets: sample
+text: null
+features: null

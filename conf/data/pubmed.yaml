@@ -5,6 +5,8 @@ sizes: [10, 20, 30, 40, 50]
 per_size: 30
 visible_labels: all
 targets: sample
+text: null
+features: null
 
 folder: PubMed
 url: https://github.com/kimiyoung/planetoid/raw/master/data
@@ -16,3 +18,7 @@ class_names: # type 2 does come before type 1 in this release
   - Diabetes Mellitus Experimental
   - Diabetes Mellitus Type 2
   - Diabetes Mellitus Type 1
+class_descriptions:
+  - Diabetes induced in laboratory animals, such as rats and mice.
+  - Diabetes from resistance to insulin, mostly in adults and linked to obesity.
+  - Diabetes from autoimmune loss of the cells that make insulin, often from childhood.

@@ -134,6 +134,53 @@ classes:
   item: Class({node}):{value}
   between: "\n"
 
+texts:
+  legend: «TEXTS» gives the nodes' own words.
+  block: "«TEXTS»\n{items}"
+  item: Text({node}):{value}
+  between: "\n"
+
+graphtext:
+  role: >-
+    Decide which class a node of a graph belongs to, from the labels of the nodes related to it.
+    The options are [{options}].
+  examples: These are solved already.
+  example: "{tree}\n<question>Which class does this node have?</question>\n<answer>{answer}</answer>"
+  transition: Now for a new node.
+  query: |-
+    {tree}
+    <question>Which class does this node have?</question>
+    The options are [{options}].
+    Put the letter that you choose between <answer> and </answer>.
+  lead: <answer>
+  ordinals: [zeroth, first, second, third, fourth]
+  tags:
+    root: information
+    choice: neighbor_labels
+    text: center_node_text
+    aky_t: "{ordinal}-order_pseudo_labels"
+    a0x_t: center_node_feature
+    akx_t: "{ordinal}-order_smoothed_feature"
+    spd0: center_node
+    spdk: "{ordinal}-hop_neighbor"
+    a0x_sim: feature_similarity_graph
+    akx_sim: "{ordinal}-order_feature_similarity_graph"
+    ppr: ppr
+
+llaga:
+  # The vectors go in place of <graph>. All that comes before it is computed once.
+  question: >-
+    Each node of a graph has one of {count} classes: {options}. Name the class of the node at the
+    center of this graph: <graph>
+
+# The texts that OFA embeds.
+ofa:
+  node: "feature node. title and abstract: {text}"
+  link: feature edge. one paper cites the other.
+  task: prompt node. find the topic of a paper.
+  class: "prompt node. topic: {name}. {description}"
+  prompt_edge: prompt edge.
+
 # Node names for tlg_f. A larger graph goes on with Rachel2, Monica2 and so on.
 people: [
   Rachel, Monica, Phoebe, Joey, Chandler, Ross, Gunther, Janice, Mike, Carol,

@@ -19,7 +19,8 @@ SMALL = {
 
 
 @pytest.mark.parametrize(
-    "experiment", [name for name in presets("experiment") if not name.startswith("regraph")]
+    "experiment",
+    [name for name in presets("experiment") if not re.match("regraph|baselines", name)],
 )
 def test_every_experiment_runs_small(cli, tiny_model, experiment):
     overrides, num_arms, num_tasks = SMALL[experiment]
@@ -46,10 +47,10 @@ def test_every_job_script_passes_overrides_through(script, tmp_path, cli, api):
         arguments = line.split()
         assert (arguments[:2], arguments[-len(extra) :]) == (["-m", "graphllm"], extra)
         # The citation graphs are not at hand everywhere, so their commands are only composed.
-        if re.search("cora|compression|colors", line):
+        if re.search("cora|compression|colors|baselines", line):
             single = [a.split(",")[0] if a.startswith("data=") else a for a in arguments[2:]]
             assert "llm:" in cli(*[a for a in single if a != "-m"], "--cfg", "job").out
-        else:
+        elif "command=report" not in line:
             assert "To ask: " in cli(*arguments[2:]).out
 
 

@@ -2,7 +2,13 @@
 
 import torch
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors, trainers
-from transformers import AutoModelForCausalLM, LlamaConfig, PreTrainedTokenizerFast
+from transformers import (
+    AutoModelForCausalLM,
+    BertConfig,
+    BertModel,
+    LlamaConfig,
+    PreTrainedTokenizerFast,
+)
 
 from graphllm.presets import CONF_DIR
 
@@ -52,4 +58,14 @@ def tiny_network(config_class=LlamaConfig, seed=0, **settings):
 def save_tiny_model(folder, seed=0, template=TEMPLATE, **settings):
     tiny_network(seed=seed, **settings).save_pretrained(folder)
     tiny_tokenizer(template).save_pretrained(folder)
+    return folder
+
+
+def save_tiny_encoder(folder):
+    shape = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 1}
+    torch.manual_seed(0)
+    BertModel(BertConfig(vocab_size=500, num_attention_heads=2, **shape)).save_pretrained(folder)
+    tokenizer = tiny_tokenizer(template=None)
+    tokenizer.pad_token = tokenizer.eos_token
+    tokenizer.save_pretrained(folder)
     return folder

@@ -111,13 +111,13 @@ def test_both_trainers_get_the_tokens_that_evaluation_sends(small, tmp_path, mon
     )
     assert (earned, logged) == ([1, 0], {"accuracy": 0.5, "rewrite_score": 1})
 
-    sent, generate = [], type(run.backend._model).generate
+    sent, generate = [], type(run.backend.model).generate
 
     def spy(self, input_ids, **settings):
         sent.extend(input_ids.tolist())
         return generate(self, input_ids, **settings)
 
-    monkeypatch.setattr(type(run.backend._model), "generate", spy)
+    monkeypatch.setattr(type(run.backend.model), "generate", spy)
     grpo.run(model, None, Tracker())
     assert sent == [expected] * 4
 

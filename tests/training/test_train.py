@@ -15,7 +15,7 @@ from tests.support.wandb_files import history
 
 WARMUP = ["train.warmup.learning_rate=1e-2", "train.warmup.rewrite_share=0"]
 # The reward varies from the first step, and the KL term keeps every step's gradient alive.
-SHORT = [*WARMUP, "train.warmup.steps=80", "train.grpo.steps=6", "train.grpo.learning_rate=1e-3"]
+SHORT = [*WARMUP, "train.warmup.steps=200", "train.grpo.steps=6", "train.grpo.learning_rate=1e-3"]
 SHORT += ["train.grpo.beta=0.04", "train.grpo.accumulation=2", "train.save_steps=2"]
 
 
@@ -33,7 +33,7 @@ def same_weights(a, b):
 
 
 def test_grpo_raises_the_reward_and_the_result_evaluates(cli, small, device):
-    steps = ["train.warmup.steps=80", "train.grpo.steps=30", "train.grpo.learning_rate=2e-3"]
+    steps = ["train.warmup.steps=200", "train.grpo.steps=30", "train.grpo.learning_rate=2e-3"]
     group = ["train.grpo.batch_size=16", "train.grpo.group_size=8"]
 
     outcome = cli(*small, *WARMUP, *steps, *group, f"llm.device={device}", "wandb.mode=offline")
@@ -124,7 +124,7 @@ def test_two_processes_train_under_torchrun(small, untrained):
 
     assert done.returncode == 0, done.stderr
     assert done.stdout.count("Model: run/model") == 1
-    assert [stage["steps"] for stage in stages().values()] == [80, 6]
+    assert [stage["steps"] for stage in stages().values()] == [200, 6]
     assert not same_weights("run/warmup", untrained)
     assert not same_weights("run/model", "run/warmup")
 

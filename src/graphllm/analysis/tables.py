@@ -23,8 +23,11 @@ def table(rows: Sequence[Mapping[str, object]]) -> str:
 def results_table(arms: Mapping[str, Mapping[str, Any]]) -> str:
     """One task's metrics, an arm to a row. An outcome gets a column only if it occurred."""
     seen = [o for o in _UNUSUAL_OUTCOMES if any(arm["outcomes"][o] for arm in arms.values())]
+    every = [arm["given"] for arm in arms.values() if "given" in arm]
+    unlike_prompts = any(g["inputs"] != "none" or g["structure"] == "graph" for g in every)
     rows = []
     for name, metrics in arms.items():
+        given = metrics.get("given", {})
         row = {
             "arm": name,
             "n": metrics["n"],
@@ -38,9 +41,18 @@ def results_table(arms: Mapping[str, Mapping[str, Any]]) -> str:
             row["RMSE"] = _number(metrics["rmse"], ".2f")
             row["rel. error"] = _number(metrics["relative_error"], ".3f")
         row["prompt tokens"] = _number(metrics["prompt_tokens"], ".0f")
-        row["decoding"] = metrics["decoding"] or MISSING
+        row["decoding"] = metrics["decoding"] or given.get("decoding") or MISSING
+        if given and unlike_prompts:
+            row |= given_columns(given)
         rows.append(row | {outcome: metrics["outcomes"][outcome] for outcome in seen})
     return table(rows)
+
+
+def given_columns(given: Mapping[str, Any]) -> dict[str, str]:
+    """What an arm had to go on."""
+    counts = {"shown": round(given["shown_labels"], 1), "trained": given["training_labels"]}
+    labels = ", ".join(f"{count:,g} {how}" for how, count in counts.items() if count)
+    return {"structure": given["structure"], "labels": labels or "0", "inputs": given["inputs"]}
 
 
 def rewrites_table(arms: Mapping[str, Mapping[str, Any]]) -> str | None:

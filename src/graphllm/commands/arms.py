@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from hydra import compose
-from omegaconf import DictConfig
+from omegaconf import DictConfig, OmegaConf
 
 from graphllm.errors import UserError, suggest
 from graphllm.methods.settings import PromptSettings
@@ -45,7 +45,8 @@ def resolve_arm(
     [(kind, settings)] = as_dict(DictConfig(definition, parent=config)).items()
     if kind == "baseline":
         return settings, None
-    around = {key: settings.pop(key) for key in PromptSettings.model_fields}
+    # A definition in an older folder lacks the newer keys.
+    around = {key: settings.pop(key) for key in PromptSettings.model_fields if key in settings}
     for key in ("wl", "prompt"):
         if isinstance(around[key], dict):
             around[key] = flatten(as_dict(config[key])) | flatten(around[key])
@@ -67,7 +68,8 @@ def _named_arm(name: str, arm: dict[str, Any]) -> Definition:
     [kind] = kinds
     changes = dict(arm)
     preset = changes.pop(kind)
-    [settings] = _preset(kind, preset).values()
+    # A preset's first arm is the one it is named for; controls may follow it.
+    settings = next(iter(_preset(kind, preset).values()))
     defaults = _complete(kind, settings)[kind]
     for key, value in changes.items():
         if key not in defaults:
@@ -75,6 +77,8 @@ def _named_arm(name: str, arm: dict[str, Any]) -> Definition:
             raise UserError(f"arms.{name}: {preset} has no setting '{key}'; {suggest(key, known)}")
         if key in ("palette", "prompt") and isinstance(value, str) and "${" not in value:
             changes[key] = _preset(key, value)
+        elif isinstance(value, dict) and isinstance(defaults[key], dict):
+            changes[key] = as_dict(cast(DictConfig, OmegaConf.merge(defaults[key], value)), False)
     return {kind: defaults | changes}
 
 

@@ -11,7 +11,7 @@ from graphllm.commands.arms import Definition
 from graphllm.commands.job import Job
 from graphllm.commands.results import print_results, record_rows, summarize, write_figures
 from graphllm.errors import UserError
-from graphllm.methods.controls import Baseline
+from graphllm.methods.base import Asker, Baseline
 from graphllm.runs.plan import Plan, Query, baseline_records
 from graphllm.runs.records import Key, Record
 from graphllm.runs.spending import Spending
@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 class _Arm:
     """The records that an arm has so far, and what it has yet to ask."""
 
+    method: Asker | Baseline
     records: list[Record] = field(default_factory=list)
     pending: list[tuple[Plan, list[Query]]] = field(default_factory=list)
 
@@ -39,7 +40,11 @@ class _Arm:
 def run(job: Job) -> None:
     # Mistakes that show without asking the model are found before the folder is touched.
     folder = job.folder
-    arms = {name: _take_stock(job, name, definition) for name, definition in job.arms.items()}
+    methods = {name: job.checked_method(name, arm) for name, arm in job.arms.items()}
+    # Prompts are planned first, so that a mistake in one costs no baseline's training.
+    in_order = sorted(methods, key=lambda name: isinstance(methods[name], Baseline))
+    stock = {name: _take_stock(job, name, methods[name]) for name in in_order}
+    arms = {name: stock[name] for name in methods}
     if not any(arm.records or arm.pending for arm in arms.values()):
         raise UserError("No arm applies to these tasks; add an encoder, or baseline=majority.")
 
@@ -59,7 +64,8 @@ def run(job: Job) -> None:
                 # A run that was stopped still reports what it has, marked as unfinished.
                 records = [record for arm in arms.values() for record in arm.records]
                 if len(records) == expected or any(record.decoding for record in records):
-                    metrics = summarize(job, records, expected - len(records), spending)
+                    methods = {name: arm.method for name, arm in arms.items()}
+                    metrics = summarize(job, methods, records, expected - len(records), spending)
                     folder.write_summary("metrics", metrics)
                     write_figures(job, metrics)
                     print_results(job, metrics, records, spending)
@@ -112,15 +118,13 @@ def _refuse_only_errors(records: list[Record]) -> None:
         raise UserError(f"Every request failed ({asked[0].error}); mend that, and rerun.")
 
 
-def _take_stock(job: Job, name: str, definition: Definition) -> _Arm:
-    arm, workload = _Arm(), job.workload
-    method = job.method(name, definition)
+def _take_stock(job: Job, name: str, method: Asker | Baseline) -> _Arm:
+    arm, tasks = _Arm(method), job.tasks_for(method)
+    if others := [task for task in job.workload.tasks if task not in tasks]:
+        log.info(f"{name} does not apply to {', '.join(others)}.")
     if isinstance(method, Baseline):
-        for task in workload.tasks:
-            if method.applies_to(workload.tasks[task]):
-                arm.records += baseline_records(name, method, task, workload)
-            else:
-                log.info(f"{name} does not apply to {task}.")
+        for task in tasks:
+            arm.records += baseline_records(name, method, task, job.workload)
         return arm
     for plan in job.plans(name, method):
         known, pending = plan.sort_out(job.known_reply, plan.queries)
@@ -135,7 +139,7 @@ def _earlier_arms(job: Job, earlier: dict[str, Definition]) -> Iterator[tuple[st
     for name, definition in earlier.items():
         if name not in job.arms and job.folder.records.has_arm(name):
             try:
-                yield name, _take_stock(job, name, definition)
+                yield name, _take_stock(job, name, job.checked_method(name, definition))
             except UserError as error:
                 log.warning(f"The folder's arm {name} is left out: {error}")
 

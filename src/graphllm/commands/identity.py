@@ -13,7 +13,7 @@ from graphllm.nested import flatten
 # A setting that is null is left out, which makes it safe to add one whose default is null.
 _RESULT_SETTINGS = (
     *("seed", "limit", "repeats", "hops", "shots", "wl.scope", "wl.rounds"),
-    *("palette.names", "palette.starts", "prompt.name"),
+    *("palette.names", "palette.starts", "prompt.name", "show_text"),
     *("llm.model", "llm.name", "llm.revision", "llm.dtype", "llm.context_window"),
     *("llm.decoding", "llm.max_new_tokens", "llm.temperature", "llm.top_p", "llm.top_k"),
     *("llm.thinking", "llm.reasoning_effort", "llm.chat_template"),
@@ -22,7 +22,7 @@ _RESULT_SETTINGS = (
 _RESULT_SECTIONS = ("data.", "task.", "llm.extra_body.", "train.")
 _NOT_RESULT_SETTINGS = (
     *("data.root", "data.mirror", "data.url", "data.folder"),
-    *("data.num_nodes", "data.num_edges", "data.class_counts"),
+    *("data.num_nodes", "data.num_edges", "data.class_counts", "data.class_descriptions"),
     *("train.trial", "train.save_steps", "train.max_prompt_tokens"),
     *("train.activation_checkpointing", "train.grpo.vllm"),
 )
@@ -39,6 +39,10 @@ def run_identity(settings: Settings) -> dict[str, Any]:
         and not key.endswith("._target_")
     }
     identity["llm.model"] = normpath(identity["llm.model"])
+    for key in identity.keys() & {"data.text", "data.features"}:
+        identity[key] = Path(identity[key]).name
+    if settings.context != "sample":
+        identity["context"] = settings.context
     if settings.train is not None:
         # Here the arms are the training data, so they do change the result.
         identity["train.encoders"] = sorted([*settings.encoder, *settings.arms])

@@ -22,9 +22,9 @@ from graphllm.runs.folder import RunFolder
 
 if TYPE_CHECKING:
     from graphllm.data.source import Source
-    from graphllm.methods.controls import Baseline
+    from graphllm.methods.base import Asker, Baseline
+    from graphllm.methods.baselines.resources import Resources
     from graphllm.methods.labeler import Labeler
-    from graphllm.methods.prompting import Prompter
     from graphllm.methods.settings import WLSettings
     from graphllm.runs.plan import Plan
     from graphllm.tasks.workload import Workload
@@ -78,32 +78,66 @@ class Job:
     def cache(self) -> ReplyCache | None:
         if not self.settings.cache:
             return None
+        return ReplyCache(self._cache_dir, self.backend.cache_scope)
+
+    @property
+    def _cache_dir(self) -> Path:
         chosen = self.settings.cache_dir
-        folder = Path(chosen).expanduser() if chosen else user_cache_path("graphllm") / "replies"
-        return ReplyCache(folder, self.backend.cache_scope)
+        return Path(chosen).expanduser() if chosen else user_cache_path("graphllm") / "replies"
+
+    @cached_property
+    def resources(self) -> Resources:
+        from graphllm.devices import pick_device
+        from graphllm.encoders.wording import Wording
+        from graphllm.methods.baselines.resources import Resources
+        from graphllm.methods.baselines.store import Store
+
+        settings = self.settings
+        home = self._cache_dir if settings.cache else self.folder.path
+        return Resources(
+            seed=settings.seed,
+            device=pick_device(settings.llm.device, "llm.device"),
+            wording=Wording(settings.prompt),
+            store=Store(home / "baselines"),
+            text_encoder=settings.text_encoder,
+            backend=lambda: self.backend,
+        )
 
     def known_reply(self, key: str) -> Reply | None:
         """The reply from this run's folder, or else from the shared cache."""
         return self.folder.records.reply_to(key) or (self.cache.get(key) if self.cache else None)
 
-    def method(self, name: str, definition: Definition) -> Prompter | Baseline:
+    def method(self, name: str, definition: Definition) -> Asker | Baseline:
+        from graphllm.methods.baselines.base import NodeMethod
         from graphllm.methods.labeler import Labeler
         from graphllm.methods.prompting import Prompter
 
         settings, around = resolve_arm(name, definition, self._config)
         method = build(f"arms.{name}", settings)
         if around is None:
-            return method
+            return method.using(self.resources) if isinstance(method, NodeMethod) else method
         if around.wl not in self._labelers:
             self._labelers[around.wl] = Labeler(self.source, around.wl)
         return Prompter(method, around, self._labelers[around.wl])
 
-    def plans(self, name: str, prompter: Prompter) -> list[Plan]:
-        """What an encoder's arm has to ask, for each task."""
+    def checked_method(self, name: str, definition: Definition) -> Asker | Baseline:
+        """As `method`, once it has had its chance to refuse this run's data and model."""
+        method = self.method(name, definition)
+        if self.tasks_for(method):
+            method.check(self.workload)
+        return method
+
+    def tasks_for(self, method: Asker | Baseline) -> list[str]:
+        return [name for name, task in self.workload.tasks.items() if method.applies_to(task)]
+
+    def plans(self, name: str, asker: Asker) -> list[Plan]:
+        """What an arm has to ask, for each task."""
         from graphllm.runs.plan import Plan
 
         workload, repeats = self.workload, self.settings.repeats
-        plans = (Plan(name, prompter, t, workload, self.backend, repeats) for t in workload.tasks)
+        plans = (
+            Plan(name, asker, t, workload, self.backend, repeats) for t in self.tasks_for(asker)
+        )
         return [plan for plan in plans if plan.queries]
 
     def claim_folder(self) -> None:

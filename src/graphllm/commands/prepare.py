@@ -1,11 +1,17 @@
-"""`command=prepare`: download the data and the model, so that later runs need no network."""
+"""`command=prepare`: download the data and the models, so that later runs need no network."""
 
 from graphllm.commands.job import Job
+from graphllm.methods.base import Asker
 
 
 def run(job: Job) -> None:
     job.source.prepare()
     print(f"Data ready: {job.source.name}")
-    if any("encoder" in definition for definition in job.arms.values()):
+    methods = [job.method(name, definition) for name, definition in job.arms.items()]
+    for method in methods:
+        method.prepare()
+    if getattr(job.source, "text", None):
+        job.resources.embed.prepare()
+    if any(isinstance(method, Asker) for method in methods):
         job.backend.prepare()
         print(f"Model ready: {job.settings.llm.model}")

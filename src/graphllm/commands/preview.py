@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
-from typing import Any
+from typing import Any, cast
 
 from graphllm.analysis.tables import table
 from graphllm.commands.job import Job
 from graphllm.commands.results import task_heading
 from graphllm.commands.sweep_total import Charge, describe_charges, save_for_sweep, total
 from graphllm.hashing import digest
-from graphllm.methods.prompting import Prompter
+from graphllm.methods.base import Asker
 from graphllm.runs.plan import Plan, Query
 from graphllm.tasks.instance import Instance
 
@@ -21,8 +21,8 @@ def run(job: Job) -> None:
     folder = job.folder
     plans: list[Plan] = []
     for name, definition in job.arms.items():
-        if isinstance(method := job.method(name, definition), Prompter):
-            plans += job.plans(name, method)
+        if isinstance(job.method(name, definition), Asker):
+            plans += job.plans(name, cast(Asker, job.checked_method(name, definition)))
     job.claim_folder()
 
     first_task = next(iter(job.workload.tasks))

@@ -1,7 +1,8 @@
 """An evaluation's records as metrics, as terminal output and as rows for wandb."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
 
 from graphllm.analysis.metrics import Pair, arm_metrics
@@ -9,19 +10,25 @@ from graphllm.analysis.plotting import save_figure
 from graphllm.analysis.regraph_figures import regraph_figures
 from graphllm.analysis.tables import breakdown_table, results_table, rewrites_table
 from graphllm.commands.job import Job
+from graphllm.methods.base import Method
 from graphllm.runs.records import Record
 from graphllm.runs.spending import Spending
+from graphllm.tasks.node_class import NodeClass
 
 
 def summarize(
-    job: Job, records: Sequence[Record], missing: int, spending: Spending
+    job: Job,
+    methods: Mapping[str, Method],
+    records: Sequence[Record],
+    missing: int,
+    spending: Spending,
 ) -> dict[str, Any]:
     """The content of metrics.json."""
     workload = job.workload
     pairs: dict[str, dict[str, list[Pair]]] = {task: defaultdict(list) for task in workload.tasks}
     for instance, record in _paired(job, records):
         pairs[instance.task][record.arm].append((instance, record))
-    tasks = {
+    tasks: dict[str, Any] = {
         name: {
             "instances": len(workload.instances[name]),
             "skipped": dict(workload.skipped[name]),
@@ -32,6 +39,10 @@ def summarize(
         }
         for name, task in workload.tasks.items()
     }
+    for name, task in workload.tasks.items():
+        for arm, own in tasks[name]["arms"].items() if isinstance(task, NodeClass) else ():
+            if given := methods[arm].given(workload, name):
+                own["given"] = asdict(given)
     model = next((record.model for record in records if record.model), None)
     return {"model": model, "missing": missing, "spent": spending.to_dict(), "tasks": tasks}
 

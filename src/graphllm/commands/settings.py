@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt, model_valid
 from graphllm.data.settings import DrawSettings, Targets, VisibleLabels
 from graphllm.errors import UserError
 from graphllm.llm.settings import LLMSettings
-from graphllm.methods.settings import WLSettings
+from graphllm.methods.settings import ShowText, WLSettings
 from graphllm.presets import Configured
 from graphllm.runs.tracking import WandbSettings
 from graphllm.training.settings import TrainSettings
@@ -52,6 +52,10 @@ class Settings(Configured):
     hops: NonNegativeInt | None
     shots: NonNegativeInt
     wl: WLSettings
+    show_text: ShowText | None
+    text_words: PositiveInt
+    context: Literal["sample", "graph"]
+    text_encoder: str
     palette: Palette
     prompt: Section
     llm: LLMSettings

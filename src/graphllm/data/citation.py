@@ -11,6 +11,7 @@ import zlib
 from abc import abstractmethod
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
+from typing import ClassVar
 from zipfile import BadZipFile, ZipFile
 
 import numpy as np
@@ -104,6 +105,8 @@ class _WrongFiles(Exception):
 
 class Planetoid(CitationGraph):
     """Cora, Citeseer or PubMed with the public split, in the folder layout that PyG uses."""
+
+    feature_kind: ClassVar[str] = "bow"
 
     def file_names(self) -> list[str]:
         parts = ["x", "tx", "allx", "y", "ty", "ally", "graph", "test.index"]

@@ -1,11 +1,13 @@
 """Breadth-first samples of one large graph whose nodes have classes."""
 
+import logging
 import random
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import count, islice
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, ClassVar
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -14,10 +16,14 @@ from torch import Tensor
 from torch_geometric.data import Data
 
 from graphllm.data.graphs import Edge, numbered_graph
+from graphllm.data.node_text import read_node_text
 from graphllm.data.settings import Split, Targets, VisibleLabels, distinct
 from graphllm.data.source import Sample, Source
+from graphllm.data.tensor_files import read_matrix
 from graphllm.errors import UserError
 from graphllm.hashing import seeded
+
+log = logging.getLogger(__name__)
 
 NO_CLASS = -1
 
@@ -30,13 +36,22 @@ class SampledSource(Source):
         visible_labels: whose classes a sample shows: "all" nodes but its root, or "train" nodes.
         targets: "sample" draws `per_size` roots for each size. "all" takes every node of the
             split, also in components smaller than the size.
+        class_descriptions: a sentence on each class, for OFA.
+        text: a file with a text for each node.
+        features: a file with a vector for each node.
     """
+
+    # What to call the vectors in `graph.x`.
+    feature_kind: ClassVar[str] = "features"
 
     class_names: Annotated[
         tuple[str, ...], distinct("data.class_names repeats a name; give each class its own.")
     ]
     visible_labels: VisibleLabels = "all"
     targets: Targets = "sample"
+    class_descriptions: tuple[str, ...] | None = None
+    text: str | None = None
+    features: str | None = None
 
     @abstractmethod
     def load(self) -> Data:
@@ -50,8 +65,27 @@ class SampledSource(Source):
             raise UserError(f"{self.name} has {classes} classes; name each in data.class_names.")
         return graph
 
+    @cached_property
+    def node_texts(self) -> list[str | None] | None:
+        """What `data.text` gives each node."""
+        if self.text is None:
+            return None
+        names = self.graph.get("node_names") or [str(node) for node in range(self.graph.num_nodes)]
+        texts = read_node_text(Path(self.text).expanduser(), names)
+        if missing := texts.count(None):
+            log.info(f"{missing:,} of {len(texts):,} nodes have no text; their vectors are zeros.")
+        return texts
+
+    @cached_property
+    def file_features(self) -> Tensor | None:
+        """[N, F] the vectors of `data.features`."""
+        if self.features is None:
+            return None
+        path = Path(self.features).expanduser()
+        return read_matrix(path, "data.features", self.graph.num_nodes, "node")
+
     def prepare(self) -> None:
-        _ = self.graph
+        _ = self.graph, self.node_texts, self.file_features
 
     def mask(self, split: Split) -> Tensor:
         """[N] the nodes of `split` that have a class."""
@@ -62,14 +96,22 @@ class SampledSource(Source):
         return self.mask("train") if self.visible_labels == "train" else self.graph.y != NO_CLASS
 
     def draw(self, split: Split, sizes: Sequence[int], per_size: int) -> Iterator[Sample]:
-        visible = self.visible_mask()
-        if split != self.split:
-            visible = visible & ~self.mask(self.split)
-        shown = self.graph.y.masked_fill(~visible, NO_CLASS).tolist()
+        self.prepare()
+        shown = self._shown(split)
         roots = {size: self._roots(split, size, per_size) for size in sizes}
         for size in sizes:
             for index, root in enumerate(roots[size]):
                 yield self._sample(split, size, index, root, shown)
+
+    def example_around(self, root: int, size: int) -> Sample:
+        """A sample of a training node, which shows no class of the evaluated split."""
+        return self._sample("train", size, root, root, self._shown("train"))
+
+    def _shown(self, split: Split) -> list[int]:
+        visible = self.visible_mask()
+        if split != self.split:
+            visible = visible & ~self.mask(self.split)
+        return self.graph.y.masked_fill(~visible, NO_CLASS).tolist()
 
     def _sample(self, split: Split, size: int, index: int, root: int, shown: list[int]) -> Sample:
         rng = seeded("sample", self.name, self.seed, split, size, index)
@@ -111,14 +153,18 @@ class SampledSource(Source):
 
     @cached_property
     def _adjacency(self) -> csr_array:
-        row, column = self.graph.edge_index.numpy()
-        shape = (self.graph.num_nodes,) * 2
-        return csr_array((np.ones(len(row), dtype=bool), (row, column)), shape).sorted_indices()
+        return adjacency_of(self.graph.edge_index, self.graph.num_nodes)
 
     @cached_property
     def _component_size(self) -> np.ndarray:
         _, component = connected_components(self._adjacency, directed=False)
         return np.bincount(component)[component]
+
+
+def adjacency_of(edge_index: Tensor, num_nodes: int) -> csr_array:
+    row, column = edge_index.numpy()
+    shape = (num_nodes, num_nodes)
+    return csr_array((np.ones(len(row), dtype=bool), (row, column)), shape).sorted_indices()
 
 
 def breadth_first(adjacency: csr_array, root: int, size: int, rng: random.Random) -> list[int]:
@@ -127,7 +173,7 @@ def breadth_first(adjacency: csr_array, root: int, size: int, rng: random.Random
     for node in nodes:
         if len(nodes) == size:
             break
-        fresh = [other for other in _neighbors(adjacency, node) if other not in seen]
+        fresh = [other for other in neighbors_of(adjacency, node) if other not in seen]
         taken = rng.sample(fresh, min(len(fresh), size - len(nodes)))
         nodes += taken
         seen.update(taken)
@@ -140,10 +186,10 @@ def induced_edges(adjacency: csr_array, nodes: list[int]) -> list[Edge]:
     return [
         (i, position[other])
         for i, node in enumerate(nodes)
-        for other in _neighbors(adjacency, node)
+        for other in neighbors_of(adjacency, node)
         if position.get(other, -1) > i
     ]
 
 
-def _neighbors(adjacency: csr_array, node: int) -> list[int]:
+def neighbors_of(adjacency: csr_array, node: int) -> list[int]:
     return adjacency.indices[adjacency.indptr[node] : adjacency.indptr[node + 1]].tolist()

@@ -33,14 +33,15 @@ def write_scene(
     hops: int | None = None,
     labels: Labels | None = None,
     classes: Sequence[str | None] | None = None,
+    texts: Sequence[str | None] | None = None,
 ) -> str:
-    """The encoder's text, then the visible classes, then the target."""
+    """The encoder's text, then the nodes' own texts and visible classes, then the target."""
     names = encoder.name_nodes(graph, wording)
     if hops is None:
         kept: Sequence[int] = range(len(names))
         shown = copy(graph)
     else:
-        kept = _within(graph, query, hops)
+        kept = within(graph, query, hops)
         shown = _induced(graph, kept)
     shown.node_names = [names[node] for node in kept]
     if labels is not None:
@@ -48,9 +49,10 @@ def write_scene(
         shown.wl_span = labels.span
 
     blocks = [encoder.write(shown, wording)]
-    if classes is not None:
-        known = [classes[node] for node in kept]
-        blocks.append(node_block("classes", shown.node_names, known, wording))
+    for part, values in [("texts", texts), ("classes", classes)]:
+        if values is not None:
+            known = [values[node] for node in kept]
+            blocks.append(node_block(part, shown.node_names, known, wording))
     if query:
         if len(query) not in _TARGET_KEYS:
             raise UserError(f"The query has {len(query)} nodes; give one, two or three.")
@@ -58,7 +60,8 @@ def write_scene(
     return "\n".join(blocks)
 
 
-def _within(graph: Data, query: Sequence[int], hops: int) -> list[int]:
+def within(graph: Data, query: Sequence[int], hops: int) -> list[int]:
+    """The nodes at most `hops` from the query, in ascending order."""
     if not query:
         raise UserError(
             f"hops={hops} keeps the nodes near the query, and this question is about the whole "

@@ -42,7 +42,7 @@ class LocalModel(Backend):
         self.chat = ChatTokenizer(self._checkpoint, settings)
         self._longest_option: dict[tuple[str, ...], int] = {}
         kind = "cpu" if self.device.type == "cpu" else "gpu"
-        self._batch_tokens = settings.batch_tokens or _BATCH_TOKENS[kind]
+        self.batch_tokens = settings.batch_tokens or _BATCH_TOKENS[kind]
 
     def describe(self) -> dict[str, Any]:
         return {
@@ -65,6 +65,10 @@ class LocalModel(Backend):
         if own and chosen and chosen > own:
             raise UserError(f"llm.context_window={chosen} is past the model's; give {own} or less.")
         return chosen or own
+
+    @property
+    def hidden_size(self) -> int:
+        return self._config.get_text_config().hidden_size
 
     def render(self, request: Request) -> str:
         return self.chat.render(request.messages)
@@ -91,7 +95,7 @@ class LocalModel(Backend):
                 except torch.OutOfMemoryError:
                     raise UserError(
                         f"{self.device} ran out of memory; set llm.batch_tokens below "
-                        f"{self._batch_tokens}, or use a smaller model, and rerun."
+                        f"{self.batch_tokens}, or use a smaller model, and rerun."
                     ) from None
 
     def _score(self, requests: list[Request]) -> Iterator[tuple[int, Reply]]:
@@ -99,7 +103,7 @@ class LocalModel(Backend):
         prompts, tails = zip(
             *map(self.chat.encode_options, map(self.render, requests), options), strict=True
         )
-        for index, values in score_options(self._model, prompts, tails, self._batch_tokens):
+        for index, values in score_options(self.model, prompts, tails, self.batch_tokens):
             if all(map(math.isfinite, values)):
                 used = self.count_tokens(requests[index])
                 scores = dict(zip(options[index], values, strict=True))
@@ -112,7 +116,7 @@ class LocalModel(Backend):
         texts = [self.render(request) for request in requests]
         prompts = self.chat.encode(texts)
         seeds = [int(self.key(request)[:15], 16) for request in requests]
-        written = generate(self._model, prompts, seeds, self.settings, self._batch_tokens)
+        written = generate(self.model, prompts, seeds, self.settings, self.batch_tokens)
         for index, tokens, stopped in written:
             text = self.chat.decode_reply(texts[index], tokens[:-1] if stopped else tokens)
             reason = "stop" if stopped else "length"
@@ -126,7 +130,7 @@ class LocalModel(Backend):
             raise unloadable(str(self.settings.model), first_line(error)) from None
 
     @cached_property
-    def _model(self) -> PreTrainedModel:
+    def model(self) -> PreTrainedModel:
         stop = self.chat.tokenizer.eos_token_id
         model = load_weights(self.weights_folder(), self.dtype, stop, str(self.settings.model))
         return model.to(self.device).eval()

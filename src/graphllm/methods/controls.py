@@ -1,27 +1,17 @@
 """Answers that need no model. A prompt has shown little until it beats them."""
 
-from abc import abstractmethod
 from collections import Counter
 from collections.abc import Sequence
 
+from torch import Tensor
+
 from graphllm.data.graphs import neighbor_lists
 from graphllm.data.sampling import SampledSource
-from graphllm.presets import Configured
+from graphllm.methods.base import Baseline, Given, mean_visible
 from graphllm.tasks.base import Answer, Task
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.node_class import NodeClass
 from graphllm.tasks.workload import Workload
-
-
-class Baseline(Configured):
-    """Subclass it and name the class as `_target_` in a file of conf/baseline/."""
-
-    def applies_to(self, task: Task) -> bool:
-        return True
-
-    @abstractmethod
-    def predict(self, workload: Workload, task: str) -> Sequence[Answer | None]:
-        """An answer for each of the task's instances. None abstains, and counts as wrong."""
 
 
 class Majority(Baseline):
@@ -29,6 +19,12 @@ class Majority(Baseline):
 
     def applies_to(self, task: Task) -> bool:
         return task.answer_type != "graph"
+
+    def given(self, workload: Workload, task: str) -> Given | None:
+        source = workload.source
+        if not isinstance(source, SampledSource):
+            return None
+        return Given("none", training_labels=int(_counted(source).sum()))
 
     def predict(self, workload: Workload, task: str) -> Sequence[Answer | None]:
         instances, source = workload.instances[task], workload.source
@@ -39,13 +35,15 @@ class Majority(Baseline):
         return [max(golds, key=lambda gold: counts[str(gold)], default=None)] * len(instances)
 
 
-def _most_common_class(source: SampledSource, instances: Sequence[Instance]) -> list[str]:
+def _counted(source: SampledSource) -> Tensor:
     # Training splits are often balanced by design, so every visible node counts, not those alone.
     visible = source.visible_mask()
     counted = visible & ~source.mask(source.split)
-    if not counted.any():
-        counted = visible
-    classes = source.graph.y
+    return counted if counted.any() else visible
+
+
+def _most_common_class(source: SampledSource, instances: Sequence[Instance]) -> list[str]:
+    counted, classes = _counted(source), source.graph.y
     counts = classes[counted].bincount(minlength=len(source.class_names))
     predictions = []
     for target in (instance.source_root for instance in instances):
@@ -60,6 +58,9 @@ class NeighborVote(Baseline):
 
     def applies_to(self, task: Task) -> bool:
         return isinstance(task, NodeClass)
+
+    def given(self, workload: Workload, task: str) -> Given:
+        return Given("1 hop", mean_visible(workload.instances[task], hops=1))
 
     def predict(self, workload: Workload, task: str) -> Sequence[Answer | None]:
         return [_vote(instance) for instance in workload.instances[task]]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import cast
 
+from graphllm.data.source import Source
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.formats.base import Format
 from graphllm.encoders.formats.text import REWRITE_FORMATS, can_hold, write_graph
@@ -11,6 +12,7 @@ from graphllm.encoders.scene import write_scene
 from graphllm.encoders.wording import Wording
 from graphllm.errors import UserError
 from graphllm.llm.base import Backend, Reply, Request
+from graphllm.methods.base import Asker, Given, mean_visible
 from graphllm.methods.labeler import Labeler
 from graphllm.methods.settings import PromptSettings
 from graphllm.tasks.base import Answer, Task
@@ -35,7 +37,7 @@ def decoding_for(name: str, task: Task, backend: Backend) -> str:
     return "generate"
 
 
-class Prompter:
+class Prompter(Asker):
     """Builds an encoder's prompts. All that instances have in common comes first, to be shared."""
 
     def __init__(self, encoder: Encoder, settings: PromptSettings, labeler: Labeler) -> None:
@@ -50,6 +52,14 @@ class Prompter:
         whole = isinstance(self._encoder, FormatEncoder) and self._settings.hops is None
         return cast(FormatEncoder, self._encoder).format if whole else None
 
+    def given(self, workload: Workload, task: str) -> Given:
+        hops = self._settings.hops
+        structure = "sample" if hops is None else f"{hops} hop{'s' * (hops != 1)}"
+        if self._encoder.uses_wl and self._settings.wl.scope == "graph":
+            structure += ", WL of graph"
+        labels = mean_visible(workload.instances[task], hops)
+        return Given(structure, labels, inputs="text" if self._settings.show_text else "none")
+
     def instances(self, workload: Workload, task: str) -> list[Instance]:
         """The task's instances, less those that ask for the format that the prompt has."""
         self._refuse_unanswerable(task, workload.tasks[task])
@@ -62,7 +72,9 @@ class Prompter:
         opening = [{"role": "system", "content": system}] if system else []
         examples = self._examples(workload, task)
         contexts: dict[tuple[str, ...], str] = {}
-        for instance, scene in zip(instances, self._scenes(instances), strict=True):
+        for instance, scene in zip(
+            instances, self._scenes(workload.source, instances), strict=True
+        ):
             classes = tuple(instance.options or ())
             if classes not in contexts:
                 contexts[classes] = self._context(workload.tasks[task], instance, decoding)
@@ -142,6 +154,7 @@ class Prompter:
         parts = [
             wording(f"tasks.{instance.task}", options=options),
             self._encoder.legend(wording),
+            wording("texts.legend") if self._settings.show_text else "",
             wording("classes.legend") if instance.visible_classes is not None else "",
             wording("hops", hops=hops) if hops is not None else "",
             self._instruction(task, decoding),
@@ -159,11 +172,11 @@ class Prompter:
         answers = (self.solution(workload.tasks[task], example) for example in examples)
         texts = [
             self._wording("examples.item", scene=scene, answer=answer)
-            for scene, answer in zip(self._scenes(examples), answers, strict=True)
+            for scene, answer in zip(self._scenes(workload.source, examples), answers, strict=True)
         ]
         return [*texts, self._wording("examples.end")] if texts else []
 
-    def _scenes(self, instances: Sequence[Instance]) -> Iterator[str]:
+    def _scenes(self, source: Source, instances: Sequence[Instance]) -> Iterator[str]:
         labels = self._labeler(instances) if self._encoder.uses_wl else None
         for index, instance in enumerate(instances):
             scene = write_scene(
@@ -174,10 +187,25 @@ class Prompter:
                 hops=self._settings.hops,
                 labels=labels[index] if labels else None,
                 classes=instance.visible_classes,
+                texts=self._texts(source, instance) if self._settings.show_text else None,
             )
             if instance.target is not None:
                 scene += f"\n\n{self._wording(f'formats.{instance.target}.request')}"
             yield scene
+
+    def _texts(self, source: Source, instance: Instance) -> list[str | None]:
+        texts = getattr(source, "node_texts", None)
+        if texts is None:
+            raise UserError("show_text needs node text; give data.text=FILE, or set it to null.")
+        shown = (
+            range(instance.graph.num_nodes) if self._settings.show_text == "all" else instance.query
+        )
+        return [
+            " ".join(texts[node].split()[: self._settings.text_words])
+            if place in shown and texts[node]
+            else None
+            for place, node in enumerate(instance.source_nodes or ())
+        ]
 
     def _names(self, instance: Instance) -> list[str]:
         return self._encoder.name_nodes(instance.graph, self._wording)

@@ -2,9 +2,11 @@
 
 from typing import Any, Literal
 
-from pydantic import NonNegativeInt
+from pydantic import NonNegativeInt, PositiveInt
 
 from graphllm.presets import Configured
+
+ShowText = Literal["target", "all"]
 
 
 class WLSettings(Configured):
@@ -22,3 +24,5 @@ class PromptSettings(Configured):
     hops: NonNegativeInt | None = None
     shots: NonNegativeInt = 0
     wl: WLSettings = WLSettings()
+    show_text: ShowText | None = None
+    text_words: PositiveInt = 64

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
 
 from graphllm.llm.base import TOO_LONG, Backend, Reply, Request
-from graphllm.methods.controls import Baseline
-from graphllm.methods.prompting import Prompter, decoding_for
+from graphllm.methods.base import Asker, Baseline
+from graphllm.methods.prompting import decoding_for
 from graphllm.runs.records import Key, Record
 from graphllm.tasks.grading import Grade
 from graphllm.tasks.instance import Instance
@@ -33,7 +33,7 @@ class Plan:
     def __init__(
         self,
         arm: str,
-        prompter: Prompter,
+        prompter: Asker,
         task: str,
         workload: Workload,
         backend: Backend,

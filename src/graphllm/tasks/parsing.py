@@ -91,7 +91,7 @@ def rewritten_graph(reply: str, cut: bool = False) -> str | None:
     """The graph that a reply gives as its answer: a `<graph>` block, or else the whole reply."""
     if is_still_thinking(reply):
         return None
-    text = _after_thinking(reply)
+    text = after_thinking(reply)
     block = graph_block(text)
     return text if block is None and not cut and text.strip() else block
 
@@ -145,11 +145,12 @@ def _reader(task: type[Task], options: Sequence[str] | None) -> Reader:
 
 def _prose(reply: str) -> str:
     """The reply without its reasoning blocks, programs and rewritten graphs."""
-    text = _GRAPH_BLOCK.sub("\n", _after_thinking(reply))
+    text = _GRAPH_BLOCK.sub("\n", after_thinking(reply))
     return _FENCE.sub("\n", _PROGRAM.sub("", text))
 
 
-def _after_thinking(reply: str) -> str:
+def after_thinking(reply: str) -> str:
+    """The reply without its reasoning blocks."""
     first, *rest = _THINKING_TAG.split(reply)
     kept, inside = [first], False
     for closes, text in zip(rest[::2], rest[1::2], strict=True):

@@ -1,0 +1,22 @@
+graphtext:
+  _target_: graphllm.methods.baselines.graphtext.arm.GraphText
+  context: ${context}
+  trees: # the authors' settings; the default is theirs for Cora
+    default:
+      attributes: [a2y_t, a3y_t]
+      relations: [spd0, ppr, a2x_sim, a3x_sim]
+    citeseer:
+      attributes: [a3y_t, a0x_t]
+      relations: [spd0, spd2, ppr, a2x_sim]
+  list_size: 5
+  demonstrations: null # one for each class
+
+# Its controls come with it.
+pseudo_a2y:
+  _target_: graphllm.methods.baselines.graphtext.arm.PseudoLabel
+  context: ${context}
+  steps: 2
+pseudo_a3y:
+  _target_: graphllm.methods.baselines.graphtext.arm.PseudoLabel
+  context: ${context}
+  steps: 3

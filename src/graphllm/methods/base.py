@@ -1,0 +1,84 @@
+"""The two kinds of arm: one that asks the run's model, and one that answers by itself."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from graphllm.encoders.scene import within
+from graphllm.llm.base import Reply, Request
+from graphllm.presets import Configured
+from graphllm.tasks.base import Answer, Task
+from graphllm.tasks.grading import Grade
+from graphllm.tasks.instance import Instance
+from graphllm.tasks.workload import Workload
+
+
+@dataclass(frozen=True)
+class Given:
+    """What an arm has to go on when it classifies a node.
+
+    Attributes:
+        structure: the part of the graph that it sees.
+        shown_labels: the mean number of other nodes whose class it sees with an instance.
+        training_labels: the number of nodes whose class it learned from beforehand.
+        inputs: "text", "bow", "features" or "none".
+        decoding: for a baseline that runs a language model by itself, how it reads the answer.
+    """
+
+    structure: str
+    shown_labels: float = 0
+    training_labels: int = 0
+    inputs: str = "none"
+    decoding: str | None = None
+
+
+class Method:
+    """What every arm can be asked before it runs."""
+
+    def applies_to(self, task: Task) -> bool:
+        return True
+
+    def check(self, workload: Workload) -> None:
+        """Refuse what cannot work. A run checks all its arms before any of them trains."""
+
+    def prepare(self) -> None:
+        """Fetch whatever it would otherwise download, apart from the run's model and data."""
+
+    def given(self, workload: Workload, task: str) -> Given | None:
+        return None
+
+
+class Asker(Method, ABC):
+    """An arm that sends prompts to the run's backend."""
+
+    def instances(self, workload: Workload, task: str) -> list[Instance]:
+        """Those of the task's instances that it asks about."""
+        return workload.instances[task]
+
+    @abstractmethod
+    def requests(self, workload: Workload, task: str, decoding: str) -> Iterator[Request]:
+        """One request for each of `instances`, in their order."""
+
+    @abstractmethod
+    def grade(self, reply: Reply, task: Task, instance: Instance) -> Grade:
+        """The answer that `reply` gives, and whether it is right."""
+
+
+class Baseline(Method, Configured):
+    """Subclass it and name the class as `_target_` in a file of conf/baseline/."""
+
+    @abstractmethod
+    def predict(self, workload: Workload, task: str) -> Sequence[Answer | None]:
+        """An answer for each of the task's instances. None abstains, and counts as wrong."""
+
+
+def mean_visible(instances: Sequence[Instance], hops: int | None = None) -> float:
+    """How many classes a sample shows, or shows within `hops` of its target."""
+
+    def count(instance: Instance) -> int:
+        classes = instance.visible_classes or []
+        near = range(len(classes)) if hops is None else within(instance.graph, instance.query, hops)
+        return sum(classes[node] is not None for node in near)
+
+    return fmean(map(count, instances))

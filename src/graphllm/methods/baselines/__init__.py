@@ -1,0 +1,1 @@
+"""Node classifiers to compare prompts with: GraphText, LLaGA, OFA, and two yardsticks."""

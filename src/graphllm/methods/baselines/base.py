@@ -1,0 +1,157 @@
+"""What the node classifiers share: their context, their checks, and saving what they learn."""
+
+import logging
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any, ClassVar, Self
+
+import torch
+from pydantic import PrivateAttr
+from torch import Tensor
+
+from graphllm.data.sampling import NO_CLASS, SampledSource
+from graphllm.errors import UserError
+from graphllm.hashing import digest
+from graphllm.methods.base import Baseline, Given, Method, mean_visible
+from graphllm.methods.baselines.resources import Origin, Resources, Vectors, first_origin, kind_of
+from graphllm.methods.baselines.store import tensor_digest
+from graphllm.methods.baselines.views import Context, View, training_nodes, views_of
+from graphllm.presets import Configured
+from graphllm.tasks.base import Task
+from graphllm.tasks.node_class import NodeClass
+from graphllm.tasks.workload import Workload
+
+log = logging.getLogger(__name__)
+
+Weights = dict[str, Tensor]
+
+
+class NodeMethod(Method, Configured):
+    """A method for `task=node_class`.
+
+    Attributes:
+        context: "sample" sees what the prompts see. "graph" sees the whole graph, and the classes
+            of the training split alone.
+    """
+
+    context: Context = "sample"
+    _resources: Resources = PrivateAttr()
+
+    def using(self, resources: Resources) -> Self:
+        bound = self.model_copy()
+        bound._resources = resources
+        return bound
+
+    def applies_to(self, task: Task) -> bool:
+        return isinstance(task, NodeClass)
+
+    def check(self, workload: Workload) -> None:
+        source, name = source_of(workload), type(self).__name__
+        if not source.mask("train").any():
+            raise UserError(f"{name} needs a training split, and {source.name} has none; add one.")
+        if source.split == "train":
+            raise UserError(
+                f"{name} may use the training split's classes, so it cannot be tested on them; "
+                "use data.split=val or test."
+            )
+
+    def given(self, workload: Workload, task: str) -> Given:
+        """That of a method which reads the visible classes, and learns nothing."""
+        if self.context == "graph":
+            return Given("graph", shown_labels=len(training_nodes(source_of(workload))))
+        return Given("sample", shown_labels=mean_visible(workload.instances[task]))
+
+    def _views(self, workload: Workload, task: str) -> Iterator[View]:
+        return views_of(source_of(workload), workload.instances[task], self.context)
+
+
+class TrainedBaseline(NodeMethod, Baseline):
+    """Trains on the whole graph with the training split's classes, under either context.
+
+    There is no early stopping, so the classes of the other splits are never read.
+    """
+
+    # Where its node vectors come from, in order of preference.
+    origins: ClassVar[tuple[Origin, ...]]
+
+    @abstractmethod
+    def fit(self, source: SampledSource) -> Weights:
+        """Train. Torch's generator has been seeded."""
+
+    @abstractmethod
+    def classify(self, weights: Weights, source: SampledSource, views: Iterator[View]) -> Tensor:
+        """The class of each of the views' targets, or `NO_CLASS`."""
+
+    def training_order(self, source: SampledSource) -> Tensor:
+        """The nodes that it learns from, as often and in the order that it does."""
+        return training_nodes(source)
+
+    def learns_from(self, source: SampledSource) -> Any:
+        """As JSON, whatever changes its weights besides its settings, the seed and the data."""
+        return None
+
+    def check(self, workload: Workload) -> None:
+        super().check(workload)
+        self._origin(source_of(workload))
+
+    def given(self, workload: Workload, task: str) -> Given:
+        source = source_of(workload)
+        labels = len(self.training_order(source).unique())
+        return Given(self.context, 0, labels, kind_of(source, self._origin(source)))
+
+    def predict(self, workload: Workload, task: str) -> Sequence[str | None]:
+        source, store = source_of(workload), self._resources.store
+        name, key = type(self).__name__.lower(), self._weights_key(source)
+
+        def fit() -> Weights:
+            log.info(f"Training {name}; its weights go to {store.path(name, key) or 'memory'}.")
+            with torch.random.fork_rng(devices=range(torch.cuda.device_count())):
+                torch.manual_seed(self._resources.seed)
+                return {part: value.cpu() for part, value in self.fit(source).items()}
+
+        def classify() -> Tensor:
+            weights = store.get_or_make(name, key, fit)
+            with torch.no_grad():
+                return self.classify(weights, source, self._views(workload, task)).cpu()
+
+        asked = [instance.id for instance in workload.instances[task]]
+        predictions_key = digest(key, self.context, self._decides_by(), asked)
+        return class_names(source, store.get_or_make("predictions", predictions_key, classify))
+
+    def _decides_by(self) -> Any:
+        """As JSON, whatever changes its predictions but not its weights."""
+        return None
+
+    def _origin(self, source: SampledSource) -> Origin:
+        return first_origin(source, self.origins, type(self).__name__)
+
+    def _vectors(self, source: SampledSource) -> Vectors:
+        return self._resources.vectors(source, self._origin(source))
+
+    def _weights_key(self, source: SampledSource) -> str:
+        nodes, vectors = training_nodes(source), self._vectors(source)
+        data = (source.graph.edge_index, vectors.values, nodes, source.graph.y[nodes])
+        return digest(
+            f"{type(self).__module__}.{type(self).__name__}",
+            self.model_dump(mode="json", exclude={"context"}),
+            (self._resources.seed, source.class_names, vectors.kind, self.learns_from(source)),
+            [tensor_digest(tensor) for tensor in data],
+        )
+
+
+def source_of(workload: Workload) -> SampledSource:
+    if not isinstance(workload.source, SampledSource):
+        raise UserError(
+            f"These baselines need the graph that samples are drawn from, and "
+            f"{workload.source.name} has none; use data=cora, or baseline=majority."
+        )
+    return workload.source
+
+
+def class_names(source: SampledSource, classes: Tensor) -> list[str | None]:
+    return [None if index == NO_CLASS else source.class_names[index] for index in classes.tolist()]
+
+
+def best_class(scores: Tensor) -> Tensor:
+    """[K] the first largest of [K, C] scores, or `NO_CLASS` where they are all 0."""
+    return scores.argmax(1).masked_fill(~scores.any(1), NO_CLASS)

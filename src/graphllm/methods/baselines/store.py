@@ -1,0 +1,52 @@
+"""Embeddings, trained weights and predictions, computed once and kept on disk."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import torch
+from torch import Tensor
+
+from graphllm.files import replacing
+
+FORMAT = 1
+
+Value = TypeVar("Value")
+
+
+class Store:
+    """One file for each value, put in place by a rename, so that jobs can share the folder.
+
+    With no folder, values last as long as the store.
+    """
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self._folder = folder
+        self._loaded: dict[tuple[str, str], Any] = {}
+
+    def path(self, kind: str, key: str) -> Path | None:
+        return self._folder and self._folder / f"v{FORMAT}" / f"{kind}-{key[:32]}.pt"
+
+    def get_or_make(self, kind: str, key: str, make: Callable[[], Value]) -> Value:
+        """`key` must hash all that `make` depends on. The value is tensors and plain containers."""
+        if (kind, key) not in self._loaded:
+            self._loaded[kind, key] = self._read_or_make(self.path(kind, key), make)
+        return self._loaded[kind, key]
+
+    def _read_or_make(self, path: Path | None, make: Callable[[], Value]) -> Value:
+        if path is None:
+            return make()
+        with suppress(Exception):  # a missing or damaged file is a miss
+            return torch.load(path, map_location="cpu", weights_only=True)["value"]
+        value = make()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as partial, partial.open("wb") as file:
+            torch.save({"format": FORMAT, "value": value}, file)
+        return value
+
+
+def tensor_digest(tensor: Tensor) -> str:
+    array = tensor.detach().cpu().contiguous().numpy()
+    return f"{array.dtype}{array.shape}{hashlib.sha256(array.tobytes()).hexdigest()}"
