@@ -12,11 +12,12 @@ defaults:
   - override hydra/help: graphllm
   - override hydra/job_logging: plain
 
-command: evaluate # or preview, stats, prepare, train
+command: evaluate # or preview, stats, prepare, train, report
 name: run # the first word of the default run_dir; each experiment sets its own
 seed: 0 # for generation and training; data.seed draws the instances
 limit: null # keep this many instances of each task, spread over families and sizes
 repeats: 1 # replies to each prompt
+variants: null # also ask about this many copies of each graph, renumbered and reordered
 
 # Defaults for every task. One task can differ: task.max_flow.min_distance=1
 min_distance: 3 # between the two nodes of a pair; an unreachable pair counts as far apart
@@ -40,6 +41,14 @@ text_encoder: sentence-transformers/all-MiniLM-L6-v2
 
 breakdown: [] # further tables of accuracy, by family, size, distance or target
 distance_bins: null # the first distance of each range; null keeps each distance apart
+
+report:
+  against: null # the arm, or for command=report the model, to compare with; null is the first
+  # For command=report
+  runs: [] # run folders, folders above them, or a sweep's; [] is the run of these settings
+  rows: null # any of model, arm, dataset, task, seed, size, family, distance, target
+  columns: null
+  metric: accuracy
 
 run_dir: null # null gives runs/<name>-<data>-<model>-<hash of the settings that change results>
 cache: true # share replies, embeddings and trained baselines between runs

@@ -15,7 +15,7 @@ done
 for name in warmup regraph accuracy base; do
   model=(llm=smollm2_135m "llm.name=$name" llm.max_new_tokens=128)
   [ $name = base ] || model+=("llm.model=$out/$name/model")
-  graphllm experiment=regraph_reformulate "${model[@]}" 'data.sizes=[8]' data.per_size=55 \
+  graphllm experiment=regraph_reformulate "${model[@]}" 'data.sizes=[8]' data.per_size=44 \
     run_dir=$out/reformulate/$name "$@"
   graphllm experiment=regraph_qa "${model[@]}" 'data.sizes=[8]' data.per_size=22 \
     run_dir=$out/qa/$name "$@"

@@ -14,6 +14,7 @@ SMALL = {
     "compression": (["data=karate", "data.sizes=[20]"], 9, 1),
     "colors": (["data=karate"], 14, 1),
     "graph_reasoning": (["data.sizes=[10]"], 7, 4),
+    "invariance": (["variants=null", "repeats=1"], 8, 1),
     "long_range": (["data.sizes=[30]"], 6, 2),
 }
 

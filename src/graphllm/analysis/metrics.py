@@ -1,6 +1,7 @@
 """The content of metrics.json."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from statistics import fmean
@@ -27,9 +28,10 @@ def arm_metrics(
     pairs: Sequence[Pair], answer_type: AnswerType, distance_bins: Sequence[int] | None = None
 ) -> dict[str, Any]:
     """One arm's metrics on one task, overall and for each family, size, distance and target."""
-    prompted = [record for _, record in pairs if record.decoding]
+    prompted = [record for _, record in pairs if record.decoding or record.prompt]
+    modes = {record.decoding for record in prompted}
     metrics: dict[str, Any] = _summary(pairs, answer_type) | {
-        "decoding": prompted[0].decoding if prompted else None,
+        "decoding": "mixed" if len(modes) > 1 else next(iter(modes), None),
         "prompt_tokens": _mean(record.prompt_tokens for record in prompted),
         "completion_tokens": _mean(record.completion_tokens for record in prompted),
         "by": {},
@@ -98,6 +100,12 @@ def _macro_f1(answers: Sequence[tuple[Any, Any]]) -> float | None:
     predictions = [code.get(prediction, -1) for prediction, _ in answers]
     labels = list(code.values())
     return float(f1_score(golds, predictions, labels=labels, average="macro", zero_division=0))
+
+
+def group_order(name: str) -> tuple[float, str]:
+    """For sorting names such as "8", "10-15" and "inf": by the number that they begin with."""
+    number = re.match(r"\d{1,18}", name)
+    return (int(number[0]) if number else math.inf), name
 
 
 def _mean(values: Iterable[float]) -> float | None:

@@ -1,4 +1,4 @@
-"""Tables for the terminal."""
+"""Metrics as rows of text, for the terminal, the page and the files."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -7,20 +7,29 @@ from tabulate import tabulate
 
 MISSING = "-"
 _UNUSUAL_OUTCOMES = ("unparsed", "truncated", "too_long", "error")
+_WHY_LEFT_OUT = {"too_long": "too long", "error": "failed", "missing": "not asked of both"}
+
+# The metrics of each arm.
+Arms = Mapping[str, Mapping[str, Any]]
+Rows = list[dict[str, Any]]
 
 
 def table(rows: Sequence[Mapping[str, object]]) -> str:
-    """Rows under their keys: the first column to the left, the rest to the right."""
+    """Rows under their keys: the first column and verdicts to the left, the rest to the right."""
     columns = list(dict.fromkeys(key for row in rows for key in row))
     return tabulate(
         [[row.get(column, MISSING) for column in columns] for row in rows],
         columns,
         disable_numparse=True,
-        colalign=["left", *["right"] * (len(columns) - 1)],
+        colalign=["left" if c in (columns[0], "verdict") else "right" for c in columns],
     )
 
 
-def results_table(arms: Mapping[str, Mapping[str, Any]]) -> str:
+def results_table(arms: Arms) -> str:
+    return table(result_rows(arms))
+
+
+def result_rows(arms: Arms) -> Rows:
     """One task's metrics, an arm to a row. An outcome gets a column only if it occurred."""
     seen = [o for o in _UNUSUAL_OUTCOMES if any(arm["outcomes"][o] for arm in arms.values())]
     every = [arm["given"] for arm in arms.values() if "given" in arm]
@@ -31,11 +40,11 @@ def results_table(arms: Mapping[str, Mapping[str, Any]]) -> str:
         row = {
             "arm": name,
             "n": metrics["n"],
-            "accuracy": _percent(metrics["accuracy"]),
-            "95% interval": " to ".join(map(_percent, metrics["accuracy_ci"] or [None])),
+            "accuracy": percent(metrics["accuracy"]),
+            "95% interval": _interval(metrics["accuracy_ci"]),
         }
         if "macro_f1" in metrics:
-            row["macro-F1"] = _percent(metrics["macro_f1"])
+            row["macro-F1"] = percent(metrics["macro_f1"])
         elif "relative_error" in metrics:
             row["MAE"] = _number(metrics["mae"], ".2f")
             row["RMSE"] = _number(metrics["rmse"], ".2f")
@@ -43,38 +52,51 @@ def results_table(arms: Mapping[str, Mapping[str, Any]]) -> str:
         row["prompt tokens"] = _number(metrics["prompt_tokens"], ".0f")
         row["decoding"] = metrics["decoding"] or given.get("decoding") or MISSING
         if given and unlike_prompts:
-            row |= given_columns(given)
+            row |= _given_columns(given)
         rows.append(row | {outcome: metrics["outcomes"][outcome] for outcome in seen})
-    return table(rows)
+    return rows
 
 
-def given_columns(given: Mapping[str, Any]) -> dict[str, str]:
-    """What an arm had to go on."""
+def _given_columns(given: Mapping[str, Any]) -> dict[str, str]:
     counts = {"shown": round(given["shown_labels"], 1), "trained": given["training_labels"]}
-    labels = ", ".join(f"{count:,g} {how}" for how, count in counts.items() if count)
+    labels = ", ".join(f"{count:,.7g} {how}" for how, count in counts.items() if count)
     return {"structure": given["structure"], "labels": labels or "0", "inputs": given["inputs"]}
 
 
-def rewrites_table(arms: Mapping[str, Mapping[str, Any]]) -> str | None:
+def rewrite_rows(arms: Arms) -> Rows:
     """How often each arm's graph was rewritten, into what and how well, in percent."""
     rows = []
     for name, metrics in arms.items():
         if "preference" in metrics:
             shares = metrics["preference"]
-            rows.append({"preference": name} | {k: _percent(v) for k, v in shares.items()})
+            rows.append({"preference": name} | {k: percent(v) for k, v in shares.items()})
         elif own := metrics.get("rewrites"):
             shares = {"rewritten": own["rate"]} | {f"to {k}": v for k, v in own["into"].items()}
             shares |= {key: own[key] for key in ("copied", "unreadable", "exact", "score")}
-            rows.append({"rewrites": name} | {k: _percent(v) for k, v in shares.items()})
-    return table(rows) if rows else None
+            rows.append({"rewrites": name} | {k: percent(v) for k, v in shares.items()})
+    return rows
 
 
-def breakdown_table(arms: Mapping[str, Mapping[str, Any]], dimension: str) -> str | None:
+def flip_rows(arms: Arms) -> Rows:
+    """How often each arm's answer changes, in percent."""
+    titles = {"variants": "when renumbered", "repeats": "when repeated"}
+    return [
+        {"answer flips": name}
+        | {
+            titles[kind]: f"{percent(flips['rate'])} ({_interval(flips['ci'])}; n={flips['n']})"
+            for kind, flips in metrics["flips"].items()
+        }
+        for name, metrics in arms.items()
+        if metrics.get("flips")
+    ]
+
+
+def breakdown_table(arms: Arms, dimension: str) -> str | None:
     """Accuracy and n for each value of `dimension`, or None if the task has no such thing."""
     rows = [
         {f"by {dimension}": name}
         | {
-            value: f"{_percent(group['accuracy'])} (n={group['n']})"
+            value: f"{percent(group['accuracy'])} (n={group['n']})"
             for value, group in metrics["by"][dimension].items()
         }
         for name, metrics in arms.items()
@@ -83,8 +105,46 @@ def breakdown_table(arms: Mapping[str, Mapping[str, Any]], dimension: str) -> st
     return table(rows) if rows else None
 
 
-def _percent(share: float | None) -> str:
+def verdicts_text(comparisons: Sequence[Mapping[str, Any]]) -> str:
+    """A table for each metric, then the instances that were left out."""
+    blocks = []
+    for metric in dict.fromkeys(comparison["metric"] for comparison in comparisons):
+        own = [comparison for comparison in comparisons if comparison["metric"] == metric]
+        blocks.append(table([{metric: c["series"], **verdict_row(c)} for c in own]))
+    notes = [
+        f"Left out of {c['series']} against {c['against']}: {left_out(c)}."
+        for c in comparisons
+        if c["left_out"] and c["metric"] == "accuracy"
+    ]
+    return "\n\n".join(filter(None, [*blocks, "\n".join(notes)]))
+
+
+def verdict_row(comparison: Mapping[str, Any]) -> dict[str, str]:
+    """Differences are in points."""
+    difference, p = comparison["difference"], comparison["p_adjusted"]
+    return {
+        "against": comparison["against"],
+        "difference": MISSING if difference is None else _points(difference),
+        "95% interval": " to ".join(map(_points, comparison["difference_ci"] or ())) or MISSING,
+        "adjusted p": MISSING if p is None else "<0.001" if p < 0.001 else f"{p:.3f}",
+        "verdict": comparison["verdict"],
+    }
+
+
+def left_out(comparison: Mapping[str, Any]) -> str:
+    return ", ".join(f"{n:,} {_WHY_LEFT_OUT[why]}" for why, n in comparison["left_out"].items())
+
+
+def percent(share: float | None) -> str:
     return MISSING if share is None else f"{100 * share:.1f}"
+
+
+def _points(difference: float) -> str:
+    return f"{100 * difference:+z.1f}"
+
+
+def _interval(ends: Sequence[float] | None) -> str:
+    return " to ".join(map(percent, ends)) if ends else MISSING
 
 
 def _number(value: float | None, style: str) -> str:

@@ -7,14 +7,16 @@ from typing import Any
 
 from tqdm import tqdm
 
+from graphllm.analysis.sections import check_reference
 from graphllm.commands.arms import Definition
 from graphllm.commands.job import Job
-from graphllm.commands.results import print_results, record_rows, summarize, write_figures
+from graphllm.commands.results import Results
 from graphllm.errors import UserError
 from graphllm.methods.base import Asker, Baseline
 from graphllm.runs.plan import Plan, Query, baseline_records
 from graphllm.runs.records import Key, Record
 from graphllm.runs.spending import Spending
+from graphllm.runs.stored import add_to_sweep
 from graphllm.runs.tracking import tracking
 
 log = logging.getLogger(__name__)
@@ -40,6 +42,8 @@ class _Arm:
 def run(job: Job) -> None:
     # Mistakes that show without asking the model are found before the folder is touched.
     folder = job.folder
+    earlier = folder.stored_config().get("arm_definitions", {})
+    check_reference(job.settings.report.against, [*earlier | job.arms])
     methods = {name: job.checked_method(name, arm) for name, arm in job.arms.items()}
     # Prompts are planned first, so that a mistake in one costs no baseline's training.
     in_order = sorted(methods, key=lambda name: isinstance(methods[name], Baseline))
@@ -54,6 +58,8 @@ def run(job: Job) -> None:
     with folder.locked():
         arms = _bring_folder_up_to_date(job, arms)
         description = folder.stored_config()
+        if job.sweep_dir:
+            add_to_sweep(job.sweep_dir, folder.path)
         group = job.sweep_dir.name if job.sweep_dir else None
         with tracking(job.settings.wandb, description, folder.path, group) as tracker:
             expected = sum(len(arm.records) + arm.num_pending for arm in arms.values())
@@ -65,12 +71,11 @@ def run(job: Job) -> None:
                 records = [record for arm in arms.values() for record in arm.records]
                 if len(records) == expected or any(record.decoding for record in records):
                     methods = {name: arm.method for name, arm in arms.items()}
-                    metrics = summarize(job, methods, records, expected - len(records), spending)
-                    folder.write_summary("metrics", metrics)
-                    write_figures(job, metrics)
-                    print_results(job, metrics, records, spending)
-                    by_task = {task: part["arms"] for task, part in metrics["tasks"].items()}
-                    tracker.log(by_task, record_rows(job, records))
+                    results = Results(job, methods, records, expected - len(records), spending)
+                    results.write()
+                    results.show()
+                    tasks = results.metrics["tasks"]
+                    tracker.log({task: tasks[task]["arms"] for task in tasks}, results.wandb_rows())
             _refuse_only_errors(records)
 
 

@@ -12,7 +12,7 @@ from graphllm.nested import flatten
 # Changing these lists renames the default folder of finished runs, so they would not resume.
 # A setting that is null is left out, which makes it safe to add one whose default is null.
 _RESULT_SETTINGS = (
-    *("seed", "limit", "repeats", "hops", "shots", "wl.scope", "wl.rounds"),
+    *("seed", "limit", "repeats", "variants", "hops", "shots", "wl.scope", "wl.rounds"),
     *("palette.names", "palette.starts", "prompt.name", "show_text"),
     *("llm.model", "llm.name", "llm.revision", "llm.dtype", "llm.context_window"),
     *("llm.decoding", "llm.max_new_tokens", "llm.temperature", "llm.top_p", "llm.top_k"),

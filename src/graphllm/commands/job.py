@@ -67,7 +67,7 @@ class Job:
         tasks = {name: build(f"task.{name}", task) for name, task in self.settings.task.items()}
         from graphllm.tasks.workload import Workload
 
-        return Workload(self.source, tasks, self.settings.limit)
+        return Workload(self.source, tasks, self.settings.limit, self.settings.variants)
 
     @cached_property
     def backend(self) -> Backend:

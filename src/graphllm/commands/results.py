@@ -1,14 +1,15 @@
-"""An evaluation's records as metrics, as terminal output and as rows for wandb."""
+"""An evaluation's records as metrics, a page, terminal output and rows for wandb."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from graphllm.analysis.metrics import Pair, arm_metrics
+from graphllm.analysis import tables
+from graphllm.analysis.page.build import write_page
 from graphllm.analysis.plotting import save_figure
 from graphllm.analysis.regraph_figures import regraph_figures
-from graphllm.analysis.tables import breakdown_table, results_table, rewrites_table
+from graphllm.analysis.rows import Row, values_of
+from graphllm.analysis.sections import analyze
 from graphllm.commands.job import Job
 from graphllm.methods.base import Method
 from graphllm.runs.records import Record
@@ -16,69 +17,109 @@ from graphllm.runs.spending import Spending
 from graphllm.tasks.node_class import NodeClass
 
 
-def summarize(
-    job: Job,
-    methods: Mapping[str, Method],
-    records: Sequence[Record],
-    missing: int,
-    spending: Spending,
-) -> dict[str, Any]:
-    """The content of metrics.json."""
-    workload = job.workload
-    pairs: dict[str, dict[str, list[Pair]]] = {task: defaultdict(list) for task in workload.tasks}
-    for instance, record in _paired(job, records):
-        pairs[instance.task][record.arm].append((instance, record))
-    tasks: dict[str, Any] = {
-        name: {
-            "instances": len(workload.instances[name]),
-            "skipped": dict(workload.skipped[name]),
-            "arms": {
-                arm: arm_metrics(own, task.answer_type, job.settings.distance_bins)
-                for arm, own in pairs[name].items()
-            },
+class Results:
+    """`missing` counts the replies that a stopped run lacks."""
+
+    def __init__(
+        self,
+        job: Job,
+        methods: Mapping[str, Method],
+        records: Sequence[Record],
+        missing: int,
+        spending: Spending,
+    ) -> None:
+        self._job = job
+        self._missing = missing
+        self._spending = spending
+        self._model = next((record.model for record in records if record.model), None)
+        self._rows = list(_rows(job, methods, records))
+        against = job.settings.report.against
+        # A run that was stopped early may not have reached its reference.
+        against = against if against in values_of(self._rows, "arm") else None
+        self._sections = analyze(self._rows, against, job.settings.distance_bins)
+
+    @property
+    def metrics(self) -> dict[str, Any]:
+        """The content of metrics.json."""
+        workload, found = self._job.workload, {part.task: part for part in self._sections}
+        tasks = {
+            name: {
+                "instances": len(workload.instances[name]),
+                "skipped": dict(workload.skipped[name]),
+                "arms": found[name].metrics if name in found else {},
+                "comparisons": found[name].comparisons if name in found else [],
+            }
+            for name in workload.tasks
         }
-        for name, task in workload.tasks.items()
-    }
-    for name, task in workload.tasks.items():
-        for arm, own in tasks[name]["arms"].items() if isinstance(task, NodeClass) else ():
-            if given := methods[arm].given(workload, name):
-                own["given"] = asdict(given)
-    model = next((record.model for record in records if record.model), None)
-    return {"model": model, "missing": missing, "spent": spending.to_dict(), "tasks": tasks}
+        spent = self._spending.to_dict()
+        return {"model": self._model, "missing": self._missing, "spent": spent, "tasks": tasks}
 
+    def write(self) -> None:
+        job, metrics = self._job, self.metrics
+        settings, path = job.settings, job.folder.path
+        job.folder.write_summary("metrics", metrics)
+        for name, figure in regraph_figures({settings.llm.label: metrics["tasks"]}):
+            save_figure(figure, path / "plots" / name)
+        facts = {
+            "model": self._model or "none",
+            "data": f"{settings.data.name}, {settings.data.split} split",
+            "sizes": ", ".join(map(str, settings.data.sizes)),
+            "seeds": f"{settings.seed}, data {settings.data.seed}",
+            "run": path.name,
+        }
+        title = f"{settings.name} on {settings.data.name}"
+        order = list(job.workload.tasks)
+        sections = sorted(self._sections, key=lambda section: order.index(section.task))
+        write_page(path / "report.html", title, sections, facts=facts, warnings=[*self._warnings()])
 
-def write_figures(job: Job, metrics: dict[str, Any]) -> None:
-    """ReGraph's figures, for the tasks that have one."""
-    for name, figure in regraph_figures({metrics["model"]: metrics["tasks"]}):
-        save_figure(figure, job.folder.path / "plots" / name)
+    def show(self) -> None:
+        job = self._job
+        for task, part in self.metrics["tasks"].items():
+            if arms := part["arms"]:
+                blocks = [task_heading(job, task, self._model), tables.results_table(arms)]
+                more = (tables.rewrite_rows(arms), tables.flip_rows(arms))
+                blocks += [tables.table(rows) for rows in more if rows]
+                blocks += [tables.breakdown_table(arms, d) or "" for d in job.settings.breakdown]
+                blocks.append(tables.verdicts_text(part["comparisons"]))
+                print("", "\n\n".join(filter(None, blocks)), sep="\n")
+        print("", *self._warnings(), sep="\n")
+        if self._spending.requests:
+            print(f"Spent: {self._spending}")
+        if figures := sorted(job.folder.path.glob("plots/*.png")):
+            print(f"Plots: {', '.join(map(str, figures))}")
+        print(f"Report: {job.folder.path / 'report.html'}")
+        print(f"Run folder: {job.folder.path}", flush=True)
 
+    def wandb_rows(self) -> Iterator[dict[str, Any]]:
+        """Flat rows in which each column has one type, as a wandb table needs."""
+        for instance, record in ((row.instance, row.record) for row in self._rows):
+            yield {
+                "instance": instance.id,
+                "task": instance.task,
+                "size": instance.size,
+                "arm": record.arm,
+                "repeat": record.repeat,
+                "gold": str(instance.gold),
+                "prediction": None if record.prediction is None else str(record.prediction),
+                "outcome": record.outcome,
+                "prompt": "\n\n".join(message["content"] for message in record.prompt),
+                "reply": record.reply,
+                "prompt_tokens": record.prompt_tokens,
+            }
 
-def print_results(
-    job: Job, metrics: dict[str, Any], records: Sequence[Record], spending: Spending
-) -> None:
-    for task, part in metrics["tasks"].items():
-        if part["arms"]:
-            print(f"\n{task_heading(job, task, metrics['model'])}\n\n{results_table(part['arms'])}")
-        if table := rewrites_table(part["arms"]):
-            print(f"\n{table}")
-        for dimension in job.settings.breakdown:
-            if table := breakdown_table(part["arms"], dimension):
-                print(f"\n{table}")
-    print()
-    if too_long := sum(record.outcome == "too_long" for record in records):
-        print(
-            f"{too_long:,} prompts leave no room for a reply in the context, and are not in n. "
-            "Lower data.sizes or hops, or for generation llm.max_new_tokens."
-        )
-    if errors := [record.error for record in records if record.outcome == "error"]:
-        print(f"{len(errors):,} requests failed ({errors[0]}), and are not in n. A rerun retries.")
-    if metrics["missing"]:
-        print(f"Unfinished: {metrics['missing']:,} replies are missing. A rerun asks for them.")
-    if spending.requests:
-        print(f"Spent: {spending}")
-    if figures := sorted(job.folder.path.glob("plots/*.png")):
-        print(f"Plots: {', '.join(map(str, figures))}")
-    print(f"Run folder: {job.folder.path}", flush=True)
+    def _warnings(self) -> Iterator[str]:
+        records = [row.record for row in self._rows]
+        if too_long := sum(record.outcome == "too_long" for record in records):
+            yield (
+                f"{too_long:,} prompts leave no room for a reply in the context, and are not in n. "
+                "Lower data.sizes or hops, or for generation llm.max_new_tokens."
+            )
+        if errors := [record.error for record in records if record.outcome == "error"]:
+            yield (
+                f"{len(errors):,} requests failed ({errors[0]}), and are not in n. A rerun retries."
+            )
+        if self._missing:
+            yield f"Unfinished: {self._missing:,} replies are missing. A rerun asks for them."
 
 
 def task_heading(job: Job, task: str, model: str | None) -> str:
@@ -90,24 +131,27 @@ def task_heading(job: Job, task: str, model: str | None) -> str:
     return "\n".join(lines)
 
 
-def record_rows(job: Job, records: Sequence[Record]) -> Iterator[dict[str, Any]]:
-    """Flat rows in which each column has one type, as a wandb table needs."""
-    for instance, record in _paired(job, records):
-        yield {
-            "instance": instance.id,
-            "task": instance.task,
-            "size": instance.size,
-            "arm": record.arm,
-            "repeat": record.repeat,
-            "gold": str(instance.gold),
-            "prediction": None if record.prediction is None else str(record.prediction),
-            "outcome": record.outcome,
-            "prompt": "\n\n".join(message["content"] for message in record.prompt),
-            "reply": record.reply,
-            "prompt_tokens": record.prompt_tokens,
-        }
-
-
-def _paired(job: Job, records: Sequence[Record]) -> Iterator[Pair]:
-    instances = {instance.id: instance for instance in job.workload.all_instances()}
-    return ((instances[record.instance], record) for record in records)
+def _rows(job: Job, methods: Mapping[str, Method], records: Sequence[Record]) -> Iterator[Row]:
+    workload, settings = job.workload, job.settings
+    instances = {instance.id: instance for instance in workload.all_instances()}
+    given = {
+        (name, arm): asdict(own)
+        for name, task in workload.tasks.items()
+        for arm, method in methods.items()
+        if isinstance(task, NodeClass) and method.applies_to(task)
+        if (own := method.given(workload, name))
+    }
+    for record in records:
+        instance = instances[record.instance]
+        yield Row(
+            instance,
+            record,
+            workload.tasks[instance.task].answer_type,
+            instance.task,
+            instance.dataset,
+            settings.llm.label,
+            record.arm,
+            str(settings.seed),
+            unit=(instance.id,),
+            given=given.get((instance.task, record.arm)),
+        )

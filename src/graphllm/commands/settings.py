@@ -4,6 +4,7 @@ from typing import Any, Literal, Self
 
 from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt, model_validator
 
+from graphllm.analysis.settings import ReportSettings
 from graphllm.data.settings import DrawSettings, Targets, VisibleLabels
 from graphllm.errors import UserError
 from graphllm.llm.settings import LLMSettings
@@ -28,7 +29,7 @@ class DataSettings(DrawSettings):
 class Settings(Configured):
     """conf/config.yaml says what each key does."""
 
-    command: Literal["evaluate", "preview", "stats", "prepare", "train"]
+    command: Literal["evaluate", "preview", "stats", "prepare", "train", "report"]
     name: str
     seed: int
     run_dir: str | None
@@ -36,6 +37,7 @@ class Settings(Configured):
     cache: bool
     limit: PositiveInt | None
     repeats: PositiveInt
+    variants: PositiveInt | None
     breakdown: list[Literal["family", "size", "distance", "target"]]
     distance_bins: list[PositiveInt] | None
 
@@ -60,6 +62,7 @@ class Settings(Configured):
     prompt: Section
     llm: LLMSettings
     train: TrainSettings | None = None
+    report: ReportSettings
     wandb: WandbSettings
 
     @model_validator(mode="after")

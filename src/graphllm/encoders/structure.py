@@ -8,6 +8,7 @@ from graphllm.data.graphs import neighbor_lists, undirected_edges
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.wording import Wording
 from graphllm.errors import UserError
+from graphllm.hashing import seeded
 from graphllm.presets import Configured
 from graphllm.wl.colors import Palette
 
@@ -20,12 +21,14 @@ class StructureEncoder(Encoder, Configured):
         edges: "tuples", "adjacency" lists, or an "incident" sentence for each node.
         labels: add each node's WL label.
         palette: add each node's colour, from this palette.
+        shuffle: deal the labels and colours out at random: the same tokens, and no structure.
     """
 
     nodes: Literal["own", "integers", "people"] = "own"
     edges: Literal["tuples", "adjacency", "incident"] = "adjacency"
     labels: bool = False
     palette: Palette | None = None
+    shuffle: bool = False
 
     @property
     def uses_wl(self) -> bool:
@@ -48,11 +51,13 @@ class StructureEncoder(Encoder, Configured):
             blocks = [_tuples(graph, wording)]
         else:
             blocks = [_line_for_each_node(graph, self.edges, wording)]
+        labels = graph.wl_label.tolist() if self.uses_wl else []
+        if self.shuffle:
+            seeded("placebo", blocks[0]).shuffle(labels)
         if self.labels:
-            blocks.append(node_block("labels", names, graph.wl_label.tolist(), wording))
+            blocks.append(node_block("labels", names, labels, wording))
         if self.palette is not None:
-            span = graph.wl_span
-            colors = [self.palette.name(label, span) for label in graph.wl_label.tolist()]
+            colors = [self.palette.name(label, graph.wl_span) for label in labels]
             blocks.append(node_block("colors", names, colors, wording))
         return "\n".join(blocks)
 

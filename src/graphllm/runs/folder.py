@@ -15,6 +15,27 @@ from graphllm.files import write_atomically
 from graphllm.runs.records import RecordLog
 
 FORMAT = 1
+_SAFE_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+def read_config(folder: Path) -> dict[str, Any]:
+    """A run's config.yaml, or {} where there is none. Refuses a format from the future."""
+    file = folder / "config.yaml"
+    if not file.is_file():
+        return {}
+    try:
+        config = yaml.load(file.read_bytes(), _SAFE_LOADER)
+        version, _ = int(config["format"]), dict(config.get("identity", {}))
+    except (yaml.YAMLError, KeyError, TypeError, ValueError):
+        raise UserError(
+            f"{folder} holds a config.yaml that is not a run's; choose another folder."
+        ) from None
+    if version > FORMAT:
+        raise UserError(
+            f"{folder} has format {version}, and this graphllm reads up to {FORMAT}; upgrade "
+            "graphllm, or choose another folder."
+        )
+    return config
 
 
 class RunFolder:
@@ -27,21 +48,12 @@ class RunFolder:
 
     def stored_config(self) -> dict[str, Any]:
         """What an earlier run wrote here, if anything. Refuses a folder that is not this run's."""
-        file = self.path / "config.yaml"
-        if not file.is_file():
+        config = read_config(self.path)
+        if not config:
             if self.path.is_file() or (self.path / "records.jsonl").exists():
                 raise self._refusal("is not a run folder, or has lost its config.yaml")
             return {}
-        try:
-            config = yaml.safe_load(file.read_bytes())
-            version, identity = int(config["format"]), dict(config.get("identity", {}))
-        except (yaml.YAMLError, KeyError, TypeError, ValueError):
-            raise self._refusal("holds a config.yaml that is not a run's") from None
-        if version > FORMAT:
-            raise UserError(
-                f"{self.path} has format {version}, and this graphllm reads up to {FORMAT}; "
-                "upgrade graphllm, or choose another run_dir."
-            )
+        identity = config.get("identity", {})
         for key in {**self._identity, **identity}:
             before, now = identity.get(key), self._identity.get(key)
             if before != now:
@@ -85,7 +97,8 @@ class RunFolder:
         write_atomically(self.path / f"{name}.json", [text, "\n"])
 
     def discard_metrics(self) -> None:
-        (self.path / "metrics.json").unlink(missing_ok=True)
+        for name in ("metrics.json", "report.html"):
+            (self.path / name).unlink(missing_ok=True)
 
     def _refusal(self, cause: str) -> UserError:
         return UserError(f"run_dir {self.path} {cause}; choose another run_dir, or leave it unset.")

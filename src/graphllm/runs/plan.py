@@ -7,10 +7,8 @@ from dataclasses import asdict, dataclass, replace
 from graphllm.llm.base import TOO_LONG, Backend, Reply, Request
 from graphllm.methods.base import Asker, Baseline
 from graphllm.methods.prompting import decoding_for
-from graphllm.runs.records import Key, Record
-from graphllm.tasks.grading import Grade
+from graphllm.runs.records import Key, Record, outcome_of
 from graphllm.tasks.instance import Instance
-from graphllm.tasks.parsing import is_still_thinking
 from graphllm.tasks.workload import Workload
 
 Lookup = Callable[[str], Reply | None]
@@ -50,7 +48,8 @@ class Plan:
         for instance, first in zip(prompter.instances(workload, task), requests, strict=True):
             tokens = backend.count_tokens(first)
             fits = backend.fits(first, tokens)
-            for request in (replace(first, repeat=repeat) for repeat in range(repeats)):
+            count = 1 if instance.variant_of else repeats
+            for request in (replace(first, repeat=repeat) for repeat in range(count)):
                 self.queries.append(Query(instance, request, backend.key(request), tokens, fits))
 
     def sort_out(self, lookup: Lookup, queries: list[Query]) -> tuple[list[Record], list[Query]]:
@@ -90,7 +89,7 @@ class Plan:
             prompt=query.request.messages,
             reply=reply.text,
             prediction=grade.prediction,
-            outcome=_outcome(reply, grade),
+            outcome=outcome_of(reply, grade),
             prompt_tokens=reply.prompt_tokens or query.prompt_tokens,
             completion_tokens=reply.completion_tokens,
             decoding=self.decoding,
@@ -114,12 +113,3 @@ def baseline_records(arm: str, baseline: Baseline, task: str, workload: Workload
         )
         for instance, prediction in zip(workload.instances[task], predictions, strict=True)
     ]
-
-
-def _outcome(reply: Reply, grade: Grade) -> str:
-    if not reply.answered:
-        return reply.finish_reason
-    if grade.prediction is not None:
-        return "correct" if grade.correct else "wrong"
-    cut = reply.finish_reason == "length" or is_still_thinking(reply.text or "")
-    return "truncated" if cut else "unparsed"

@@ -10,6 +10,8 @@ from graphllm.errors import UserError
 from graphllm.files import write_atomically
 from graphllm.llm.base import Message, Reply
 from graphllm.tasks.base import Answer
+from graphllm.tasks.grading import Grade
+from graphllm.tasks.parsing import is_still_thinking
 
 # Instance, arm, model and repeat.
 Key = tuple[str, str, str | None, int]
@@ -54,6 +56,15 @@ class Record:
 
     def to_row(self) -> dict[str, Any]:
         return {k: v for k, v in vars(self).items() if v is not None or k not in _OMITTED_IF_NONE}
+
+
+def outcome_of(reply: Reply, grade: Grade) -> str:
+    if not reply.answered:
+        return reply.finish_reason
+    if grade.prediction is not None:
+        return "correct" if grade.correct else "wrong"
+    cut = reply.finish_reason == "length" or is_still_thinking(reply.text or "")
+    return "truncated" if cut else "unparsed"
 
 
 def read_records(path: Path) -> Iterator[Record]:

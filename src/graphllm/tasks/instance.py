@@ -1,13 +1,16 @@
 """A graph, a question about it and the right answer."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from torch_geometric.data import Data
 
-from graphllm.data.graphs import written_edges
+from graphllm.data.graphs import make_graph, written_edges
 from graphllm.tasks.base import Answer
+
+# A variant's `graph_id` is its original's, then this and a number.
+VARIANT_MARK = "~"
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -30,6 +33,8 @@ class Instance:
     visible_classes: list[str | None] | None = None
     options: Sequence[str] | None = None
     target: str | None = None
+    variant_of: str | None = None
+    original_nodes: list[int] | None = None
 
     @property
     def source_root(self) -> int | None:
@@ -41,7 +46,16 @@ class Instance:
     @property
     def cluster(self) -> str | int:
         """Instances that share this are not independent."""
-        return self.graph_id if self.source_root is None else self.source_root
+        if self.source_root is not None:
+            return self.source_root
+        return self.graph_id.partition(VARIANT_MARK)[0]
+
+    @classmethod
+    def from_row(cls, row: Mapping[str, Any]) -> Self:
+        names = row.get("node_names") or [str(node) for node in range(row["num_nodes"])]
+        graph = make_graph(row["edges"], names, row.get("directed", False))
+        fields = {name: row[name] for name in cls.__slots__ if name in row}
+        return cls(**{"size": len(names), "split": "test"} | fields, graph=graph)
 
     def to_row(self) -> dict[str, Any]:
         fields = {name: getattr(self, name) for name in self.__slots__ if name != "graph"}

@@ -11,6 +11,7 @@ from graphllm.errors import UserError
 from graphllm.hashing import digest, seeded
 from graphllm.tasks.base import Question, Task
 from graphllm.tasks.instance import Instance
+from graphllm.tasks.variants import variant
 
 _ID_LENGTH = 16
 _SMALLEST_EXAMPLE = 5
@@ -21,11 +22,17 @@ class Workload:
     """Every task's questions on the graphs of one source.
 
     Attributes:
-        instances: by task.
+        instances: by task, with `variants` renumbered copies of each after them.
         skipped: by task, how many graphs gave no question, for each reason.
     """
 
-    def __init__(self, source: Source, tasks: Mapping[str, Task], limit: int | None = None) -> None:
+    def __init__(
+        self,
+        source: Source,
+        tasks: Mapping[str, Task],
+        limit: int | None = None,
+        variants: int | None = None,
+    ) -> None:
         self.source = source
         self.tasks = tasks
         self.draws = list(source.draw(source.split, source.sizes, source.per_size))
@@ -41,7 +48,9 @@ class Workload:
                     f"No graph gives a {task} question ({', '.join(self.skipped[task])}); raise "
                     "data.sizes or data.per_size, or loosen that setting."
                 )
-            self.instances[task] = instances if limit is None else _subset(instances, limit)
+            kept = instances if limit is None else _subset(instances, limit)
+            numbers = range(1, (variants or 0) + 1)
+            self.instances[task] = kept + [variant(one, n) for one in kept for n in numbers]
 
     def all_instances(self) -> list[Instance]:
         return [instance for instances in self.instances.values() for instance in instances]

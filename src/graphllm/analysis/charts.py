@@ -1,0 +1,81 @@
+"""Accuracy against size, distance and prompt length: the data, and its drawing for print."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import fmean
+
+from matplotlib.figure import Figure
+
+from graphllm.analysis import plotting
+from graphllm.analysis.metrics import group_order
+from graphllm.analysis.plotting import Estimate, literal
+from graphllm.analysis.rows import grouped
+from graphllm.analysis.sections import Section
+
+
+@dataclass(frozen=True)
+class Chart:
+    """For each series, points of an x and an estimate. With `ticks`, x is a place among them."""
+
+    name: str
+    series: dict[str, list[tuple[float, Estimate]]]
+    ticks: list[str] | None = None
+
+
+def charts_of(section: Section) -> Iterator[Chart]:
+    for dimension in ("size", "distance"):
+        groups = {name: own["by"].get(dimension, {}) for name, own in section.metrics.items()}
+        if ticks := sorted({tick for own in groups.values() for tick in own}, key=group_order):
+            series: dict[str, list[tuple[float, Estimate]]] = {
+                name: [(x, own[tick]) for x, tick in enumerate(ticks) if own.get(tick, {}).get("n")]
+                for name, own in groups.items()
+            }
+            yield Chart(dimension, series, ticks)
+
+    # A point for each size, at the mean length of its prompts.
+    series = {name: [] for name in section.metrics}
+    for name, rows in section.rows.items():
+        for (size,), part in sorted(grouped(rows, ["size"]).items()):
+            tokens = [row.record.prompt_tokens for row in part if row.record.prompt_tokens]
+            if tokens and (estimate := section.metrics[name]["by"]["size"][str(size)])["n"]:
+                series[name].append((fmean(tokens), estimate))
+    if any(series.values()):
+        yield Chart("prompt tokens", series)
+
+
+def chart_figure(section: Section, chart: Chart) -> Figure:
+    figure = plotting.new_figure(6.4, 4.2)
+    axes = figure.subplots()
+    for index, (name, own) in enumerate(chart.series.items()):
+        if own:
+            value, reach = plotting.points([estimate for _, estimate in own])
+            places = [x + dodge(chart, index) for x, _ in own]
+            style = {"color": plotting.color(index), "marker": "o", "elinewidth": 0.8}
+            axes.errorbar(places, value, reach, label=literal(name), **style)
+    if chart.ticks:
+        axes.set_xticks(range(len(chart.ticks)), chart.ticks)
+        axes.set_xlim(-0.5, len(chart.ticks) - 0.5)
+    axes.set(xlabel=chart.name, ylabel="accuracy (%)", title=literal(section.title))
+    plotting.percent_axis(axes)
+    plotting.add_legend(figure)
+    return figure
+
+
+def accuracy_figure(section: Section) -> Figure:
+    figure = plotting.new_figure(6.4, 0.32 * len(section.metrics) + 1.2)
+    axes = figure.subplots()
+    value, reach = plotting.points(list(section.metrics.values()))
+    for index in range(len(value)):
+        own = {"xerr": reach[:, [index]], "color": plotting.color(index), "marker": "o"}
+        axes.errorbar(value[[index]], [index], **own)
+    axes.set_yticks(range(len(value)), map(literal, section.metrics))
+    axes.set(xlim=(0, 101), ylim=(len(value) - 0.5, -0.5), title=literal(section.title))
+    axes.set_xlabel("accuracy (%), with its 95% interval")
+    axes.grid(axis="x", color="#e6e6e6")
+    axes.spines[["top", "right"]].set_visible(False)
+    return figure
+
+
+def dodge(chart: Chart, index: int) -> float:
+    """A shift that keeps the intervals of several series at one tick apart."""
+    return 0.4 * ((index + 0.5) / len(chart.series) - 0.5) if chart.ticks else 0

@@ -1,0 +1,47 @@
+"""A record, with all that a table may group it by."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from graphllm.runs.records import Record
+from graphllm.tasks.base import AnswerType
+from graphllm.tasks.instance import Instance
+
+POOLED = "all"
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """The names are those of a table, which may add settings to tell runs apart.
+
+    Attributes:
+        unit: rows of two arms or models are paired where this is equal.
+        given: what the arm had to go on, as metrics.json has it.
+    """
+
+    instance: Instance
+    record: Record
+    answer_type: AnswerType
+    task: str
+    dataset: str
+    model: str
+    arm: str
+    seed: str
+    unit: tuple[str, ...]
+    given: dict | None = None
+
+    def value(self, dimension: str) -> str | int | None:
+        return getattr(self if hasattr(self, dimension) else self.instance, dimension)
+
+
+def grouped(rows: Iterable[Row], dimensions: Sequence[str]) -> dict[tuple, list[Row]]:
+    """In the order in which each group first appears."""
+    groups = defaultdict(list)
+    for row in rows:
+        groups[tuple(map(row.value, dimensions))].append(row)
+    return dict(groups)
+
+
+def values_of(rows: Iterable[Row], dimension: str) -> list:
+    return list(dict.fromkeys(row.value(dimension) for row in rows))

@@ -1,0 +1,111 @@
+"""Each arm or model against a reference, in numbers and in plain words."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from graphllm.analysis import paired
+from graphllm.analysis.metrics import CLASS_TYPES
+from graphllm.analysis.rows import Row
+
+Comparison = dict[str, Any]
+# The rows of each paired instance.
+Units = dict[Hashable, list[Row]]
+
+
+def compare(contenders: Mapping[str, Sequence[Row]], against: str) -> list[Comparison]:
+    """Every other contender against the reference. Holm's correction is within each metric."""
+    reference = _units(contenders[against])
+    has_classes = all(row.answer_type in CLASS_TYPES for row in contenders[against])
+    has_classes &= len({row.instance.task for row in contenders[against]}) == 1
+    pairs = {
+        name: _pair_up(_units(rows), reference)
+        for name, rows in contenders.items()
+        if name != against
+    }
+    comparisons = []
+    for metric in ["accuracy", "macro_f1"] if has_classes else ["accuracy"]:
+        found = {name: _difference(shared, metric) for name, (shared, _) in pairs.items() if shared}
+        adjusted = dict(zip(found, paired.holm([d.p_value for d in found.values()]), strict=True))
+        for name, (shared, left_out) in pairs.items():
+            result = _NO_RESULT
+            if shared:
+                needed = paired.instances_needed(found[name], len(shared), len(found))
+                result = _result(found[name], adjusted[name], needed)
+            row = contenders[name][0]
+            names = {"metric": metric, "arm": row.arm, "model": row.model, "against": against}
+            counts = {"n": len(shared), "left_out": dict(left_out)}
+            comparisons.append({**names, **counts, **result})
+    return comparisons
+
+
+_NO_RESULT = {
+    **dict.fromkeys(["difference", "difference_ci", "p_value", "p_adjusted", "instances_needed"]),
+    "verdict": "not compared: no instance in common",
+}
+
+
+def _result(difference: paired.Difference, p_adjusted: float, needed: int) -> dict[str, Any]:
+    if p_adjusted < paired.ALPHA:
+        verdict = "better" if difference.value > 0 else "worse"
+    else:
+        verdict = (
+            f"no clear difference; about {needed:,} instances would be needed to see "
+            f"{100 * paired.SMALLEST_GAP:g} points"
+        )
+    return {
+        "difference": difference.value,
+        "difference_ci": list(difference.interval),
+        "p_value": difference.p_value,
+        "p_adjusted": p_adjusted,
+        "instances_needed": needed,
+        "verdict": verdict,
+    }
+
+
+def _units(rows: Sequence[Row]) -> Units:
+    units = defaultdict(list)
+    for row in rows:
+        units[row.unit].append(row)
+    return units
+
+
+def _pair_up(own: Units, reference: Units) -> tuple[list[tuple[list[Row], list[Row]]], Counter]:
+    """The instances that both have scored, in a fixed order, and why the others are left out."""
+    shared, left_out = [], Counter[str]()
+    for unit in sorted({*own, *reference}, key=str):
+        if unit not in own or unit not in reference:
+            left_out["missing"] += 1
+        elif failed := [row for row in own[unit] + reference[unit] if not row.record.scored]:
+            left_out[failed[0].record.outcome] += 1
+        else:
+            shared.append((own[unit], reference[unit]))
+    return shared, left_out
+
+
+def _difference(shared: list[tuple[list[Row], list[Row]]], metric: str) -> paired.Difference:
+    """Each instance weighs 1, which its repeats and seeds share."""
+    instances = [rows[0].instance for rows, _ in shared]
+    clusters = _codes([(instance.dataset, instance.cluster) for instance in instances])
+    classes = _codes([instance.gold for instance in instances]) if metric == "macro_f1" else {}
+    width = len(classes)
+    counts = np.zeros((2, len(clusters), 3 * width or 2))
+    for instance, sides in zip(instances, shared, strict=True):
+        cells = counts[:, clusters[instance.dataset, instance.cluster]]
+        for cell, rows in zip(cells, sides, strict=True):
+            right = sum(row.record.outcome == "correct" for row in rows) / len(rows)
+            if metric == "accuracy":
+                cell += right, 1
+                continue
+            cell[classes[instance.gold]] += right
+            cell[2 * width + classes[instance.gold]] += 1
+            for row in rows:
+                if row.record.prediction in classes:
+                    cell[width + classes[row.record.prediction]] += 1 / len(rows)
+    return paired.paired_difference(counts[0], counts[1], getattr(paired, metric))
+
+
+def _codes(values: Sequence[Any]) -> dict[Any, int]:
+    return {value: code for code, value in enumerate(dict.fromkeys(values))}

@@ -1,0 +1,161 @@
+"""Finding run folders, and reading them with no model and no data set."""
+
+import json
+import logging
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass, replace
+from glob import glob
+from pathlib import Path
+from typing import Any
+
+from graphllm.encoders.formats.text import write_graph
+from graphllm.encoders.plain import named_graph
+from graphllm.errors import UserError
+from graphllm.files import write_atomically
+from graphllm.hashing import digest
+from graphllm.presets import CONF_DIR
+from graphllm.runs.folder import read_config
+from graphllm.runs.records import Record, outcome_of, read_records
+from graphllm.tasks.base import AnswerType
+from graphllm.tasks.grading import grade
+from graphllm.tasks.instance import Instance
+from graphllm.tasks.parsing import task_class
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    """A folder's content. Its records have been graded again."""
+
+    path: Path
+    config: Mapping[str, Any]
+    instances: dict[str, Instance]
+    records: list[Record]
+    answer_types: dict[str, AnswerType]
+    metrics: Mapping[str, Any]
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.metrics) and not self.metrics.get("missing")
+
+
+def add_to_sweep(sweep_dir: Path, run: Path) -> None:
+    """Let `find_runs` get from a sweep's folder to its runs."""
+    relative = os.path.relpath(run, sweep_dir)
+    write_atomically(sweep_dir / f"{digest(relative)[:12]}.run", [relative])
+
+
+def find_runs(places: Iterable[str]) -> list[Path]:
+    """Each place is a run folder, a folder above some, a sweep's folder, or a pattern."""
+    found: dict[Path, Path] = {}
+    for place in places:
+        path = Path(place).expanduser()
+        matches = [path] if path.exists() else map(Path, sorted(glob(str(path))))  # noqa: PTH207
+        runs = [run for match in matches for run in _runs_under(match)]
+        if not runs:
+            raise UserError(
+                f"{place} holds no records.jsonl; give report.runs=[FOLDER,...] of evaluations."
+            )
+        found |= {run.resolve(): run for run in runs if run.resolve() not in found}
+    return list(found.values())
+
+
+def _runs_under(folder: Path) -> Iterator[Path]:
+    yield from (file.parent for file in sorted(folder.rglob("records.jsonl")))
+    for pointer in sorted(folder.glob("*.run"), key=lambda file: file.stat().st_mtime_ns):
+        run = Path(os.path.normpath(folder / pointer.read_text("utf-8")))
+        if (run / "records.jsonl").is_file():
+            yield run
+        else:
+            log.warning(f"The sweep's job in {run} has no records, and is left out.")
+
+
+def read_run(path: Path) -> StoredRun:
+    config = read_config(path)
+    if not config:
+        raise UserError(f"{path} has lost its config.yaml; restore it, or leave the folder out.")
+    instances = {instance.id: instance for instance in _read_instances(path / "instances.jsonl")}
+    latest = {record.key: record for record in read_records(path / "records.jsonl")}
+    if _ends_torn(path / "records.jsonl"):
+        log.warning(f"The last line of {path}/records.jsonl is unfinished, and is left out.")
+    known = [record for record in latest.values() if record.instance in instances]
+    if len(known) < len(latest):
+        log.warning(f"{len(latest) - len(known):,} records of {path} have no instance; left out.")
+
+    examples = {instance.task: instance for instance in instances.values()}
+    shipped = {task for task in examples if (CONF_DIR / "task" / f"{task}.yaml").is_file()}
+    types = {
+        task: task_class(task).answer_type if task in shipped else _guess_type(example)
+        for task, example in examples.items()
+    }
+    arms = config.get("arm_definitions") or {}
+    records = []
+    for record in known:
+        instance, encoder = instances[record.instance], arms.get(record.arm, {}).get("encoder")
+        if encoder and instance.task in shipped and record.decoding == "generate" and record.scored:
+            record = _read_again(record, instance, types[instance.task], encoder)
+        elif record.prediction is not None and types[instance.task] != "graph":
+            right = record.prediction == instance.gold
+            record = replace(record, outcome="correct" if right else "wrong")
+        records.append(record)
+    return StoredRun(path, config, instances, records, types, _read_metrics(path))
+
+
+def _read_again(
+    record: Record, instance: Instance, answer_type: AnswerType, encoder: Mapping[str, Any]
+) -> Record:
+    """Parse the reply with today's parser."""
+    if answer_type == "nodes" and "format" not in encoder:
+        return record  # only the encoder's own class knows what it called the nodes
+    graph = named_graph(instance.graph) if record.rewrite else None
+    graded = grade(
+        record.reply or "",
+        instance.task,
+        instance.gold,
+        options=instance.graph.node_names if answer_type == "nodes" else instance.options,
+        graph_text=write_graph(graph, encoder["format"]) if graph else None,
+        cut=record.finish_reason == "length",
+    )
+    return replace(
+        record,
+        prediction=graded.prediction,
+        outcome=outcome_of(record.as_reply(), graded),
+        rewrite=asdict(graded.rewrite) if graded.rewrite else None,
+    )
+
+
+def _read_instances(file: Path) -> Iterator[Instance]:
+    if not file.is_file():
+        raise UserError(f"{file} is missing; rerun that folder's command, which writes it.")
+    with file.open("rb") as lines:
+        for number, line in enumerate(lines, start=1):
+            try:
+                yield from [Instance.from_row(json.loads(line))] if line.strip() else ()
+            except (ValueError, TypeError, KeyError):
+                raise UserError(
+                    f"Line {number} of {file} is not an instance; rerun that folder's command."
+                ) from None
+
+
+def _read_metrics(folder: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads((folder / "metrics.json").read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+def _ends_torn(file: Path) -> bool:
+    with file.open("rb") as stream:
+        stream.seek(max(0, file.stat().st_size - 1))
+        return stream.read() not in (b"", b"\n")
+
+
+def _guess_type(instance: Instance) -> AnswerType:
+    """For a task from outside the package, whose code a report does not run."""
+    if instance.options is not None:
+        return "option"
+    if isinstance(instance.gold, list):
+        return "nodes"
+    return "boolean" if isinstance(instance.gold, bool) else "number"

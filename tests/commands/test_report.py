@@ -1,0 +1,172 @@
+import csv
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.support.builders import metrics, rows
+from tests.support.fake_api import completion
+from tests.support.folders import instance_row, record_row, simple_run, write_run
+
+
+@pytest.fixture
+def report(cli, monkeypatch):
+    """Without the plots, which are slow and have a test of their own."""
+    monkeypatch.setattr("graphllm.commands.report._write_plots", lambda *_: None)
+    return lambda *more, ok=True: cli(
+        "command=report", "report.runs=all", "run_dir=out", *more, ok=ok
+    )
+
+
+def markdown(name="table"):
+    lines = Path(f"out/{name}.md").read_text().splitlines()
+    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines if line[:2] == "| "]
+
+
+def verdicts():
+    found = metrics("out")["tasks"]["node_class"]["comparisons"]
+    return {(c["series"], c["against"]): c["verdict"] for c in found if c["metric"] == "accuracy"}
+
+
+def test_a_sweep_merges_to_means_over_seeds_and_every_file(cli, api):
+    cli("-m", *api.overrides, "encoder=[tlg_a,placebo]", "data.seed=0,1", "hydra.sweep.dir=sweep")
+    asked = len(api.bodies)
+
+    outcome = cli("command=report", "report.runs=[sweep]", "run_dir=out")
+
+    assert len(api.bodies) == asked
+    assert [row[0] for row in markdown()] == [
+        "arm",
+        "tlg_a",
+        "placebo",
+        "majority",
+        "neighbor_vote",
+    ]
+    votes = [
+        metrics(f)["tasks"]["node_class"]["arms"]["neighbor_vote"] for f in Path("runs").iterdir()
+    ]
+    mean = 50 * (votes[0]["accuracy"] + votes[1]["accuracy"])
+    assert markdown()[-1][1].startswith(f"{mean:.1f} ± ")
+    assert "over 2 seeds" in outcome.out
+    tables = {f"{name}.{kind}" for name in ("table", "verdicts") for kind in ("md", "csv", "tex")}
+    files = {"metrics.json", "records.csv", "report.html", "plots"}
+    assert {file.name for file in Path("out").iterdir()} == tables | files
+    plots = {
+        f"node_class-karate-{n}.{k}" for n in ("accuracy", "size", "tokens") for k in ("png", "pdf")
+    }
+    assert {file.name for file in Path("out/plots").iterdir()} == plots
+
+
+def test_a_report_on_one_run_gives_its_own_metrics_and_parses_again(cli, api, report):
+    api.respond = lambda body, number: completion(f"<answer>{number % 9}</answer>")
+    settings = ["experiment=regraph_qa", "task=[node_count,preorder]", "data.sizes=[8]"]
+    settings += ["data.per_size=6", *api.overrides, "run_dir=all"]
+    cli(*settings)
+    stale = [
+        row | {"prediction": 99, "outcome": "wrong"} if row["model"] else row
+        for row in rows("all/records.jsonl")
+    ]
+    Path("all/records.jsonl").write_text("".join(json.dumps(row) + "\n" for row in stale))
+
+    cli(*settings, "command=report")
+
+    before, after = metrics("all")["tasks"], metrics("all/report")["tasks"]
+    assert after == {t: {k: part[k] for k in ("arms", "comparisons")} for t, part in before.items()}
+    assert "holds a run" in report("run_dir=all", ok=False).error
+
+
+def test_models_are_compared_within_each_arm(report):
+    simple_run("all/1", {"a": 10, "b": 20}, "base")
+    simple_run("all/2", {"a": 30, "b": 20}, "trained")
+
+    report("report.against=base")
+    found = verdicts()
+    assert list(found) == [("trained / a", "base"), ("trained / b", "base")]
+    assert [verdict[:6] for verdict in found.values()] == ["better", "no cle"]
+
+    report("report.against=b")
+    assert verdicts() == {("base / a", "b"): "worse", ("trained / a", "b"): "better"}
+
+    assert "Pooled over every arm" in report("report.rows=model", "report.columns=[]").out
+    [pooled, _] = metrics("out")["tasks"]["node_class"]["comparisons"]
+    assert (pooled["series"], pooled["n"], pooled["difference"]) == ("trained", 80, 0.25)
+    assert "did you mean base?" in report("report.against=bass", ok=False).error
+
+
+def test_missing_cells_and_mixed_decoding_are_marked(report):
+    simple_run("all/1", {"a": 10, "b": 20}, "local", record={"decoding": "score"})
+    simple_run("all/2", {"a": 30}, "api", record={"decoding": "generate"})
+    simple_run("all/3", {"a": 20}, "local", record={"decoding": "generate"}, seed=1)
+    report("report.rows=arm", "report.columns=model")
+    assert markdown() == [
+        ["arm", "local", "api"],
+        ["a", "37.5 ± 17.7‡", "75.0 (1 of 2 seeds)†"],
+        ["b", "50.0 (1 of 2 seeds)", "missing"],
+    ]
+    with Path("out/table.csv").open() as file:
+        assert [line["mean"] for line in csv.DictReader(file)] == ["0.375", "0.75", "0.5", ""]
+
+
+def test_the_user_picks_rows_columns_and_metric(report):
+    simple_run("all", {"a": 10})
+    report("report.columns=size", "report.metric=prompt_tokens")
+    assert markdown() == [["arm", "size 10", "size 20", "size 30"], ["a", "100", "200", "300"]]
+    assert "have no relative_error" in report("report.metric=relative_error", ok=False).error
+
+
+def test_runs_with_other_settings_are_told_apart_and_repeats_count_once(report):
+    simple_run("all/1", {"a": 10}, identity={"hops": 1, "limit": 40})
+    simple_run("all/2", {"a": 30}, identity={"hops": 2})
+    simple_run("all/3", {"a": 30}, identity={"hops": 2, "limit": 20}, count=20)
+    assert "20 records stand in several runs" in report().err
+    assert verdicts() == {("a (hops=2)", "a (hops=1)"): "better"}
+
+
+def test_runs_that_share_no_instances_still_give_a_table(report):
+    simple_run("all/1", {"a": 10}, "one")
+    simple_run("all/2", {"a": 30}, "two", prefix="other")
+    assert "share no instances" in report().out
+    assert verdicts() == {("two / a", "one"): "not compared: no instance in common"}
+    assert len(markdown()) == 3
+
+
+def test_an_unfinished_run_with_a_torn_line_gives_what_it_has(report):
+    file = simple_run("all", {"a": 10, "b": 30}, finished=False) / "records.jsonl"
+    file.write_bytes(file.read_bytes()[:-20])
+    outcome = report()
+    assert "last line of all/records.jsonl is unfinished" in outcome.err
+    assert "all is unfinished; its 79 records" in outcome.out
+    assert "Left out of b against a: 1 not asked of both." in outcome.out
+
+
+def test_what_cannot_be_read_is_refused(report):
+    assert "holds no records.jsonl" in report(ok=False).error
+    simple_run("all", {"a": 1}, format=2)
+    assert "has format 2" in report(ok=False).error
+    assert not Path("out").exists()
+
+
+def test_words_stay_text_in_every_table(report):
+    instance = instance_row(0, node_names=["=1+1"] * 10)
+    arm = r"[a]_50% \input{x} | <b>"
+    write_run("all", [instance], [record_row(instance, arm, True, reply='@SUM(A1),"\ud83d')])
+    report()
+    with Path("out/records.csv").open() as file:
+        [line] = csv.DictReader(file)
+    assert (line["query"], line["reply"]) == ("'=1+1", "'@SUM(A1),\"\\ud83d")
+    latex = r"{[}a{]}\_50\% \textbackslash{}input\{x\} \textbar{} \textless{}b\textgreater{}"
+    assert latex in Path("out/table.tex").read_text()
+    assert r"\[a\]\_50% \\input{x} \| \<b\>" in Path("out/table.md").read_text()
+
+
+def test_a_run_compares_with_the_arm_that_is_named(cli, api):
+    outcome = cli(*api.overrides, "encoder=tlg_a", "report.against=majority", "run_dir=run")
+    found = metrics("run")["tasks"]["node_class"]["comparisons"]
+    assert [(c["arm"], c["against"]) for c in found[:2]] == [
+        ("tlg_a", "majority"),
+        ("neighbor_vote", "majority"),
+    ]
+    assert "no clear difference; about " in outcome.out
+    asked = len(api.bodies)
+    assert "no arm or model" in cli(*api.overrides, "report.against=x", ok=False).error
+    assert len(api.bodies) == asked
