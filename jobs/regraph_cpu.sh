@@ -20,3 +20,9 @@ for name in warmup regraph accuracy base; do
   graphllm experiment=regraph_qa "${model[@]}" 'data.sizes=[8]' data.per_size=22 \
     run_dir=$out/qa/$name "$@"
 done
+
+for task in reformulate qa; do
+  runs="report.runs=[$out/$task/base,$out/$task/warmup,$out/$task/accuracy,$out/$task/regraph]"
+  graphllm command=report "$runs" report.against=warmup report.rows=model 'report.columns=[]' \
+    run_dir=$out/report/$task "$@"
+done

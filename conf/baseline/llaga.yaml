@@ -4,7 +4,7 @@ llaga:
   template: ho # the hop overview; or nd, the neighbourhood detail
   projector: linear # or mlp
   rescale: null # null: true, unless the projector is a released one
-  learning_rate: 2.0e-3
+  learning_rate: 1.0e-2
   batch_size: 16
   passes: 6
   max_steps: 1000

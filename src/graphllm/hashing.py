@@ -3,6 +3,7 @@
 import hashlib
 import json
 import random
+from pathlib import Path
 from typing import Any
 
 
@@ -10,6 +11,11 @@ def digest(*parts: Any) -> str:
     """The SHA-256 of JSON values, in hex."""
     text = json.dumps(parts, sort_keys=True, separators=(",", ":"))
     return hashlib.sha256(text.encode()).hexdigest()
+
+
+def hash_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def seeded(*parts: Any) -> random.Random:

@@ -44,8 +44,9 @@ def load_preset(group: str, name: str | Path) -> dict[str, Any]:
         raise UserError(f"Cannot read {path} ({cause}); give a YAML file.") from None
     if not isinstance(preset, dict):
         raise UserError(f"{path} holds no settings; write them as 'key: value' lines.")
-    # As in Hydra, a preset may build on others of its group.
-    bases = [load_preset(group, base) for base in preset.pop("defaults", ()) if base != "_self_"]
+    # As in Hydra, a preset may build on shipped ones of its group.
+    files = (CONF_DIR / group / f"{base}.yaml" for base in preset.pop("defaults", None) or ())
+    bases = [load_preset(group, file) for file in files if file.is_file() and file != path]
     return as_dict(cast(DictConfig, OmegaConf.merge(*bases, preset)), False) if bases else preset
 
 

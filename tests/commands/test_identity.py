@@ -25,6 +25,7 @@ def test_settings_that_change_results_change_the_folder():
         *("data.visible_labels=train", "task=cycle", "limit=3", "repeats=2", "hops=1", "shots=1"),
         *("palette=c3", "wl.scope=graph", "wl.rounds=1", "llm.decoding=generate"),
         *("llm.temperature=1", "llm.revision=abc", "llm.dtype=float16", "llm.thinking=true"),
+        *("context=graph", "text_encoder=e", "show_text=all", "variants=1"),
     ]
     assert len({folder(), *map(folder, changes)}) == len(changes) + 1
     assert folder("task=max_flow") != folder("task=max_flow", "min_distance=2")
@@ -46,3 +47,9 @@ def test_every_llm_preset_has_every_key(preset):
     with initialize_config_dir(str(CONF_DIR), version_base="1.3"):
         llm = compose("config", [f"llm={preset}"]).llm
     assert set(llm) == {field.alias or name for name, field in LLMSettings.model_fields.items()}
+
+
+def test_data_files_count_by_content(tmp_path):
+    for name, content in [("a", "one"), ("b", "one"), ("c", "two")]:
+        (tmp_path / name).write_text(content)
+    assert folder("data.text=a") == folder("data.text=b") != folder("data.text=c")

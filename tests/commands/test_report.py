@@ -170,3 +170,47 @@ def test_a_run_compares_with_the_arm_that_is_named(cli, api):
     asked = len(api.bodies)
     assert "no arm or model" in cli(*api.overrides, "report.against=x", ok=False).error
     assert len(api.bodies) == asked
+
+
+def test_models_share_one_correction_over_the_arms(report):
+    simple_run("all/1", dict.fromkeys("abc", 10), "base")
+    simple_run("all/2", {"a": 16, "b": 10, "c": 10}, "trained")
+    report("report.against=base")
+    first = metrics("out")["tasks"]["node_class"]["comparisons"][0]
+    assert (first["p_value"], first["p_adjusted"]) == (1 / 32, 3 / 32)
+
+
+def test_controls_from_a_run_with_no_model_meet_every_model(report):
+    simple_run("all/1", {"a": 10}, "one")
+    simple_run("all/2", {"a": 10}, "two")
+    simple_run("all/3", {"vote": 30}, None)
+    report("report.against=vote")
+    assert verdicts() == {("one / a", "vote"): "worse", ("two / a", "vote"): "worse"}
+    report("report.rows=model", "report.columns=[]")
+    assert [row[1][:4] for row in markdown()[1:]] == ["25.0", "25.0"]
+
+
+def test_what_could_mislead_is_pointed_out(report):
+    simple_run("all/1", {"a": 30}, "base", identity={"shots": 0})
+    simple_run("all/2", {"a": 0}, "base", identity={"shots": 0}, count=2, seed=1)
+    simple_run("all/3", {"a": 10}, "trained", identity={"shots": 4})
+    simple_run("all/4", {"a": 11}, "trained", identity={"shots": 4})
+    simple_run("all/5", {"a": 1}, format=2)
+    outcome = report()
+    assert "also differ in shots (0 or 4)" in outcome.out
+    assert "Left out: all/5 has format 2" in outcome.out
+    assert "1 answers differ between runs" in outcome.err
+    assert markdown()[1][2] == "37.5 ± 53.0 n=40/2"
+
+
+def test_only_the_arms_that_use_a_setting_are_split_by_it(cli, report):
+    for context in ("sample", "graph"):
+        arms = ["encoder=[]", "baseline=[majority,label_propagation]"]
+        cli(*arms, f"context={context}", f"run_dir=all/{context}")
+    report()
+    assert [[row[0], row[2]] for row in markdown()] == [
+        ["arm", "structure"],
+        ["majority", "none"],
+        ["label_propagation (context=graph)", "graph"],
+        ["label_propagation (context=sample)", "sample"],
+    ]

@@ -85,3 +85,7 @@ def test_features_that_do_not_fit_are_refused(array, cause):
     np.save("a.npy", array)
     with pytest.raises(UserError, match=cause):
         read_matrix(Path("a.npy"), "data.features", 3, "node")
+
+
+def test_a_text_may_open_like_a_comment():
+    assert texts("text,node\n# a note\n#1 paper,1\n") == [None, "#1 paper", None]

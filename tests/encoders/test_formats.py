@@ -9,7 +9,25 @@ from graphllm.encoders.formats.similarity import compare_rewrite
 from graphllm.encoders.formats.text import read_graph_text
 from tests.support.builders import ENCODERS, FORMATS
 
-AWKWARD = ["none", "Node", "edges", "undirected", "a b", "a-b", "007", "1.5", "", "_", "'", '"']
+AWKWARD = [
+    "none",
+    "Node",
+    "edges",
+    "undirected",
+    "root",
+    "leaf",
+    "(leaf)",
+    "] # x",
+    "Node 1",
+    "a b",
+    "a-b",
+    "007",
+    "1.5",
+    "",
+    "_",
+    "'",
+    '"',
+]
 AWKWARD += ["x:y", "(1,2)", "</graph>", "```", "«GRAPH»", "a\nb", "&amp;", "└── 1", "é", "\xa0"]
 XML_TEXT = st.text(st.characters(exclude_categories=["Cs", "Cc", "Cn"]), max_size=4)
 NAMES = st.integers(0, 99).map(str) | st.sampled_from(AWKWARD) | XML_TEXT
@@ -106,6 +124,8 @@ VARIANTS = {
         '[\n  ["1", "7"],\n  ["1", "3"], ["1", "2"], ["3", "4"], ["2", "10"]\n]',
         "1 -> 7\r\n1 -> 3\r\n1 -> 2\r\n3 -> 4\r\n2 -> 10\r\n",
         "1->7, 1->3, 1->2, 3->4, 2->10",
+        "Node 1 -> Node 7\nNode 1 -> Node 3\nNode 1 -> Node 2\nNode 3 -> Node 4\nNode 2 -> Node 10",
+        "Root: 1\n(from,to)\n(1,7)\n(1,3)\n(1,2)\n(3,4)\n(2,10)",
         "1 7\n1 3\n1 2\n3\t4\n2 10",
         "1,7\n1,3\n1,2\n3,4\n2,10",
         "- (1, 7)\n- (1, 3)\n- (1, 2)\n- (3, 4)\n- (2, 10)",
@@ -115,6 +135,8 @@ VARIANTS = {
         "Here it is:\n```python\nedges = [(1,7), (1,3), (1,2), (3,4), (2,10)]\n```\nDone.",
     ],
     "adjacency_list": [
+        "This is the list:\n1: [7,3,2]\n7: [] # leaf\n3: [4]\n4: (no children)\n2: [10]",
+        "adj = {1: [7, 3, 2], 3: [4], 2: [10]}",
         "1:[7, 3, 2]\n3:[4]\n2:[10]",
         "1: 7, 3, 2\n7:\n3: 4\n4: none\n2: 10\n10: -",
         "1: 7 3 2\n3: 4\n2: 10\n7: (none)",
@@ -129,6 +151,8 @@ VARIANTS = {
         "1\n+-- 7\n|\n+-- 3\n|   \\-- 4\n|\n+-- 2\n    '-- 10",
         "  1 (root)\n  ├─7\n  ├─ 3\n  │ └─ 4\n  └─ 2\n    └─ 10",
         "1\n|__ 7\n|__ 3\n|\xa0\xa0 |__ 4\n|__ 2\n    |__ 10",
+        "1\n├── 7 (leaf)\n├── 3\n│   ╰── 4\n╰── 2\n    ╰── 10",
+        "1\n- 7\n- 3\n-- 4\n- 2\n-- 10",
         "1\n  7\n  3\n    4\n  2\n    10",
         "- 1\n  - 7\n  - 3\n    - 4\n  - 2\n    - 10",
         "╙── 1\n    ├─╼ 7\n    ├─╼ 3\n    │   └─╼ 4\n    └─╼ 2\n        └─╼ 10",
@@ -216,3 +240,16 @@ def test_the_score_is_the_mean_of_two_jaccard_indices():
 def test_only_an_exact_rewrite_keeps_the_order_of_children():
     swapped = compare_rewrite("(1,2) (1,3)", "1: [3,2]")
     assert (swapped.score, swapped.exact) == (1, False)
+
+
+@pytest.mark.parametrize(
+    ("reply", "score"),
+    [
+        ("<graph> 1\n├── 2\n└── 3 </graph>", 1),
+        ("<graph>1: [2,3]</graph> I put it between <graph> and </graph>.", 1),
+        ("<graph>1: [2,3]</graph><graph></graph>", 0),
+        ("<graph>1\n2\n3</graph>", 0),
+    ],
+)
+def test_which_block_counts(reply, score):
+    assert reformulation_score("(1,2) (1,3)", reply) == score

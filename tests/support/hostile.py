@@ -13,6 +13,7 @@ def _filled(piece):
 _NOISE = "".join(random.Random(0).choices(string.printable + "├└─│«»→", k=SIZE))
 _ENTITIES = "".join(f'<!ENTITY e{i + 1} "{f"&e{i};" * 10}">' for i in range(9))
 _RUNS = [" ", "\n", "(", "[", "-", "_", "1", "1,", "1: ", "a ", '"', "<", "<!--", "<edge ", "```\n"]
+_RUNS += ["<graph>and</graph>", ") ", ") #", "a list "]
 _RUNS += ["<answer>", "<think>", "</think>", "answer: ", "│ ", "(1,2)", "1\n", "*", "{", "1: [2]\n"]
 
 HOSTILE = {

@@ -91,6 +91,8 @@ def test_an_arm_is_not_asked_for_its_own_format_nor_shown_that():
         ("<answer>1 -> 7 -> 3</answer>", [1, 7, 3]),
         ("<answer>The preorder is: nodes 1, 7 and 3</answer>", [1, 7, 3]),
         (r"The answer is $\boxed{1 \to 7 \to 3}$", [1, 7, 3]),
+        ("If so, it is <answer>1, 7, 3 (root first)</answer> Done", [1, 7, 3]),
+        ("<answer>9, 9</answer> or it is 1, 7, 3", [9, 9]),
         ("1 7 3", [1, 7, 3]),
         ("<answer>1, 7, 3 or 1, 3, 7</answer>", None),
         ("<answer>node, node, ...</answer>", None),
@@ -111,3 +113,15 @@ def test_a_long_list_of_named_nodes_is_read_whole():
 def test_a_cut_reply_counts_only_a_closed_answer():
     assert parse_cut_answer("<answer>1, 7</answer> And furth", "preorder") == [1, 7]
     assert parse_cut_answer("So\n<answer>1, 7", "preorder") is None
+
+
+@pytest.mark.parametrize(
+    "text", ["4</answer> 3 edges", "The graph has 4 nodes.</answer>", "Degree: 4"]
+)
+def test_a_number_in_tags(text):
+    assert parse_answer(f"<answer>{text}", "node_count") == 4
+
+
+def test_no_format_is_asked_for_that_cannot_hold_the_graph():
+    work = workload(source("synthetic", families=["ba"], sizes=[10], per_size=2), "reformulate")
+    assert {instance.target for instance in work.all_instances()} == {"adjacency_list", "edge_list"}

@@ -60,6 +60,7 @@ def missing(package):
             ["data.per_size=10", "train.grpo.batch_size=8"],
             "A step takes 2 prompts, and there are 1",
         ),
+        (["+train.grpo.trainer.logging_steps=9"], "set by the run itself"),
         (["data.split=test"], "test side"),
         (["encoder=tlg_a"], "in a known format"),
         (["task=reformulate", "prompt.rewrite.block=none"], "earns 0 and junk 0"),

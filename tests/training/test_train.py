@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest.mock import Mock
 
 from safetensors.torch import load_file
 
@@ -139,6 +140,21 @@ def test_a_run_that_cannot_learn_says_why_and_a_finished_one_is_kept(cli, small,
     monkeypatch.setattr("graphllm.training.stage.load_weights", None)
     assert cli(*settings).out == first.out
     assert "another wording" in cli(*settings, "prompt.system=Hello", ok=False).error
+
+
+def test_a_stop_during_the_export_adds_no_step(cli, small, monkeypatch):
+    settings = [*small, "train.warmup.steps=3", "train.grpo.steps=0", "train.save_steps=2"]
+    with monkeypatch.context() as patch:
+        patch.setattr("graphllm.training.stage.seal", Mock(side_effect=KeyboardInterrupt))
+        cli(*settings, ok=False)
+    cli(*settings)
+    assert stages()["warmup"]["steps"] == 3
+
+
+def test_a_run_that_diverges_stops_with_no_model(cli, small):
+    outcome = cli(*small, "train.warmup.steps=9", "train.warmup.learning_rate=1e30", ok=False)
+    assert "not finite" in outcome.error
+    assert not Path("run/warmup").exists()
 
 
 def test_a_trial_reports_time_and_memory_and_saves_nothing(cli, small, device):

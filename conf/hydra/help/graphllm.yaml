@@ -10,8 +10,10 @@ template: |
     python -m graphllm experiment=node_cls data=cora 'encoder=[tlg_a,cl_owl]' limit=20
     python -m graphllm experiment=graph_reasoning llm=gpt_4o command=preview
     python -m graphllm -m experiment=node_cls data=cora,citeseer
+    python -m graphllm command=report 'report.runs=[runs]'
+    python -m graphllm experiment=regraph_train train.trial=true
 
-  Commands: command=evaluate (the default), preview, stats or prepare
+  Commands: command=evaluate (the default), preview, stats, prepare, train or report
 
   Presets, chosen as group=name
   $APP_CONFIG_GROUPS

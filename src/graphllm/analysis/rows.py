@@ -9,6 +9,7 @@ from graphllm.tasks.base import AnswerType
 from graphllm.tasks.instance import Instance
 
 POOLED = "all"
+NO_MODEL = "none"
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +31,14 @@ class Row:
     seed: str
     unit: tuple[str, ...]
     given: dict | None = None
+
+    @property
+    def decoding(self) -> str | None:
+        return self.record.decoding or (self.given or {}).get("decoding")
+
+    @property
+    def asks_model(self) -> bool:
+        return bool(self.record.model or self.decoding)
 
     def value(self, dimension: str) -> str | int | None:
         return getattr(self if hasattr(self, dimension) else self.instance, dimension)

@@ -43,13 +43,13 @@ def analyze(
     sections = []
     for (task, dataset), own in grouped(rows, ["task", "dataset"]).items():
         series = {series_name(part[0]): part for part in grouped(own, ["model", "arm"]).values()}
-        comparisons = [
-            comparison | {"series": series_name(part[comparison[kind]][0]), "of": kind}
-            for kind in kinds
-            for part in _contests(own, kind)
-            if (reference := against or next(iter(part))) in part
-            for comparison in compare(part, reference)
-        ]
+        comparisons = []
+        for kind in kinds:
+            contests = [(part, against or next(iter(part))) for part in _contests(own, kind)]
+            comparisons += [
+                {"series": series_name(row), "of": kind, **comparison}
+                for row, comparison in compare([c for c in contests if c[1] in c[0]])
+            ]
         metrics = {name: metrics_of(part, distance_bins) for name, part in series.items()}
         sections.append(Section(task, dataset, series, metrics, comparisons))
     return sections
@@ -76,6 +76,6 @@ def metrics_of(rows: Sequence[Row], distance_bins: Sequence[int] | None = None) 
 def _contests(rows: Sequence[Row], kind: str) -> list[dict[str, list[Row]]]:
     """The arms of each model, or the models in each arm that asks one."""
     if kind == "model":
-        rows = [row for row in rows if row.record.model or (row.given or {}).get("decoding")]
+        rows = [row for row in rows if row.asks_model]
     groups = grouped(rows, ["model" if kind == "arm" else "arm"]).values()
     return [{name: part for (name,), part in grouped(group, [kind]).items()} for group in groups]

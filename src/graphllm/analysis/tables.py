@@ -1,6 +1,6 @@
 """Metrics as rows of text, for the terminal, the page and the files."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from tabulate import tabulate
@@ -32,8 +32,7 @@ def results_table(arms: Arms) -> str:
 def result_rows(arms: Arms) -> Rows:
     """One task's metrics, an arm to a row. An outcome gets a column only if it occurred."""
     seen = [o for o in _UNUSUAL_OUTCOMES if any(arm["outcomes"][o] for arm in arms.values())]
-    every = [arm["given"] for arm in arms.values() if "given" in arm]
-    unlike_prompts = any(g["inputs"] != "none" or g["structure"] == "graph" for g in every)
+    unlike_prompts = differ_in_kind(arm["given"] for arm in arms.values() if "given" in arm)
     rows = []
     for name, metrics in arms.items():
         given = metrics.get("given", {})
@@ -52,14 +51,21 @@ def result_rows(arms: Arms) -> Rows:
         row["prompt tokens"] = _number(metrics["prompt_tokens"], ".0f")
         row["decoding"] = metrics["decoding"] or given.get("decoding") or MISSING
         if given and unlike_prompts:
-            row |= _given_columns(given)
+            row |= given_columns(given)
         rows.append(row | {outcome: metrics["outcomes"][outcome] for outcome in seen})
     return rows
 
 
-def _given_columns(given: Mapping[str, Any]) -> dict[str, str]:
+def differ_in_kind(every: Iterable[Mapping[str, Any]]) -> bool:
+    """Whether some arm was given more than a sample's structure and classes."""
+    return any(given["inputs"] != "none" or given["structure"] == "graph" for given in every)
+
+
+def given_columns(given: Mapping[str, Any]) -> dict[str, str]:
     counts = {"shown": round(given["shown_labels"], 1), "trained": given["training_labels"]}
     labels = ", ".join(f"{count:,.7g} {how}" for how, count in counts.items() if count)
+    if given["training_labels"] is None:
+        labels = "unknown"
     return {"structure": given["structure"], "labels": labels or "0", "inputs": given["inputs"]}
 
 

@@ -1,7 +1,7 @@
 """Each arm or model against a reference, in numbers and in plain words."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,34 +11,36 @@ from graphllm.analysis.metrics import CLASS_TYPES
 from graphllm.analysis.rows import Row
 
 Comparison = dict[str, Any]
+# The rows of each arm or model, and the name of the reference among them.
+Contest = tuple[Mapping[str, Sequence[Row]], str]
 # The rows of each paired instance.
 Units = dict[Hashable, list[Row]]
 
 
-def compare(contenders: Mapping[str, Sequence[Row]], against: str) -> list[Comparison]:
-    """Every other contender against the reference. Holm's correction is within each metric."""
-    reference = _units(contenders[against])
-    has_classes = all(row.answer_type in CLASS_TYPES for row in contenders[against])
-    has_classes &= len({row.instance.task for row in contenders[against]}) == 1
-    pairs = {
-        name: _pair_up(_units(rows), reference)
+def compare(contests: Sequence[Contest]) -> Iterator[tuple[Row, Comparison]]:
+    """Every contender against its reference, with one of its rows.
+
+    Holm's correction is over all these comparisons on one metric.
+    """
+    pairs = [
+        (rows[0], against, *_pair_up(_units(rows), _units(contenders[against])))
+        for contenders, against in contests
         for name, rows in contenders.items()
         if name != against
-    }
-    comparisons = []
+    ]
+    every = [row for contenders, against in contests for row in contenders[against]]
+    has_classes = (
+        len({row.instance.task for row in every}) == 1 and every[0].answer_type in CLASS_TYPES
+    )
     for metric in ["accuracy", "macro_f1"] if has_classes else ["accuracy"]:
-        found = {name: _difference(shared, metric) for name, (shared, _) in pairs.items() if shared}
+        found = {i: _difference(pair[2], metric) for i, pair in enumerate(pairs) if pair[2]}
         adjusted = dict(zip(found, paired.holm([d.p_value for d in found.values()]), strict=True))
-        for name, (shared, left_out) in pairs.items():
-            result = _NO_RESULT
-            if shared:
-                needed = paired.instances_needed(found[name], len(shared), len(found))
-                result = _result(found[name], adjusted[name], needed)
-            row = contenders[name][0]
+        for i, (row, against, shared, left_out) in enumerate(pairs):
+            result = (
+                _result(found[i], adjusted[i], len(shared), len(found)) if shared else _NO_RESULT
+            )
             names = {"metric": metric, "arm": row.arm, "model": row.model, "against": against}
-            counts = {"n": len(shared), "left_out": dict(left_out)}
-            comparisons.append({**names, **counts, **result})
-    return comparisons
+            yield row, {**names, "n": len(shared), "left_out": dict(left_out), **result}
 
 
 _NO_RESULT = {
@@ -47,7 +49,10 @@ _NO_RESULT = {
 }
 
 
-def _result(difference: paired.Difference, p_adjusted: float, needed: int) -> dict[str, Any]:
+def _result(
+    difference: paired.Difference, p_adjusted: float, n: int, comparisons: int
+) -> dict[str, Any]:
+    needed = paired.instances_needed(difference, n, comparisons)
     if p_adjusted < paired.ALPHA:
         verdict = "better" if difference.value > 0 else "worse"
     else:
@@ -55,6 +60,8 @@ def _result(difference: paired.Difference, p_adjusted: float, needed: int) -> di
             f"no clear difference; about {needed:,} instances would be needed to see "
             f"{100 * paired.SMALLEST_GAP:g} points"
         )
+        if needed <= n:
+            verdict += f", and there are {n:,}"
     return {
         "difference": difference.value,
         "difference_ci": list(difference.interval),

@@ -18,7 +18,10 @@ from graphllm.presets import as_dict, checking, load_preset, names_a_file
 Definition = dict[str, dict[str, Any]]
 
 KINDS = ("encoder", "baseline")
-_RUN_DEFAULTS = {key: f"${{{key}}}" for key in PromptSettings.model_fields}
+_RUN_DEFAULTS = {key: f"${{{key}}}" for key in ("prompt", "hops", "shots", "wl")} | {
+    "show_text": "${oc.select:show_text,null}",
+    "text_words": "${oc.select:text_words,64}",
+}
 
 
 def define_arms(config: DictConfig, overrides: Sequence[str]) -> dict[str, Definition]:

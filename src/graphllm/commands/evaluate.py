@@ -13,6 +13,7 @@ from graphllm.commands.job import Job
 from graphllm.commands.results import Results
 from graphllm.errors import UserError
 from graphllm.methods.base import Asker, Baseline
+from graphllm.nested import flatten
 from graphllm.runs.plan import Plan, Query, baseline_records
 from graphllm.runs.records import Key, Record
 from graphllm.runs.spending import Spending
@@ -84,6 +85,7 @@ def _bring_folder_up_to_date(job: Job, named: dict[str, _Arm]) -> dict[str, _Arm
     folder, stored = job.folder, job.folder.stored_config()
     _warn_of_a_new_address(job, stored)
     definitions = stored.get("arm_definitions", {})
+    _warn_of_replaced_arms(job, definitions)
     earlier = dict(_earlier_arms(job, definitions))
     every = [*earlier.values(), *named.values()]
 
@@ -115,6 +117,16 @@ def _warn_of_a_new_address(job: Job, stored: dict[str, Any]) -> None:
             f"This folder's replies came from {before}, and are kept. If {now} serves other "
             "weights under the same name, rerun with llm.revision set to any new text."
         )
+
+
+def _warn_of_replaced_arms(job: Job, earlier: dict[str, Definition]) -> None:
+    for name in earlier.keys() & job.arms.keys():
+        before, now = flatten(earlier[name]), flatten(job.arms[name])
+        if changed := [key for key in before if key in now and before[key] != now[key]]:
+            log.warning(
+                f"The folder's arm {name} had another {changed[0].partition('.')[2]}, and is "
+                "replaced; to compare the two, add one as +arms.NAME."
+            )
 
 
 def _refuse_only_errors(records: list[Record]) -> None:

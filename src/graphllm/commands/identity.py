@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from graphllm.commands.settings import Settings
-from graphllm.hashing import digest
+from graphllm.hashing import digest, hash_file
 from graphllm.nested import flatten
 
 # Changing these lists renames the default folder of finished runs, so they would not resume.
@@ -18,6 +18,7 @@ _RESULT_SETTINGS = (
     *("llm.decoding", "llm.max_new_tokens", "llm.temperature", "llm.top_p", "llm.top_k"),
     *("llm.thinking", "llm.reasoning_effort", "llm.chat_template"),
 )
+_RESULT_SETTINGS_IF_CHANGED = ("context", "text_encoder", "text_words")
 # Sections whose keys belong to a plug-in count whole, less these.
 _RESULT_SECTIONS = ("data.", "task.", "llm.extra_body.", "train.")
 _NOT_RESULT_SETTINGS = (
@@ -40,9 +41,12 @@ def run_identity(settings: Settings) -> dict[str, Any]:
     }
     identity["llm.model"] = normpath(identity["llm.model"])
     for key in identity.keys() & {"data.text", "data.features"}:
-        identity[key] = Path(identity[key]).name
-    if settings.context != "sample":
-        identity["context"] = settings.context
+        # By content, so that a file may move, and two of one name stay apart.
+        file = Path(identity[key]).expanduser()
+        identity[key] = hash_file(file)[:12] if file.is_file() else file.name
+    for key in _RESULT_SETTINGS_IF_CHANGED:
+        if getattr(settings, key) != Settings.model_fields[key].default:
+            identity[key] = getattr(settings, key)
     if settings.train is not None:
         # Here the arms are the training data, so they do change the result.
         identity["train.encoders"] = sorted([*settings.encoder, *settings.arms])

@@ -44,6 +44,7 @@ class Job:
         self, config: DictConfig, overrides: list[str], sweep_dir: Path | None = None
     ) -> None:
         refuse_merged_presets(overrides)
+        self.overrides = overrides
         self._config = config
         self._resolved = as_dict(config)
         with checking():

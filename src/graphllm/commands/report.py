@@ -9,7 +9,7 @@ from typing import Any
 
 from graphllm.analysis import table_files, tables
 from graphllm.analysis.charts import accuracy_figure, chart_figure, charts_of
-from graphllm.analysis.merging import merge, pool
+from graphllm.analysis.merging import confounders, merge
 from graphllm.analysis.page.build import write_page
 from graphllm.analysis.page.gallery import answer_text
 from graphllm.analysis.pivot import Pivot
@@ -32,18 +32,18 @@ def run(job: Job) -> None:
     settings = job.settings.report
     paths = find_runs(settings.runs or [str(run_path(job.settings))])
     out = _output_folder(job, paths)
-    runs = [read_run(path) for path in paths]
+    runs, unread = _read_all(paths)
     rows = merge(runs)
     if not rows:
         raise UserError("These runs have no records yet; run their commands first.")
 
     pivot = Pivot(rows, settings)
     bins = job.settings.distance_bins or runs[0].config.get("distance_bins")
-    sections = analyze(pool(rows, pivot.pooled), settings.against, bins)
-    warnings = list(_warnings(runs, sections))
+    sections = analyze(pivot.rows, settings.against, bins)
+    warnings = [*unread, *_warnings(runs, sections, settings.against)]
 
     out.mkdir(parents=True, exist_ok=True)
-    _write_metrics(out / "metrics.json", paths, sections)
+    _write_metrics(out / "metrics.json", [stored.path for stored in runs], sections)
     _write_tables(out, pivot, sections)
     table_files.write_csv(out / "records.csv", [*_record_line(rows[0])], map(_record_line, rows))
     _write_plots(out / "plots", sections)
@@ -65,6 +65,19 @@ def run(job: Job) -> None:
     print("", *warnings, f"Report: {out / 'report.html'}", sep="\n")
 
 
+def _read_all(paths: Sequence[Path]) -> tuple[list[StoredRun], list[str]]:
+    """The runs that can be read, and a line for each of the others."""
+    runs, errors = [], []
+    for path in paths:
+        try:
+            runs.append(read_run(path))
+        except UserError as error:
+            errors.append(error)
+    if not runs:
+        raise errors[0]
+    return runs, [f"Left out: {error}" for error in errors]
+
+
 def _output_folder(job: Job, paths: Sequence[Path]) -> Path:
     """With no `report.runs`, `run_dir` is the run to report on. With them, it is the output."""
     settings = job.settings
@@ -80,11 +93,17 @@ def _output_folder(job: Job, paths: Sequence[Path]) -> Path:
     return out
 
 
-def _warnings(runs: Sequence[StoredRun], sections: Sequence[Section]) -> Iterator[str]:
+def _warnings(
+    runs: Sequence[StoredRun], sections: Sequence[Section], against: str | None
+) -> Iterator[str]:
+    if differing := confounders(runs):
+        yield f"The runs also differ in {', '.join(differing)}, which may explain a difference."
     for stored in runs:
         if not stored.finished:
             yield f"{stored.path} is unfinished; its {len(stored.records):,} records so far count."
     for section in sections:
+        if against and not section.comparisons:
+            yield f"Nothing in {section.title} can be compared with {against}."
         asked = [{row.instance.id for row in rows} for rows in section.rows.values()]
         if any(first.isdisjoint(second) for first, second in combinations(asked, 2)):
             yield (

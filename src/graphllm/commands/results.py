@@ -8,7 +8,7 @@ from graphllm.analysis import tables
 from graphllm.analysis.page.build import write_page
 from graphllm.analysis.plotting import save_figure
 from graphllm.analysis.regraph_figures import regraph_figures
-from graphllm.analysis.rows import Row, values_of
+from graphllm.analysis.rows import NO_MODEL, Row, values_of
 from graphllm.analysis.sections import analyze
 from graphllm.commands.job import Job
 from graphllm.methods.base import Method
@@ -31,8 +31,8 @@ class Results:
         self._job = job
         self._missing = missing
         self._spending = spending
-        self._model = next((record.model for record in records if record.model), None)
         self._rows = list(_rows(job, methods, records))
+        self._model = next((row.model for row in self._rows if row.asks_model), None)
         against = job.settings.report.against
         # A run that was stopped early may not have reached its reference.
         against = against if against in values_of(self._rows, "arm") else None
@@ -141,6 +141,9 @@ def _rows(job: Job, methods: Mapping[str, Method], records: Sequence[Record]) ->
         if isinstance(task, NodeClass) and method.applies_to(task)
         if (own := method.given(workload, name))
     }
+    has_model = any(record.model for record in records) or any(
+        g["decoding"] for g in given.values()
+    )
     for record in records:
         instance = instances[record.instance]
         yield Row(
@@ -149,7 +152,7 @@ def _rows(job: Job, methods: Mapping[str, Method], records: Sequence[Record]) ->
             workload.tasks[instance.task].answer_type,
             instance.task,
             instance.dataset,
-            settings.llm.label,
+            settings.llm.label if has_model else NO_MODEL,
             record.arm,
             str(settings.seed),
             unit=(instance.id,),

@@ -27,7 +27,7 @@ class DataSettings(DrawSettings):
 
 
 class Settings(Configured):
-    """conf/config.yaml says what each key does."""
+    """conf/config.yaml says what each key does. A user's older copy of it may lack some."""
 
     command: Literal["evaluate", "preview", "stats", "prepare", "train", "report"]
     name: str
@@ -37,7 +37,7 @@ class Settings(Configured):
     cache: bool
     limit: PositiveInt | None
     repeats: PositiveInt
-    variants: PositiveInt | None
+    variants: PositiveInt | None = None
     breakdown: list[Literal["family", "size", "distance", "target"]]
     distance_bins: list[PositiveInt] | None
 
@@ -54,15 +54,15 @@ class Settings(Configured):
     hops: NonNegativeInt | None
     shots: NonNegativeInt
     wl: WLSettings
-    show_text: ShowText | None
-    text_words: PositiveInt
-    context: Literal["sample", "graph"]
-    text_encoder: str
+    show_text: ShowText | None = None
+    text_words: PositiveInt = 64
+    context: Literal["sample", "graph"] = "sample"
+    text_encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     palette: Palette
     prompt: Section
     llm: LLMSettings
     train: TrainSettings | None = None
-    report: ReportSettings
+    report: ReportSettings = ReportSettings()
     wandb: WandbSettings
 
     @model_validator(mode="after")

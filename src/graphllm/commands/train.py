@@ -128,12 +128,28 @@ def _print_summary(job: Job, summary: dict[str, dict[str, Any]], result: Path) -
         }
         for name, stage in summary.items()
     ]
-    llm = job.settings.llm
-    evaluate = ["experiment=regraph_qa", f"llm.model={result}", "llm.name=trained"]
-    evaluate += [f"llm.max_new_tokens={llm.max_new_tokens}"]
-    evaluate += [f"llm.thinking={str(llm.thinking).lower()}"] * (llm.thinking is not None)
     print(f"\n{table(rows)}\n\nModel: {result}")
-    print(f"Evaluate it: python -m graphllm {shlex.join(evaluate)}")
+    print(f"Evaluate it: python -m graphllm {shlex.join(_evaluation(job, result))}")
+
+
+def _evaluation(job: Job, model: Path) -> list[str]:
+    """Overrides for the test side of the same data, under the same wording and limits."""
+    llm = job.settings.llm
+    same = ("data=", "data.", "task=", "encoder=", "prompt=", "prompt.")
+    other_side = ("data.split=", "data.per_size=", "data.sizes=")
+    return [
+        "experiment=regraph_qa",
+        *(
+            item
+            for item in job.overrides
+            if item.startswith(same) and not item.startswith(other_side)
+        ),
+        f"data.sizes=[{','.join(map(str, job.settings.data.sizes))}]",
+        f"llm.model={model}",
+        "llm.name=trained",
+        f"llm.max_new_tokens={llm.max_new_tokens}",
+        *([] if llm.thinking is None else [f"llm.thinking={str(llm.thinking).lower()}"]),
+    ]
 
 
 def _try_out(job: Job, train: TrainSettings, model: LocalModel, prompters: list[Prompter]) -> None:

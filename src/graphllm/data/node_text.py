@@ -79,12 +79,15 @@ def _csv_rows(content: str, path: Path) -> Iterator[Row]:
     try:
         for cells in reader:
             line = above + reader.line_num
+            # A text may open with "#" too, but then it has its node beside it.
+            if cells and cells[0].startswith("#") and (header[0] in _NODE_KEYS or len(cells) == 1):
+                continue
             if any(cell.strip() for cell in cells[len(header) :]):
                 raise UserError(
                     f"{path}, line {line} has more cells than the header; put quotes around a text "
                     f"that holds {separator!r}."
                 )
-            if any(cell.strip() for cell in cells) and not cells[0].startswith("#"):
+            if any(cell.strip() for cell in cells):
                 yield line, dict.fromkeys(header) | dict(zip(header, cells, strict=False))
     except csv.Error as error:
         raise UserError(

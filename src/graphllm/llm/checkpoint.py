@@ -1,6 +1,5 @@
 """Finding a model's files, on the Hugging Face Hub or in a folder, and telling versions apart."""
 
-import hashlib
 import json
 from contextlib import suppress
 from functools import cached_property
@@ -9,7 +8,7 @@ from pathlib import Path
 from huggingface_hub import snapshot_download, try_to_load_from_cache
 
 from graphllm.errors import UserError, first_line
-from graphllm.hashing import digest
+from graphllm.hashing import digest, hash_file
 
 _SMALL_FILES = ["*.json", "*.jinja", "*.txt", "*.model", "*.tiktoken"]
 # Not every small file: a folder also gathers results and notes, which change no reply.
@@ -95,7 +94,7 @@ class Checkpoint:
 def hash_model(folder: Path) -> str:
     """A hash of the content of a model's files, which survives copying the folder."""
     files = sorted({file for pattern in _MODEL_FILES for file in folder.glob(pattern)})
-    return digest([(file.name, _hash_file(file)) for file in files])
+    return digest([(file.name, hash_file(file)) for file in files])
 
 
 def _has_tokenizer(folder: Path) -> bool:
@@ -113,8 +112,3 @@ def _has_weights(folder: Path) -> bool:
             if all((folder / shard).is_file() for shard in shards):
                 return True
     return False
-
-
-def _hash_file(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -21,14 +21,14 @@ class Given:
     Attributes:
         structure: the part of the graph that it sees.
         shown_labels: the mean number of other nodes whose class it sees with an instance.
-        training_labels: the number of nodes whose class it learned from beforehand.
+        training_labels: the number of nodes whose class it learned from beforehand, if known.
         inputs: "text", "bow", "features" or "none".
         decoding: for a baseline that runs a language model by itself, how it reads the answer.
     """
 
     structure: str
     shown_labels: float = 0
-    training_labels: int = 0
+    training_labels: int | None = 0
     inputs: str = "none"
     decoding: str | None = None
 

@@ -55,7 +55,7 @@ _REACH = 500
 # Of more markers than twice this, only the first and the last are read, for the same reason.
 _MARKERS_READ = 25
 _NODES_IF_UNNAMED = 100
-_TAGGED_ANSWER = re.compile(r"<answer>[^<]*+</answer>", re.IGNORECASE)
+_TAGGED_ANSWER = re.compile(r"<answer>([^<]*+)</answer>", re.IGNORECASE)
 
 
 def parse_answer(
@@ -93,7 +93,9 @@ def rewritten_graph(reply: str, cut: bool = False) -> str | None:
         return None
     text = after_thinking(reply)
     block = graph_block(text)
-    return text if block is None and not cut and text.strip() else block
+    if block is None and not cut and text.strip():
+        return text.rpartition("<graph>")[2]
+    return block
 
 
 def is_still_thinking(reply: str) -> bool:
@@ -185,9 +187,11 @@ def _answers_after(
             return
         line_so_far = text[max(0, match.start() - _REACH) : match.start()].rpartition("\n")[2]
         sentence = re.split(r"[.!?]\s", line_so_far)[-1]
-        if _NOT_ASSERTED.search(sentence):
-            continue
         after = text[match.end() : match.end() + reach]
+        if tagged := _TAGGED_ANSWER.match(text, match.start(), match.end() + reach):
+            after = tagged[1]
+        elif _NOT_ASSERTED.search(sentence):
+            continue
         lines = (line for line in map(undecorate, after.splitlines()) if line)
         line = next((line for line in lines if not _CLASS_LINE.fullmatch(line)), "")
         answer = None if _NUMBERED_STEPS.match(after) else read(line, True)

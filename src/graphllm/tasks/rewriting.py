@@ -6,9 +6,9 @@ from typing import Annotated, ClassVar
 from pydantic import Field
 
 from graphllm.data.settings import distinct
-from graphllm.data.source import Sample
-from graphllm.encoders.formats.base import Format
-from graphllm.encoders.formats.text import REWRITE_FORMATS
+from graphllm.data.source import Sample, Skip
+from graphllm.encoders.formats.base import Format, NamedGraph
+from graphllm.encoders.formats.text import REWRITE_FORMATS, can_hold
 from graphllm.tasks.base import AnswerType, Question, Task
 
 
@@ -22,8 +22,13 @@ class Reformulate(Task):
         distinct("task.reformulate.targets={} repeats a format; name each once."),
     ] = REWRITE_FORMATS
 
-    def pose(self, sample: Sample, rng: Random, turn: int) -> list[Question]:
-        return [Question([], target, target=target) for target in self.targets]
+    def pose(self, sample: Sample, rng: Random, turn: int) -> list[Question] | Skip:
+        graph = sample.as_networkx()
+        edges = tuple((str(u), str(v)) for u, v in graph.edges)
+        named = NamedGraph(tuple(map(str, graph)), edges, graph.is_directed())
+        possible = [target for target in self.targets if can_hold(named, target)]
+        questions = [Question([], target, target=target) for target in possible]
+        return questions or Skip("no target format can hold the graph")
 
 
 class Preference(Task):

@@ -46,8 +46,10 @@ _NOT_THE_VALUE = re.compile(
     r"|\W*(?:possibly|maybe|perhaps)\b)"
 )
 _ARITHMETIC = re.compile(r"(?:[\d\s+/()=\u00d7\u00f7x-]|\\(?:div|times|cdot|frac))+= ?(.+)")
-_BEFORE_A_VALUE = re.compile(r"(?:\b(?:is|are|equals|(?:length|value|flow)(?: of)?)|=) $")
-_AFTER_A_VALUE = re.compile(r"(?: (?:edge|hop|step|triangle|unit)s?\b.*| \(.*)?\s*")
+_BEFORE_A_VALUE = re.compile(
+    r"(?:\b(?:is|are|has|equals|(?:length|value|flow|degree|count)(?: of|:)?)|=) $"
+)
+_AFTER_A_VALUE = re.compile(r"(?: (?:edge|node|hop|step|triangle|unit)s?\b.*| \(.*)?\s*")
 _NODE_MENTION = re.compile(
     r"\b(?:(?:between|from|nodes|vertices) (?:node )?\d+ (?:and|to) (?:node )?\d+"
     r"|(?:node|vertex) \d+)"
@@ -55,7 +57,7 @@ _NODE_MENTION = re.compile(
 
 _BETWEEN_NODES = re.compile(r"(?:,? (?:and|then)\b|-*>|\\(?:to|rightarrow)\b|[\s,;→()'\u2013-])+")
 _BEFORE_A_LIST = re.compile(r".*(?::|\b(?:is|are)\b)")
-_NODE_WORD = re.compile(r"\b[Nn]odes?\b")
+_NODE_WORD = re.compile(r"\b[Nn]odes?\b|\([a-z]+ [a-z ]+\)|\(root\)")
 
 _CLASS_OF = re.compile(r"^class ?\([^)]*\) ?(?:[:=]|is\b)? ?")
 

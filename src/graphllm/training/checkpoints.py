@@ -20,7 +20,8 @@ class SealCheckpoints(TrainerCallback):
 
     def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         PartialState().wait_for_everyone()
-        if state.is_world_process_zero:
+        # From the last step's checkpoint, the trainer would resume with one step too many.
+        if state.is_world_process_zero and state.global_step < state.max_steps:
             seal(Path(args.output_dir, f"checkpoint-{state.global_step}"), step=state.global_step)
 
 

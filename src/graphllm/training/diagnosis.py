@@ -27,7 +27,7 @@ def diagnose(steps: Sequence[Step]) -> Iterator[tuple[str, str]]:
     if cut_off > 0.5:
         yield (
             "cut_off",
-            f"{span} {cut_off:.0%} of the completions were cut off, and those earn nothing; raise "
+            f"{span} {cut_off:.0%} of the completions were cut off before they ended; raise "
             "llm.max_new_tokens, or teach shorter replies with train.warmup.steps.",
         )
     if mean_of(NO_VARIANCE, steps) == 1:

@@ -66,12 +66,7 @@ def warmup_examples(
         graphs = {example.instance.graph_id for example in questions}
         prompters = list(dict.fromkeys(example.prompter for example in questions))
         requests = examples_of(Workload(workload.source, {"reformulate": Reformulate()}), prompters)
-        usable = [
-            example
-            for example in requests
-            if example.instance.graph_id in graphs
-            and example.instance.target in example.prompter.other_formats(example.instance)
-        ]
+        usable = [example for example in requests if example.instance.graph_id in graphs]
         chosen += _draw(usable, num_rewrites, seed)
     return chosen
 

@@ -1,12 +1,14 @@
 """What the user sees of a stage: a progress bar, curves, sample completions and warnings."""
 
 import logging
+import math
 import time
 from typing import Any
 
 from tqdm import tqdm
 from transformers import TrainerCallback
 
+from graphllm.errors import UserError
 from graphllm.runs.tracking import Tracker
 from graphllm.training.diagnosis import WINDOW, diagnose
 from graphllm.training.rollouts import RolloutScorer
@@ -37,9 +39,16 @@ class Monitor(TrainerCallback):
         self._started = time.perf_counter()
 
     def on_log(self, args: Any, state: Any, control: Any, logs: dict[str, Any], **_: Any) -> None:
+        if not math.isfinite(logs.get("grad_norm", 0)):
+            raise UserError(
+                f"The gradient is not finite at step {state.global_step}; lower "
+                f"train.{self._stage}.learning_rate, or set train.dtype=float32."
+            )
         if "loss" not in logs or not state.is_world_process_zero:
             return
         entry, step = state.log_history[-1], state.global_step
+        for key in [key for key, value in entry.items() if not math.isfinite(value or 0)]:
+            del entry[key]  # the deviation of a single value, which JSON cannot hold
         entry["seconds"] = time.perf_counter() - self._started
         shown = "reward" if self._scorer else "loss"
         self._progress.set_postfix({shown: f"{entry[shown]:.3f}"}, refresh=False)

@@ -21,11 +21,13 @@ Completion = str | list[Message]
 Reward = Callable[..., list[float]]
 
 
-def regraph_reward(completions: Sequence[Completion], **columns: Any) -> list[float]:
+def regraph_reward(
+    completions: Sequence[Completion], graph: Sequence[str], **columns: Any
+) -> list[float]:
     """A right answer earns its rewrite's `reformulation_score`, and a wrong one 0 (equation 2)."""
     return [
         one.rewrite.score if one.correct and one.rewrite else 0.0
-        for one in grade_all(completions, **columns)
+        for one in grade_all(completions, graph=graph, **columns)
     ]
 
 

@@ -16,6 +16,8 @@ from graphllm.encoders.formats.similarity import CopyRule
 from graphllm.errors import UserError
 from graphllm.presets import Configured
 
+_OWN_FIELDS = {"output_dir", "logging_steps", "logging_strategy", "max_steps"}
+
 
 def num_processes() -> int:
     """How many processes torchrun started."""
@@ -29,6 +31,12 @@ class StageSettings(Configured):
     accumulation: PositiveInt = 1
     learning_rate: PositiveFloat
     trainer: dict[str, Any] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _check_trainer(self) -> Self:
+        if taken := sorted(_OWN_FIELDS & self.trainer.keys()):
+            raise UserError(f"A stage's trainer.{taken[0]} is set by the run itself; remove it.")
+        return self
 
     @property
     def sequences_per_step(self) -> int:

@@ -5,6 +5,7 @@ import torch
 
 from graphllm import UserError
 from graphllm.methods.baselines.llaga import templates
+from graphllm.methods.baselines.llaga.arm import only_class_named
 from graphllm.methods.baselines.llaga.frozen import FrozenReader
 from graphllm.methods.baselines.views import View
 from tests.support.builders import job, metrics
@@ -104,7 +105,7 @@ def test_a_released_projector_is_used_as_it_is(cli, karate, monkeypatch, decodin
     for overrides in ([released("ho.bin", LINEAR)], nd):
         cli(*karate, "baseline=llaga", f"llm.decoding={decoding}", *overrides)
         found = metrics("run")["tasks"]["node_class"]["arms"]["llaga"]
-        assert (found["n"], found["given"]["training_labels"]) == (8, 0)
+        assert (found["n"], found["given"]["training_labels"]) == (8, None)
         assert found["given"]["decoding"] == decoding
 
 
@@ -136,3 +137,10 @@ def test_a_checkpoint_that_holds_other_objects_is_refused(karate):
     torch.save(torch.nn.Linear(6, 32), "module.bin")
     with pytest.raises(UserError, match="other than plain tensors"):
         llaga(karate, "baseline.llaga.checkpoint=module.bin")
+
+
+def test_the_released_models_spellings_are_read():
+    names = ["cs.LG", "Neural Networks", "Diabetes Mellitus Type 1"]
+    replies = ["cs.LG(Machine Learning)", "neural_networks", "Diabetes Mellitus Type1.", "cs.LGx"]
+    replies.append("cs.LG or Neural Networks")
+    assert [only_class_named(reply, names) for reply in replies] == [0, 1, 2, -1, -1]

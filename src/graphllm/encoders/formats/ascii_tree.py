@@ -14,11 +14,11 @@ from graphllm.encoders.formats.base import (
 from graphllm.errors import UserError
 
 _SHAFT = "─━\u2014\u2013-_>╼*•"
-_CORNERS = tuple("├└┣┗╟╙+`'\\")
+_CORNERS = tuple("├└╰┣┗╟╙+`'\\")
 _BARS = ("|", "│", "┃")
 _DRAWING = re.escape("".join([_SHAFT, *_CORNERS, *_BARS]))
 # An apostrophe is a corner before a dash, and otherwise opens a name.
-_LINE = re.compile(rf"((?:(?!'[^-])[ \t{_DRAWING}])*+)({NAME})?[ \t]*+(?:\(root\))?")
+_LINE = re.compile(rf"((?:(?!'[^-])[ \t{_DRAWING}])*+)({NAME})?[ \t]*+")
 
 
 def write(graph: NamedGraph) -> str:
@@ -48,7 +48,7 @@ def write(graph: NamedGraph) -> str:
 def _not_a_tree(node: str) -> UserError:
     return UserError(
         f"ascii_tree cannot hold this graph, which has a cycle or a second parent at or above node "
-        f"{node}; use edge_list, adjacency_list or graphml."
+        f"{quote(node)}; use edge_list, adjacency_list or graphml."
     )
 
 
@@ -74,10 +74,10 @@ def read(text: str) -> NamedGraph | None:
 
 
 def _depth(drawing: str) -> int:
-    """Twice the column where the line's branch starts, plus one; or twice that of its name."""
+    """Twice the column of the line's corner or last dash, plus one; or twice that of its name."""
     stem = drawing.rstrip(" \t")
     stub = stem.rstrip(_SHAFT)
     has_shaft = stub != stem
     if stub.endswith(_CORNERS) or (has_shaft and stub.endswith(_BARS)):
         return 2 * len(stub) - 1
-    return 2 * len(stub) + 1 if has_shaft else 2 * len(drawing)
+    return 2 * len(stem) - 1 if has_shaft else 2 * len(drawing)

@@ -18,12 +18,13 @@ NAME = rf"""(?:{_BARE_NAME}|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
 ARROW = r"(?:-{1,2}>|=>|[→⟶])"
 BLANKS = r"[ \t]*+"
 BULLET = r"(?:(?:[-*•]|\d++[.)]) ++)?"
-NO_NODES = ("none", "null", "nil")
+NO_NODES = ("none", "null", "nil", "leaf", "empty")
 
 _NAME = re.compile(NAME)
 # Words that readers take for syntax. A node of such a name is written in quotes.
 _KEYWORD = re.compile(
-    rf"{'|'.join(NO_NODES)}|nodes?|edges?|graph|tree|ascii|(?:un)?directed|\w+list", re.IGNORECASE
+    rf"{'|'.join(NO_NODES)}|nodes?|edges?|root|from|graph|tree|ascii|(?:un)?directed|\w+list",
+    re.IGNORECASE,
 )
 _IS_BARE = re.compile(_BARE_NAME).fullmatch
 _CLOSING = re.compile(r"[\s,;.\]})]*+")

@@ -23,21 +23,22 @@ _EDGE = re.compile(
     rf"|\[?({NAME}){_LINK}({NAME})(?={BLANKS}(?:[\n;.\]]|\Z|,\s*+(?:\Z|{NAME}{BLANKS}[-=→⟶])))"
     rf"|(\d++)[ \t]++(\d++)(?={BLANKS}(?:\n|\Z)))"
 )
+_NODE_WORD = re.compile(r"(?:^|(?<=[>→] ))Node (?=\d)", re.MULTILINE)
 
 
 def write(graph: NamedGraph) -> str:
     linked = {node for edge in graph.edges for node in edge}
     if isolated := [node for node in graph.nodes if node not in linked]:
         raise UserError(
-            f"edge_list cannot hold node {isolated[0]}, which has no edge; use adjacency_list or "
-            "graphml."
+            f"edge_list cannot hold node {quote(isolated[0])}, which has no edge; use "
+            "adjacency_list or graphml."
         )
     return "\n".join(f"({quote(u)},{quote(v)})" for u, v in graph.edges)
 
 
 def read(text: str) -> NamedGraph | None:
     """Also reads `(1→7)`, `1 -> 7`, `1 7`, bullets, and Python or JSON lists of pairs."""
-    matches = scan(_EDGE, text)
+    matches = scan(_EDGE, _NODE_WORD.sub("", text))
     if matches is None:
         return None
     pairs = (filter(None, match.groups()) for match in matches)

@@ -65,7 +65,10 @@ def compare_rewrite(source_text: str, text: str | None, copies: CopyRule = "form
     if text is None:
         return Rewrite(NO_REWRITE)
     written = read_graph_text(text)
-    if written is None:
+    # A column of numbers reads as a forest with no edges, and would earn half for counting.
+    if written is None or (
+        written.format == "ascii_tree" and source.graph.edges and not written.graph.edges
+    ):
         return Rewrite(UNREADABLE)
     old, new = source.graph, written.graph
     old_arcs, new_arcs = _arcs(old, old.directed), _arcs(new, old.directed and new.directed)

@@ -19,6 +19,7 @@ _MODULES = {
 REWRITE_FORMATS: tuple[Format, ...] = ("ascii_tree", "adjacency_list", "edge_list")
 
 _OPEN, _CLOSE = "<graph>", "</graph>"
+_ONLY_A_MENTION = re.compile(r"[ `'\"]*+(?:and|\.\.\.|…)[ `'\"]*+")
 _FENCED = re.compile(r"```[\w+-]*+[ \t]*+\n(.*?)(?:```|\Z)", re.DOTALL)
 _TITLE = re.compile(
     r"[\s#*]*+(?=\w)(?:the )?(?:(?P<direction>(?:un)?directed) ?)?"
@@ -26,6 +27,13 @@ _TITLE = re.compile(
     r"(?: format| representation| encoding)?\*{0,2}(?:[ ]?[:=]\*{0,2}|[ ]*+(?=\n))",
     re.IGNORECASE,
 )
+# A sentence that introduces the graph, a Python name, or the heading of its columns.
+_INTRODUCTION = re.compile(
+    r"\s*+(?:[^\W\d]\w*+ (?=[^\n:]{0,80}\b(?:list|tree|graph|format)\b)[^\n:]{1,120}+:[* ]*+\n"
+    r"|\w++ = (?=[{\[]\s*+[\[(]|\{\s*+\S{1,40}?:)|root: \S++ *+\n|\(from, ?to\)\n|from: \[to\]\n)",
+    re.IGNORECASE,
+)
+_REMARK = re.compile(r"(?<=[\])]) {1,9}(?:#|//)[^\n\"]*+$| ?\((?:root|leaf|no children)\) ?$", re.M)
 _NODES_LINE = re.compile(rf"\s*+nodes:((?:[ ,\[{{]*+{NAME})*+)[ \]}}]*+\n", re.IGNORECASE)
 
 
@@ -60,7 +68,7 @@ def read_graph_text(text: str) -> Written | None:
     if found := graphml.read(text):
         return Written(found, "graphml")
 
-    text, listed, directed = _without_heading(text.replace("\xa0", " "))
+    text, listed, directed = _without_heading(_REMARK.sub("", text.replace("\xa0", " ")))
     for format, module in _MODULES.items():
         if graph := module.read(text):
             if listed:
@@ -71,8 +79,13 @@ def read_graph_text(text: str) -> Written | None:
 
 def graph_block(reply: str) -> str | None:
     """What the last `<graph>` block holds."""
-    start = reply.rfind(_OPEN, 0, max(0, reply.rfind(_CLOSE)))
-    return None if start < 0 else reply[start + len(_OPEN) : reply.index(_CLOSE, start)]
+    start = len(reply)
+    while (start := reply.rfind(_OPEN, 0, max(0, reply.rfind(_CLOSE, 0, start)))) >= 0:
+        block = reply[start + len(_OPEN) : reply.index(_CLOSE, start)]
+        if not _ONLY_A_MENTION.fullmatch(block):
+            # A space after the tag is no indentation of a tree's root.
+            return block.lstrip(" \t")
+    return None
 
 
 def _without_heading(text: str) -> tuple[str, list[str], bool]:
@@ -85,6 +98,9 @@ def _without_heading(text: str) -> tuple[str, list[str], bool]:
             if title["direction"]:
                 directed = title["direction"].lower() == "directed"
             text = text[title.end() :]
+        elif introduction := _INTRODUCTION.match(text):
+            directed &= "undirected" not in introduction[0].lower()
+            text = text[introduction.end() :]
         elif nodes := _NODES_LINE.match(text):
             listed, text = names_in(nodes[1]), text[nodes.end() :]
     return text, listed, directed

@@ -1,6 +1,8 @@
 """LLaGA as an arm: a projector that is trained through the run's model, or a released one."""
 
-from collections.abc import Callable, Iterator
+import logging
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from math import ceil
@@ -27,8 +29,10 @@ from graphllm.methods.baselines.llaga.templates import DETAIL_SLOTS, OVERVIEW_HO
 from graphllm.methods.baselines.resources import Origin
 from graphllm.methods.baselines.store import tensor_digest
 from graphllm.methods.baselines.views import View, training_nodes, whole_graph
-from graphllm.tasks.grading import grade
+from graphllm.tasks.parsing import after_thinking
 from graphllm.tasks.workload import Workload
+
+log = logging.getLogger(__name__)
 
 _POSITIONS = "positions"
 _WARMUP_SHARE = 0.03
@@ -52,7 +56,7 @@ class LLaGA(TrainedBaseline):
     template: Literal["ho", "nd"] = "ho"
     projector: Kind = "linear"
     rescale: bool | None = None
-    learning_rate: PositiveFloat = 2e-3
+    learning_rate: PositiveFloat = 1e-2
     batch_size: PositiveInt = 16
     passes: PositiveInt = 6
     max_steps: PositiveInt | None = None
@@ -78,7 +82,19 @@ class LLaGA(TrainedBaseline):
             self._released(source)
 
     def given(self, workload: Workload, task: str) -> Given:
-        return replace(super().given(workload, task), decoding=self._decoding())
+        given = replace(super().given(workload, task), decoding=self._decoding())
+        return replace(given, training_labels=None) if self.checkpoint else given
+
+    def predict(self, workload: Workload, task: str) -> Sequence[str | None]:
+        if self.checkpoint:
+            log.warning("A released projector may have been trained on this split's nodes.")
+        try:
+            return super().predict(workload, task)
+        except torch.OutOfMemoryError:
+            raise UserError(
+                f"{self._llm().device} ran out of memory in LLaGA; lower its batch_size or "
+                "llm.batch_tokens, and rerun."
+            ) from None
 
     def training_order(self, source: SampledSource) -> Tensor:
         nodes, rng = training_nodes(source).tolist(), seeded("llaga", self._resources.seed)
@@ -127,17 +143,18 @@ class LLaGA(TrainedBaseline):
         projector = self._new_projector(features)
         projector.load_state_dict({k: v for k, v in weights.items() if k != _POSITIONS})
         layouts = (one for view in views for one in self._layouts(view, features, weights))
-        code = {name: index for index, name in enumerate(source.class_names)}
         classes: list[int] = []
         while batch := list(islice(layouts, _GRAPHS_AT_ONCE)):
             graphs = self._project(projector, batch, reader)
             if self._generates():
                 rngs = (seeded(self._resources.seed, len(classes) + i) for i in range(len(batch)))
-                for text, cut in reader.write(graphs, [rng.getrandbits(60) for rng in rngs]):
-                    named = grade(text, "node_class", None, options=list(code), cut=cut).prediction
-                    classes.append(code.get(str(named), NO_CLASS))
+                replies = reader.write(graphs, [rng.getrandbits(60) for rng in rngs])
+                classes += [only_class_named(text, source.class_names) for text in replies]
             else:
-                classes += reader.score(graphs).argmax(1).tolist()
+                scores = reader.score(graphs)
+                if not scores.isfinite().all():
+                    raise UserError("LLaGA's scores are not finite; try llm.dtype=float32.")
+                classes += scores.argmax(1).tolist()
         return torch.tensor(classes)
 
     def _decides_by(self) -> Any:
@@ -145,7 +162,9 @@ class LLaGA(TrainedBaseline):
         return self._llm().settings.model_dump(include=sampling) if self._generates() else None
 
     def _generates(self) -> bool:
-        return self._llm().settings.decoding == "generate"
+        """A released projector generates by default, since it knows its own spellings alone."""
+        decoding = self._llm().settings.decoding
+        return decoding == "generate" or (decoding == "auto" and self.checkpoint is not None)
 
     def _decoding(self) -> str:
         return "generate" if self._generates() else "score"
@@ -216,6 +235,17 @@ class LLaGA(TrainedBaseline):
         if matrix.size(1) != DETAIL_SLOTS:
             raise UserError(f"positions={self.positions} is not square; give laplacian_2_10.pt.")
         return weights | {_POSITIONS: matrix}
+
+
+def only_class_named(reply: str, class_names: Sequence[str]) -> int:
+    """LLaGA's own rule: a reply counts if it names one class alone, in any case and spelling."""
+
+    def words(text: str) -> str:
+        return " ".join(["", *re.findall(r"[^\W\d_]+|\d+", text.lower()), ""])
+
+    text = words(after_thinking(reply))
+    named = [index for index, name in enumerate(class_names) if words(name) in text]
+    return named[0] if len(named) == 1 else NO_CLASS
 
 
 def _cosine_schedule(optimizer: torch.optim.Optimizer, steps: int) -> Any:

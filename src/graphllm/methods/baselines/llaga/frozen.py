@@ -80,14 +80,14 @@ class FrozenReader:
             scores = dict(score_options(llm.model, prompts, answers, llm.batch_tokens))
         return torch.tensor([scores[index] for index in range(len(prompts))])
 
-    def write(self, graphs: Tensor, seeds: Sequence[int]) -> list[tuple[str, bool]]:
-        """Each reply, and whether it was cut off."""
+    def write(self, graphs: Tensor, seeds: Sequence[int]) -> list[str]:
         llm, replies = self._llm, {}
         with self._reading(graphs) as prompts:
             written = generate(llm.model, prompts, seeds, llm.settings, llm.batch_tokens)
             for index, tokens, stopped in written:
-                text = llm.chat.decode_reply(self._prompt, tokens[:-1] if stopped else tokens)
-                replies[index] = text, not stopped
+                replies[index] = llm.chat.decode_reply(
+                    self._prompt, tokens[: -1 if stopped else None]
+                )
         return [replies[index] for index in range(len(prompts))]
 
     @cached_property

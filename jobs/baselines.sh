@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# CL-OWL, Table 14: prompts against GraphText, LLaGA and OFA on 150 Cora samples.
+# LLaGA needs a local model; for an API model add 'baseline=[graphtext,ofa]'.
+# Further overrides pass through, as in: jobs/baselines.sh llm=qwen3_8b command=preview
+set -euo pipefail
+
+"${PYTHON:-python}" -m graphllm experiment=baselines llm.decoding=generate "$@"
