@@ -133,7 +133,7 @@ def measure(build: Callable[[float], list[nx.Graph]], device: torch.device, repe
     conv = best_seconds(partial(wl_conv, edge_index.cpu(), len(batch), rounds), repeats, cpu)
     peak = peak_bytes(ours, device)
     return (
-        f"{edge_index.size(1) // 2:,} | {rounds} | {seconds * 1e3:.1f} ms | {peak / 1e6:.1f} MB | "
+        f"{edge_index.size(1) // 2:,} | {rounds} | {seconds * 1e3:.2f} ms | {peak / 1e6:.1f} MB | "
         f"{python / seconds:.1f}x | {conv / seconds:.1f}x | "
         f"{seconds / best_seconds(tenth, 3 * repeats, device):.1f}x | "
         f"{peak / peak_bytes(tenth, device):.1f}x"

@@ -12,7 +12,7 @@ defaults:
   - override hydra/help: graphllm
   - override hydra/job_logging: plain
 
-command: evaluate # or preview, stats, prepare, train, report
+command: evaluate # or preview, stats, prepare, train, report, sync
 name: run # the first word of the default run_dir; each experiment sets its own
 seed: 0 # for generation and training; data.seed draws the instances
 limit: null # keep this many instances of each task, spread over families and sizes
@@ -44,13 +44,16 @@ distance_bins: null # the first distance of each range; null keeps each distance
 
 report:
   against: null # the arm, or for command=report the model, to compare with; null is the first
-  # For command=report
+  # For command=report; command=sync takes its runs from here too
   runs: [] # run folders, folders above them, or a sweep's; [] is the run of these settings
   rows: null # any of model, arm, dataset, task, seed, size, family, distance, target
   columns: null
   metric: accuracy
 
 run_dir: null # null gives runs/<name>-<data>-<model>-<hash of the settings that change results>
+shard: # one part of an evaluation, in a subfolder of its own; command=report merges the parts
+  index: null # from 0
+  count: null
 cache: true # share replies, embeddings and trained baselines between runs
 cache_dir: ${oc.env:GRAPHLLM_CACHE,null} # null is the user's cache folder
 
@@ -91,7 +94,7 @@ llm:
   max_cost: null
 
 wandb:
-  mode: ${oc.env:WANDB_MODE,online} # online logs offline where there is no login; or disabled
+  mode: ${oc.env:WANDB_MODE,auto} # online with a login and outside SLURM, else offline; or disabled
   project: ${oc.env:WANDB_PROJECT,graphllm}
   entity: null
 
@@ -106,5 +109,7 @@ hydra:
     dir: runs/sweeps/${now:%Y-%m-%d_%H-%M-%S_%f}
     subdir: .
   callbacks:
+    check_sweep:
+      _target_: graphllm.commands.launching.CheckSweep
     preview_total:
       _target_: graphllm.commands.sweep_total.PreviewTotal

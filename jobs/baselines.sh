@@ -4,4 +4,4 @@
 # Further overrides pass through, as in: jobs/baselines.sh llm=qwen3_8b command=preview
 set -euo pipefail
 
-"${PYTHON:-python}" -m graphllm experiment=baselines llm.decoding=generate "$@"
+"${PYTHON:-python}" -m graphllm -m experiment=baselines llm.decoding=generate "$@"

@@ -3,4 +3,4 @@
 # Further overrides pass through, as in: jobs/compression.sh llm=gpt_4o command=preview
 set -euo pipefail
 
-"${PYTHON:-python}" -m graphllm experiment=compression llm.decoding=generate "$@"
+"${PYTHON:-python}" -m graphllm -m experiment=compression llm.decoding=generate "$@"

@@ -3,4 +3,4 @@
 # Further overrides pass through, as in: jobs/long_range.sh llm=gpt_4o command=preview
 set -euo pipefail
 
-"${PYTHON:-python}" -m graphllm experiment=long_range llm.decoding=generate "$@"
+"${PYTHON:-python}" -m graphllm -m experiment=long_range llm.decoding=generate "$@"

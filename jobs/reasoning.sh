@@ -3,4 +3,4 @@
 # Further overrides pass through, as in: jobs/reasoning.sh llm=gpt_4o command=preview
 set -euo pipefail
 
-"${PYTHON:-python}" -m graphllm experiment=graph_reasoning llm.decoding=generate "$@"
+"${PYTHON:-python}" -m graphllm -m experiment=graph_reasoning llm.decoding=generate "$@"

@@ -4,7 +4,7 @@
 set -euo pipefail
 
 out=runs/regraph_cpu
-graphllm() { "${PYTHON:-python}" -m graphllm "$@"; }
+graphllm() { "${PYTHON:-python}" -m graphllm -m "$@"; }
 
 graphllm experiment=regraph_train train.grpo.steps=0 run_dir=$out/warmup "$@"
 for reward in regraph accuracy; do

@@ -3,5 +3,5 @@
 # Further overrides pass through, as in: jobs/triangle_member.sh llm=gpt_4o command=preview
 set -euo pipefail
 
-"${PYTHON:-python}" -m graphllm experiment=graph_reasoning task=triangle_member \
+"${PYTHON:-python}" -m graphllm -m experiment=graph_reasoning task=triangle_member \
   llm.decoding=generate "$@"

@@ -22,7 +22,7 @@ settings.load_profile("graphllm")
 def isolated(request, tmp_path, monkeypatch):
     """Keep every test away from the user's keys, caches and logins, and off the network."""
     for name in list(os.environ):
-        if name.startswith(("OPENAI_", "WANDB_API", "WANDB_IDENTITY", "GRAPHLLM_API")):
+        if name.startswith(("OPENAI_", "WANDB_API", "WANDB_IDENTITY", "GRAPHLLM_API", "SLURM_JOB")):
             monkeypatch.delenv(name)
     for name in ("WANDB_CACHE_DIR", "WANDB_DATA_DIR", "WANDB_CONFIG_DIR", "TIKTOKEN_CACHE_DIR"):
         monkeypatch.setenv(name, str(tmp_path / name.lower()))

@@ -20,6 +20,7 @@ train:
   max_prompt_tokens: 1024
   save_steps: 20
   trial: false
+  fsdp: false
   warmup:
     steps: 400
     batch_size: 4

@@ -13,6 +13,7 @@ train:
   max_prompt_tokens: 1024
   save_steps: 20
   trial: false
+  fsdp: false
   warmup: # the paper has none
     steps: 0
     batch_size: 2

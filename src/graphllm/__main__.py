@@ -5,7 +5,6 @@ import sys
 from importlib import import_module
 from io import TextIOWrapper
 from pathlib import Path
-from typing import NoReturn
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
@@ -13,7 +12,8 @@ from hydra.types import RunMode
 from omegaconf import DictConfig
 
 from graphllm.commands.job import Job
-from graphllm.commands.mistakes import explain
+from graphllm.commands.launching import submits_jobs, with_flags_first
+from graphllm.commands.mistakes import explain, refuse
 from graphllm.errors import UserError
 from graphllm.presets import CONF_DIR
 
@@ -25,6 +25,8 @@ def _run_job(config: DictConfig) -> None:
     launch = HydraConfig.get()
     sweep_dir = Path(launch.sweep.dir) if launch.mode == RunMode.MULTIRUN else None
     try:
+        if sweep_dir is None and submits_jobs(launch):
+            raise UserError("Without -m, Hydra ignores the launcher and runs the job here; add -m.")
         job = Job(config, list(launch.overrides.task), sweep_dir)
         import_module(f"graphllm.commands.{job.settings.command}").run(job)
     except Exception as error:
@@ -33,15 +35,10 @@ def _run_job(config: DictConfig) -> None:
             raise
         if sweep_dir is None:
             # Hydra would put a line of its own before this one.
-            _refuse(message)
+            refuse(message)
         # The sweep goes on, and at its end Hydra raises the first error alone.
         print(f"Job {launch.job.num} failed: {message}", file=sys.stderr)
         raise UserError(message) from None
-
-
-def _refuse(message: str) -> NoReturn:
-    print(f"error: {message}", file=sys.stderr)
-    sys.exit(1)
 
 
 def main() -> None:
@@ -49,6 +46,7 @@ def main() -> None:
     os.environ["HYDRA_FULL_ERROR"] = "1"
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # prompts are not ASCII; some locales are
+    sys.argv[1:] = with_flags_first(sys.argv[1:])
     try:
         _run_job()
     except KeyboardInterrupt:
@@ -58,7 +56,7 @@ def main() -> None:
         message = explain(error, sys.argv[1:])
         if message is None:
             raise
-        _refuse(message)
+        refuse(message)
 
 
 if __name__ == "__main__":

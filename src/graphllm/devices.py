@@ -1,4 +1,6 @@
-"""Choosing a torch device."""
+"""Choosing a torch device, and freeing its memory."""
+
+import gc
 
 import torch
 
@@ -15,3 +17,9 @@ def pick_device(name: str, setting: str) -> torch.device:
         raise UserError(
             f"{setting}={name} is not a device of this machine; use {setting}=auto."
         ) from None
+
+
+def free_memory() -> None:
+    """Call it outside the `except` block, whose traceback holds the tensors that did not fit."""
+    gc.collect()
+    torch.cuda.empty_cache()

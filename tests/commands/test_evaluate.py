@@ -169,7 +169,7 @@ def test_running_out_of_memory(evaluate, monkeypatch):
         raise torch.OutOfMemoryError
 
     monkeypatch.setattr("graphllm.llm.local.score_options", score_options)
-    assert "set llm.batch_tokens below 8192" in evaluate(ok=False).error
+    assert "ran out of memory on its smallest batch" in evaluate(ok=False).error
 
 
 def test_new_arms_extend_a_folder(evaluate, asked):

@@ -71,7 +71,7 @@ def test_a_report_on_one_run_gives_its_own_metrics_and_parses_again(cli, api, re
     cli(*settings, "command=report")
 
     before, after = metrics("all")["tasks"], metrics("all/report")["tasks"]
-    assert after == {t: {k: part[k] for k in ("arms", "comparisons")} for t, part in before.items()}
+    assert after == {t: {k: part[k] for k in part if k != "skipped"} for t, part in before.items()}
     assert "holds a run" in report("run_dir=all", ok=False).error
 
 

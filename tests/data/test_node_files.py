@@ -25,7 +25,7 @@ def texts(content):
             CSV,
             JSON,
             JSON + '{"node": 1, "text": null, "label": "x"}',
-            gzip.compress(JSON.encode()),
+            gzip.compress(JSON.encode(), mtime=0),
         ),
         *(CSV.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be", "cp1252")),
         *(CSV.replace("\n", end) for end in ("\r\n", "\r")),
@@ -51,7 +51,7 @@ def test_files_as_people_save_them(content):
         ('{"node": 0, "text": [1]}', "not a string"),
         ("node,text\n", "gives no node a text"),
         (b"PK\x03\x04\x00\x00", "not a text file"),
-        (gzip.compress(CSV.encode())[:-9], "Cannot read"),
+        (gzip.compress(CSV.encode(), mtime=0)[:-9], "Cannot read"),
     ],
 )
 def test_a_broken_file_is_refused(content, cause):

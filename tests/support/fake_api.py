@@ -3,6 +3,7 @@
 import json
 import threading
 import time
+import zlib
 from dataclasses import dataclass, field
 
 from tests.support.loopback import Handler, LoopbackServer
@@ -24,6 +25,15 @@ def completion(text, finish_reason="stop", **message):
     return Response(
         200, {"id": "1", "object": "chat.completion", "choices": [choice], "usage": usage}
     )
+
+
+def by_prompt(body, number):
+    """A reply that depends on the prompt alone, and suits yes/no, numbers or karate's classes."""
+    text = body["messages"][-1]["content"]
+    choices = (
+        ["Yes", "No"] if "Yes/No" in text else ["Mr. Hi", "Officer"] if "Officer" in text else "12"
+    )
+    return completion(f"«ANSWER» {choices[zlib.crc32(text.encode()) // 7 % 2]}")
 
 
 def failure(status, message="failed", code=None, headers=None):

@@ -11,7 +11,7 @@ ENDS_A_RECORD = (1, 4)
 
 
 def records(folder):
-    [file] = Path(folder).glob("wandb/offline-run-*/run-*.wandb")
+    [file] = Path(folder).glob("**/run-*.wandb")
     log, pieces = file.read_bytes(), []
     for start in range(0, len(log), BLOCK):
         block = log[max(start, HEADER) : start + BLOCK]

@@ -61,6 +61,7 @@ def missing(package):
             "A step takes 2 prompts, and there are 1",
         ),
         (["+train.grpo.trainer.logging_steps=9"], "set by the run itself"),
+        (["train.fsdp=true"], "needs GPUs and torchrun"),
         (["data.split=test"], "test side"),
         (["encoder=tlg_a"], "in a known format"),
         (["task=reformulate", "prompt.rewrite.block=none"], "earns 0 and junk 0"),

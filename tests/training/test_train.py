@@ -8,6 +8,8 @@ import time
 from pathlib import Path
 from unittest.mock import Mock
 
+import pytest
+import torch
 from safetensors.torch import load_file
 
 from graphllm.training.monitor import Monitor
@@ -165,3 +167,16 @@ def test_a_trial_reports_time_and_memory_and_saves_nothing(cli, small, device):
     assert {row[6] for row in rows} == {"RAM" if device == "cpu" else "GPU"}
     assert "Expected time of the full run: " in outcome.out
     assert not Path("run").exists()
+
+
+@pytest.mark.cuda
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
+def test_fsdp_trains_and_saves_whole_weights(small, untrained):
+    launch = [sys.executable, "-m", "torch.distributed.run", "--master_addr=127.0.0.1"]
+    settings = [*small, *SHORT, "train.save_steps=50", "train.fsdp=true", "llm.device=cuda"]
+    settings.append("train.activation_checkpointing=true")
+    done = subprocess.run([*launch, "-m", "graphllm", *settings], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    shapes = [{k: v.shape for k, v in weights(f).items()} for f in (untrained, "run/model")]
+    assert shapes[0] == shapes[1]
+    assert not same_weights("run/model", "run/warmup")

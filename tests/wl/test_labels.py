@@ -43,6 +43,20 @@ def test_any_batch_in_any_node_and_edge_order(device, members, rng, num_rounds):
     assert result[place].tolist() == [x for g in members for x in algorithm_1(g, num_rounds)]
 
 
+@pytest.mark.parametrize("num_rounds", [None, 0, 1, 2, 7])
+@pytest.mark.parametrize("largest", [5, 32, 33, 64, 65, 128, 129])
+def test_batches_around_the_sizes_where_a_gpu_changes_kernel(device, largest, num_rounds):
+    members = [nx.path_graph(largest), nx.Graph(), nx.complete_graph(largest), nx.empty_graph(2)]
+    members += [nx.random_labeled_tree(largest - seed % 3, seed=seed) for seed in range(6)]
+    members += [nx.gnp_random_graph(largest, p, seed=0) for p in (0.02, 0.1, 0.5, 0.95)]
+    edge_index = edge_index_of(nx.disjoint_union_all(members)).to(device)
+    batch = torch.tensor([i for i, graph in enumerate(members) for _ in graph], device=device)
+
+    result = ordered_wl(edge_index, batch, num_rounds=num_rounds)
+
+    assert result.tolist() == [x for graph in members for x in algorithm_1(graph, num_rounds)]
+
+
 def twin_hubs():
     """Two hubs whose messages differ only in their last symbol, thousands of places in."""
     graph = nx.complete_bipartite_graph(2, 3000)
@@ -98,8 +112,8 @@ def test_larger_shells_do_not_imply_a_higher_label():
     assert (result[0], result[6]) == (3, 4)
 
 
-def test_labels_by_round():
-    rounds = labels_by_round(edge_index_of(nx.path_graph(5)))
+def test_labels_by_round(device):
+    rounds = labels_by_round(edge_index_of(nx.path_graph(5)).to(device))
     assert [r.tolist() for r in rounds] == [[0, 0, 0, 0, 0], [0, 1, 1, 1, 0], [0, 1, 2, 1, 0]]
 
 

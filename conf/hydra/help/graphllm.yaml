@@ -13,7 +13,7 @@ template: |
     python -m graphllm command=report 'report.runs=[runs]'
     python -m graphllm experiment=regraph_train train.trial=true
 
-  Commands: command=evaluate (the default), preview, stats, prepare, train or report
+  Commands: command=evaluate (the default), preview, stats, prepare, train, report or sync
 
   Presets, chosen as group=name
   $APP_CONFIG_GROUPS

@@ -50,8 +50,8 @@ def chart_figure(section: Section, chart: Chart) -> Figure:
         if own:
             value, reach = plotting.points([estimate for _, estimate in own])
             places = [x + dodge(chart, index) for x, _ in own]
-            style = {"color": plotting.color(index), "marker": "o", "elinewidth": 0.8}
-            axes.errorbar(places, value, reach, label=literal(name), **style)
+            ink = plotting.color(index)
+            axes.errorbar(places, value, reach, fmt="o-", color=ink, label=literal(name), lw=1)
     if chart.ticks:
         axes.set_xticks(range(len(chart.ticks)), chart.ticks)
         axes.set_xlim(-0.5, len(chart.ticks) - 0.5)
@@ -66,8 +66,8 @@ def accuracy_figure(section: Section) -> Figure:
     axes = figure.subplots()
     value, reach = plotting.points(list(section.metrics.values()))
     for index in range(len(value)):
-        own = {"xerr": reach[:, [index]], "color": plotting.color(index), "marker": "o"}
-        axes.errorbar(value[[index]], [index], **own)
+        ink = plotting.color(index)
+        axes.errorbar(value[[index]], [index], xerr=reach[:, [index]], fmt="o", color=ink)
     axes.set_yticks(range(len(value)), map(literal, section.metrics))
     axes.set(xlim=(0, 101), ylim=(len(value) - 0.5, -0.5), title=literal(section.title))
     axes.set_xlabel("accuracy (%), with its 95% interval")

@@ -22,6 +22,10 @@ class Section:
     comparisons: list[Comparison]
 
     @property
+    def num_instances(self) -> int:
+        return len({row.instance.id for rows in self.rows.values() for row in rows})
+
+    @property
     def title(self) -> str:
         task = "All tasks" if self.task == POOLED else self.task
         return f"{task} on {'all data sets' if self.dataset == POOLED else self.dataset}"
@@ -61,6 +65,8 @@ def check_reference(against: str | None, names: Sequence[str]) -> None:
 
 
 def metrics_of(rows: Sequence[Row], distance_bins: Sequence[int] | None = None) -> dict[str, Any]:
+    # In a fixed order, so that shards and resumed runs add up to the very same floats.
+    rows = sorted(rows, key=lambda row: (row.instance.id, row.seed, row.record.repeat))
     types = {row.answer_type for row in rows}
     several_tasks = len({row.instance.task for row in rows}) > 1
     # Of several tasks together, only what needs no common scale is reported.

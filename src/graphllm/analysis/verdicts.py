@@ -1,7 +1,7 @@
 """Each arm or model against a reference, in numbers and in plain words."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ Comparison = dict[str, Any]
 # The rows of each arm or model, and the name of the reference among them.
 Contest = tuple[Mapping[str, Sequence[Row]], str]
 # The rows of each paired instance.
-Units = dict[Hashable, list[Row]]
+Units = dict[tuple[str, ...], list[Row]]
 
 
 def compare(contests: Sequence[Contest]) -> Iterator[tuple[Row, Comparison]]:

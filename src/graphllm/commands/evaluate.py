@@ -17,8 +17,6 @@ from graphllm.nested import flatten
 from graphllm.runs.plan import Plan, Query, baseline_records
 from graphllm.runs.records import Key, Record
 from graphllm.runs.spending import Spending
-from graphllm.runs.stored import add_to_sweep
-from graphllm.runs.tracking import tracking
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +41,7 @@ class _Arm:
 def run(job: Job) -> None:
     # Mistakes that show without asking the model are found before the folder is touched.
     folder = job.folder
+    job.join_sweep()
     earlier = folder.stored_config().get("arm_definitions", {})
     check_reference(job.settings.report.against, [*earlier | job.arms])
     methods = {name: job.checked_method(name, arm) for name, arm in job.arms.items()}
@@ -58,11 +57,7 @@ def run(job: Job) -> None:
 
     with folder.locked():
         arms = _bring_folder_up_to_date(job, arms)
-        description = folder.stored_config()
-        if job.sweep_dir:
-            add_to_sweep(job.sweep_dir, folder.path)
-        group = job.sweep_dir.name if job.sweep_dir else None
-        with tracking(job.settings.wandb, description, folder.path, group) as tracker:
+        with job.tracking() as tracker:
             expected = sum(len(arm.records) + arm.num_pending for arm in arms.values())
             spending = Spending(job.settings.llm)
             try:
@@ -137,7 +132,7 @@ def _refuse_only_errors(records: list[Record]) -> None:
 
 def _take_stock(job: Job, name: str, method: Asker | Baseline) -> _Arm:
     arm, tasks = _Arm(method), job.tasks_for(method)
-    if others := [task for task in job.workload.tasks if task not in tasks]:
+    if others := [key for key, task in job.workload.tasks.items() if not method.applies_to(task)]:
         log.info(f"{name} does not apply to {', '.join(others)}.")
     if isinstance(method, Baseline):
         for task in tasks:

@@ -25,7 +25,7 @@ _NOT_RESULT_SETTINGS = (
     *("data.root", "data.mirror", "data.url", "data.folder"),
     *("data.num_nodes", "data.num_edges", "data.class_counts", "data.class_descriptions"),
     *("train.trial", "train.save_steps", "train.max_prompt_tokens"),
-    *("train.activation_checkpointing", "train.grpo.vllm"),
+    *("train.activation_checkpointing", "train.grpo.vllm", "train.fsdp"),
 )
 
 
@@ -54,6 +54,14 @@ def run_identity(settings: Settings) -> dict[str, Any]:
 
 
 def run_path(settings: Settings) -> Path:
+    """The run's folder, or its shard's within that."""
+    shard, whole = settings.shard, _whole_run_path(settings)
+    if shard.count is None or settings.command in ("report", "sync"):
+        return whole
+    return whole / f"shard-{shard.index:03}-of-{shard.count:03}"
+
+
+def _whole_run_path(settings: Settings) -> Path:
     if settings.run_dir is not None:
         return Path(settings.run_dir).expanduser()
     words = [settings.name, settings.data.name, settings.llm.label]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -18,7 +20,9 @@ from graphllm.commands.settings import Settings
 from graphllm.llm.base import Backend, Reply
 from graphllm.llm.cache import ReplyCache
 from graphllm.presets import as_dict, build, checking
+from graphllm.runs.finding import add_to_sweep
 from graphllm.runs.folder import RunFolder
+from graphllm.runs.tracking import Tracker, tracking
 
 if TYPE_CHECKING:
     from graphllm.data.source import Source
@@ -65,6 +69,12 @@ class Job:
 
     @cached_property
     def workload(self) -> Workload:
+        """The instances of this job: the whole run's, or its shard's."""
+        shard, whole = self.settings.shard, self.whole_workload
+        return whole if shard.count is None else whole.shard(shard.index or 0, shard.count)
+
+    @cached_property
+    def whole_workload(self) -> Workload:
         tasks = {name: build(f"task.{name}", task) for name, task in self.settings.task.items()}
         from graphllm.tasks.workload import Workload
 
@@ -108,6 +118,29 @@ class Job:
         """The reply from this run's folder, or else from the shared cache."""
         return self.folder.records.reply_to(key) or (self.cache.get(key) if self.cache else None)
 
+    def check_classes(self) -> None:
+        """Let each class check its settings, with no data, model or device."""
+        _ = self.folder, self.source
+        for name, task in self.settings.task.items():
+            build(f"task.{name}", task)
+        for name, definition in self.arms.items():
+            build(f"arms.{name}", resolve_arm(name, definition, self._config)[0])
+
+    @contextmanager
+    def tracking(self) -> Iterator[Tracker]:
+        """The folder's wandb run, in the group of this job's sweep or array."""
+        group = self.sweep_dir.name if self.sweep_dir else None
+        if self.settings.shard.count and not group:
+            group = self.folder.path.parent.name
+        with tracking(
+            self.settings.wandb, self.folder.stored_config(), self.folder.path, group
+        ) as one:
+            yield one
+
+    def join_sweep(self) -> None:
+        if self.sweep_dir:
+            add_to_sweep(self.sweep_dir, self.folder.path)
+
     def method(self, name: str, definition: Definition) -> Asker | Baseline:
         from graphllm.methods.baselines.base import NodeMethod
         from graphllm.methods.labeler import Labeler
@@ -116,7 +149,8 @@ class Job:
         settings, around = resolve_arm(name, definition, self._config)
         method = build(f"arms.{name}", settings)
         if around is None:
-            return method.using(self.resources) if isinstance(method, NodeMethod) else method
+            bound: Any = method.using(self.resources) if isinstance(method, NodeMethod) else method
+            return bound
         if around.wl not in self._labelers:
             self._labelers[around.wl] = Labeler(self.source, around.wl)
         return Prompter(method, around, self._labelers[around.wl])
@@ -129,7 +163,8 @@ class Job:
         return method
 
     def tasks_for(self, method: Asker | Baseline) -> list[str]:
-        return [name for name, task in self.workload.tasks.items() if method.applies_to(task)]
+        tasks, instances = self.workload.tasks, self.workload.instances
+        return [name for name in tasks if instances[name] and method.applies_to(tasks[name])]
 
     def plans(self, name: str, asker: Asker) -> list[Plan]:
         """What an arm has to ask, for each task."""

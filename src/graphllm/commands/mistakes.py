@@ -1,8 +1,10 @@
 """Hydra's and the system's errors in one line: the cause, then the fix."""
 
 import re
+import sys
 from collections.abc import Sequence
 from difflib import get_close_matches
+from typing import NoReturn
 
 from hydra import compose, initialize_config_dir
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
@@ -15,6 +17,11 @@ from graphllm.presets import CONF_DIR, as_dict
 
 _SEE_HELP = "see `python -m graphllm --help`."
 _SINGLE_CHOICES = ("experiment", "data", "llm", "palette", "prompt", "train")
+
+
+def refuse(message: str) -> NoReturn:
+    print(f"error: {message}", file=sys.stderr)
+    sys.exit(1)
 
 
 def refuse_merged_presets(overrides: Sequence[str]) -> None:
@@ -45,6 +52,17 @@ def explain(error: BaseException, arguments: Sequence[str]) -> str | None:
         return _explain_override(error, arguments)
     if isinstance(error, OmegaConfBaseException | YAMLError):
         return f"The config is not valid ({' '.join(str(error).split())}); mend that entry."
+    if isinstance(error, BrokenPipeError):
+        return "The output was closed before its end; send it to a file, and read that."
+    if type(error).__module__.startswith("submitit"):
+        return f"The sweep did not finish on SLURM ({first_line(error)}); mend that, and rerun."
+    if "Could not detect" in str(error) and "slurm" in str(error):
+        return "This machine has no SLURM; submit from a login node, or drop hydra/launcher."
+    # torch and safetensors report a full disk in errors of their own.
+    if not isinstance(error, OSError) and re.search(
+        "No space left|enforce fail at inline_c", str(error)
+    ):
+        return "A file could not be written; free some disk space, and rerun to resume."
     if isinstance(error, OSError) and error.strerror:
         return (
             f"{error.strerror}: {error.filename or 'a file of the run'}; mend that, or point "

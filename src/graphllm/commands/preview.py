@@ -33,6 +33,8 @@ def run(job: Job) -> None:
     charges: dict[str, Charge] = {}
     summary: dict[str, Any] = {}
     for task, instances in job.workload.instances.items():
+        if not instances:
+            continue
         arms = {}
         for plan in (plan for plan in plans if plan.task == task):
             _, pending = plan.sort_out(job.known_reply, plan.queries)

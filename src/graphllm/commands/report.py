@@ -22,8 +22,9 @@ from graphllm.commands.job import Job
 from graphllm.errors import UserError
 from graphllm.files import write_atomically
 from graphllm.hashing import digest
+from graphllm.runs.finding import find_runs
 from graphllm.runs.folder import FORMAT
-from graphllm.runs.stored import StoredRun, find_runs, read_run
+from graphllm.runs.stored import StoredRun, read_run
 
 _FACTS = {"models": "model", "data": "dataset", "seeds": "seed"}
 
@@ -101,6 +102,10 @@ def _warnings(
     for stored in runs:
         if not stored.finished:
             yield f"{stored.path} is unfinished; its {len(stored.records):,} records so far count."
+    for parent, count in {(r.path.parent, r.num_shards) for r in runs if r.num_shards}:
+        found = sum(r.path.parent == parent and r.num_shards == count for r in runs)
+        if found < count:
+            yield f"Only {found} of the {count} shards of {parent} are in this report."
     for section in sections:
         if against and not section.comparisons:
             yield f"Nothing in {section.title} can be compared with {against}."
@@ -117,6 +122,7 @@ def _write_metrics(path: Path, runs: Sequence[Path], sections: Sequence[Section]
     several = len({section.dataset for section in sections}) > 1
     tasks = {
         section.title if several else section.task: {
+            "instances": section.num_instances,
             "arms": section.metrics,
             "comparisons": section.comparisons,
         }

@@ -132,7 +132,7 @@ def task_heading(job: Job, task: str, model: str | None) -> str:
 
 
 def _rows(job: Job, methods: Mapping[str, Method], records: Sequence[Record]) -> Iterator[Row]:
-    workload, settings = job.workload, job.settings
+    workload, settings = job.whole_workload, job.settings
     instances = {instance.id: instance for instance in workload.all_instances()}
     given = {
         (name, arm): asdict(own)

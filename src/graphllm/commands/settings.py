@@ -26,15 +26,30 @@ class DataSettings(DrawSettings):
     targets: Targets | None = None
 
 
+class ShardSettings(Configured):
+    index: NonNegativeInt | None = None
+    count: PositiveInt | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.index is None) != (self.count is None) or (self.index or 0) >= (self.count or 1):
+            raise UserError(
+                f"shard.index={self.index} and shard.count={self.count} name no part; give both, "
+                "with the index from 0 to count - 1."
+            )
+        return self
+
+
 class Settings(Configured):
     """conf/config.yaml says what each key does. A user's older copy of it may lack some."""
 
-    command: Literal["evaluate", "preview", "stats", "prepare", "train", "report"]
+    command: Literal["evaluate", "preview", "stats", "prepare", "train", "report", "sync"]
     name: str
     seed: int
     run_dir: str | None
     cache_dir: str | None
     cache: bool
+    shard: ShardSettings = ShardSettings()
     limit: PositiveInt | None
     repeats: PositiveInt
     variants: PositiveInt | None = None
@@ -71,6 +86,8 @@ class Settings(Configured):
             raise UserError("The run has no task; give one, as in task=node_class.")
         if self.command == "train" and self.train is None:
             raise UserError("command=train needs a recipe; use experiment=regraph_train.")
+        if self.command == "train" and self.shard.count:
+            raise UserError("Training cannot be split into shards; start it with torchrun.")
         if self.command == "train" and self.data.split == "test":
             raise UserError("Training on the test side voids its results; use data.split=train.")
         return self

@@ -1,5 +1,6 @@
 """`command=train`: a supervised warm-up, then GRPO, in one process or under torchrun."""
 
+import logging
 import os
 import shlex
 from collections.abc import Iterator, Sequence
@@ -14,17 +15,20 @@ from accelerate import PartialState
 
 from graphllm.analysis.tables import MISSING, table
 from graphllm.commands.job import Job
+from graphllm.devices import free_memory
 from graphllm.errors import UserError
 from graphllm.hashing import digest
 from graphllm.llm.local import LocalModel
 from graphllm.methods.prompting import Prompter
-from graphllm.runs.tracking import Tracker, tracking
+from graphllm.runs.tracking import Tracker
 from graphllm.training.checkpoints import read_seal
 from graphllm.training.diagnosis import CUT_OFF, NO_VARIANCE, WINDOW, mean_of
 from graphllm.training.recipe import plan_stages
 from graphllm.training.settings import TrainSettings, num_processes
 from graphllm.training.stage import Stage
 from graphllm.training.trial import run_trial
+
+log = logging.getLogger(__name__)
 
 
 def run(job: Job) -> None:
@@ -34,16 +38,21 @@ def run(job: Job) -> None:
         raise UserError(f"{model.settings.label} is behind an API; train a local model.")
     methods = (job.method(name, definition) for name, definition in job.arms.items())
     prompters = [method for method in methods if isinstance(method, Prompter)]
-    try:
-        if train.trial:
-            _try_out(job, train, model, prompters)
-        else:
-            _train(job, train, model, prompters)
-    except torch.OutOfMemoryError:
-        raise UserError(
-            f"{model.device} ran out of memory; halve a stage's batch_size and double its "
-            "accumulation, or set train.activation_checkpointing=true or train.lora_rank=16."
-        ) from None
+    while True:
+        try:
+            (_try_out if train.trial else _train)(job, train, model, prompters)
+            return
+        except torch.OutOfMemoryError:
+            # One process of several cannot tell the others to start again.
+            smaller = train.with_smaller_batches() if num_processes() == 1 else None
+            if smaller is None:
+                raise UserError(
+                    f"{model.device} ran out of memory; halve batch_size and double accumulation, "
+                    "or set train.activation_checkpointing=true or train.lora_rank=16."
+                ) from None
+        log.warning(f"{model.device} ran out of memory; going on with batches of half the size.")
+        train = smaller
+        free_memory()
 
 
 def _train(job: Job, train: TrainSettings, model: LocalModel, prompters: list[Prompter]) -> None:
@@ -60,7 +69,7 @@ def _train(job: Job, train: TrainSettings, model: LocalModel, prompters: list[Pr
             logs[stage.name] = done["log"] if done else stage.run(start, result, tracker)
             start = result
         if _is_first_process():
-            summary = {name: _summary(log) for name, log in logs.items()}
+            summary = {name: _summary(steps) for name, steps in logs.items()}
             folder.write_summary("training", {"reward": train.reward, "stages": summary})
             _print_summary(job, summary, start)
 
@@ -92,8 +101,8 @@ def _as_writer(job: Job, basis: dict[str, Any]) -> Iterator[Tracker]:
         description = job.description(job.arms, with_model=True) | {"training_basis": basis}
         folder.write_config(description)
         job.write_instances()
-        group = job.sweep_dir.name if job.sweep_dir else None
-        with tracking(job.settings.wandb, description, folder.path, group) as tracker:
+        job.join_sweep()
+        with job.tracking() as tracker:
             yield tracker
 
 
@@ -101,17 +110,17 @@ def _is_first_process() -> bool:
     return os.environ.get("RANK", "0") == "0"
 
 
-def _summary(log: list[dict[str, float]]) -> dict[str, Any]:
-    key = "reward" if "reward" in log[0] else "loss"
+def _summary(steps: list[dict[str, float]]) -> dict[str, Any]:
+    key = "reward" if "reward" in steps[0] else "loss"
     return {
-        "steps": len(log),
-        "seconds": sum(step["seconds"] for step in log),
+        "steps": len(steps),
+        "seconds": sum(step["seconds"] for step in steps),
         "objective": key,
-        "first": mean_of(key, log[:WINDOW]),
-        "last": mean_of(key, log[-WINDOW:]),
-        "groups_without_variance": mean_of(NO_VARIANCE, log),
-        "cut_off": mean_of(CUT_OFF, log),
-        "log": log,
+        "first": mean_of(key, steps[:WINDOW]),
+        "last": mean_of(key, steps[-WINDOW:]),
+        "groups_without_variance": mean_of(NO_VARIANCE, steps),
+        "cut_off": mean_of(CUT_OFF, steps),
+        "log": steps,
     }
 
 

@@ -1,15 +1,16 @@
 """A model that runs in this process, through transformers."""
 
+import logging
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 from transformers import AutoConfig, PreTrainedModel
 
-from graphllm.devices import pick_device
+from graphllm.devices import free_memory, pick_device
 from graphllm.errors import UserError, first_line
 from graphllm.llm.base import ERROR, Backend, Reply, Request
 from graphllm.llm.chat import ChatTokenizer
@@ -19,8 +20,14 @@ from graphllm.llm.scoring import score_options
 from graphllm.llm.settings import LLMSettings
 from graphllm.llm.weights import load_weights, unloadable
 
+log = logging.getLogger(__name__)
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
 # A CPU gains little from large batches, and small ones reach the disk sooner.
 _BATCH_TOKENS = {"cpu": 8_192, "gpu": 65_536}
+_FEWEST_BATCH_TOKENS = 64
 _SERVER_ONLY = ("base_url", "extra_body", "reasoning_effort", "tokenizer", "max_cost")
 
 
@@ -88,15 +95,32 @@ class LocalModel(Backend):
     def answer(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
         for decoding, method in [("score", self._score), ("generate", self._generate)]:
             indices = [i for i, request in enumerate(requests) if request.decoding == decoding]
-            if indices:
-                try:
-                    for position, reply in method([requests[i] for i in indices]):
-                        yield indices[position], reply
-                except torch.OutOfMemoryError:
+            for position, reply in self.within_memory(method, [requests[i] for i in indices]):
+                yield indices[position], reply
+
+    def within_memory(
+        self, work: Callable[[list[Item]], Iterator[tuple[int, Result]]], items: Sequence[Item]
+    ) -> Iterator[tuple[int, Result]]:
+        """Yield what `work` does. When memory runs out, halve `batch_tokens` and do the rest."""
+        waiting = dict(enumerate(items))
+        while waiting:
+            indices = list(waiting)
+            try:
+                for position, result in work(list(waiting.values())):
+                    del waiting[indices[position]]
+                    yield indices[position], result
+                return
+            except torch.OutOfMemoryError:
+                if self.batch_tokens <= _FEWEST_BATCH_TOKENS:
                     raise UserError(
-                        f"{self.device} ran out of memory; set llm.batch_tokens below "
-                        f"{self.batch_tokens}, or use a smaller model, and rerun."
+                        f"{self.device} ran out of memory on its smallest batch; use a smaller "
+                        "model or shorter prompts, and rerun."
                     ) from None
+            self.batch_tokens //= 2
+            log.warning(
+                f"{self.device} ran out of memory; llm.batch_tokens={self.batch_tokens} now."
+            )
+            free_memory()
 
     def _score(self, requests: list[Request]) -> Iterator[tuple[int, Reply]]:
         options = [request.options or () for request in requests]

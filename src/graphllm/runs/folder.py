@@ -1,6 +1,7 @@
 """A run's folder: its settings, instances, records and metrics."""
 
 import json
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
@@ -68,7 +69,9 @@ class RunFolder:
         """Be the folder's only writer. The system frees the lock if the job is killed."""
         self.path.mkdir(parents=True, exist_ok=True)
         try:
-            lock = FileLock(self.path / ".lock").acquire(blocking=False)
+            # A requeued job may start while its last attempt is still being stopped.
+            patience = 60 if os.environ.get("SLURM_RESTART_COUNT", "0") != "0" else 0
+            lock = FileLock(self.path / ".lock").acquire(timeout=patience)
         except Timeout:
             raise UserError(
                 f"Another job is writing to {self.path}; wait for it, or choose another run_dir."

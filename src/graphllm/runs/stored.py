@@ -1,19 +1,15 @@
-"""Finding run folders, and reading them with no model and no data set."""
+"""Reading a run folder, with no model and no data set."""
 
 import json
 import logging
-import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
-from glob import glob
 from pathlib import Path
 from typing import Any
 
 from graphllm.encoders.formats.text import write_graph
 from graphllm.encoders.plain import named_graph
 from graphllm.errors import UserError
-from graphllm.files import write_atomically
-from graphllm.hashing import digest
 from graphllm.presets import CONF_DIR
 from graphllm.runs.folder import read_config
 from graphllm.runs.records import Record, outcome_of, read_records
@@ -37,39 +33,13 @@ class StoredRun:
     metrics: Mapping[str, Any]
 
     @property
+    def num_shards(self) -> int | None:
+        """If it is a shard, of how many."""
+        return (self.config.get("shard") or {}).get("count")
+
+    @property
     def finished(self) -> bool:
         return bool(self.metrics) and not self.metrics.get("missing")
-
-
-def add_to_sweep(sweep_dir: Path, run: Path) -> None:
-    """Let `find_runs` get from a sweep's folder to its runs."""
-    relative = os.path.relpath(run, sweep_dir)
-    write_atomically(sweep_dir / f"{digest(relative)[:12]}.run", [relative])
-
-
-def find_runs(places: Iterable[str]) -> list[Path]:
-    """Each place is a run folder, a folder above some, a sweep's folder, or a pattern."""
-    found: dict[Path, Path] = {}
-    for place in places:
-        path = Path(place).expanduser()
-        matches = [path] if path.exists() else map(Path, sorted(glob(str(path))))  # noqa: PTH207
-        runs = [run for match in matches for run in _runs_under(match)]
-        if not runs:
-            raise UserError(
-                f"{place} holds no records.jsonl; give report.runs=[FOLDER,...] of evaluations."
-            )
-        found |= {run.resolve(): run for run in runs if run.resolve() not in found}
-    return list(found.values())
-
-
-def _runs_under(folder: Path) -> Iterator[Path]:
-    yield from (file.parent for file in sorted(folder.rglob("records.jsonl")))
-    for pointer in sorted(folder.glob("*.run"), key=lambda file: file.stat().st_mtime_ns):
-        run = Path(os.path.normpath(folder / pointer.read_text("utf-8")))
-        if (run / "records.jsonl").is_file():
-            yield run
-        else:
-            log.warning(f"The sweep's job in {run} has no records, and is left out.")
 
 
 def read_run(path: Path) -> StoredRun:

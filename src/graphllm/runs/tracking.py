@@ -2,6 +2,7 @@
 
 import logging
 import os
+import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -9,16 +10,15 @@ from pathlib import Path
 from typing import Any, Literal
 
 from graphllm.errors import UserError, first_line
+from graphllm.files import write_atomically
 from graphllm.nested import flatten
 from graphllm.presets import Configured
 
 log = logging.getLogger(__name__)
 
-Mode = Literal["online", "offline", "disabled"]
-
 
 class WandbSettings(Configured):
-    mode: Mode = "online"
+    mode: Literal["auto", "online", "offline", "disabled"] = "auto"
     project: str = "graphllm"
     entity: str | None = None
 
@@ -57,20 +57,36 @@ def _table(rows: Iterable[Mapping[str, Any]]) -> Any:
     return wandb.Table(list(shown[0]) if shown else [], [list(row.values()) for row in shown])
 
 
+def _run_id(folder: Path) -> str:
+    file = folder / "wandb" / "run-id"
+    if not file.is_file():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(file, [uuid.uuid4().hex[:16]])
+    return file.read_text().strip()
+
+
 @contextmanager
 def tracking(
     settings: WandbSettings, config: Mapping[str, Any], folder: Path, group: str | None
 ) -> Iterator[Tracker]:
-    """Open a run for this job alone, and close it as failed if the job fails."""
+    """Open the folder's run, or go on with it, and close it as failed if the job fails."""
     if settings.mode == "disabled":
         yield Tracker()
         return
     import wandb
 
-    def start(mode: Mode) -> Any:
+    run_id = _run_id(folder)
+    # Compute nodes often have no network, and a job should not wait to find that out.
+    outside_slurm = "SLURM_JOB_ID" not in os.environ
+    wants_online = settings.mode == "online" or (settings.mode == "auto" and outside_slurm)
+
+    def start(mode: Literal["online", "offline"]) -> Any:
         return wandb.init(
             project=settings.project,
             entity=settings.entity,
+            id=run_id,
+            resume="allow" if mode == "online" else None,
+            allow_val_change=True,
             name=folder.name,
             group=group,
             dir=folder.absolute(),
@@ -82,7 +98,7 @@ def tracking(
 
     run = None
     try:
-        if settings.mode == "online" and wandb.login(prompt=False, verify=False):
+        if wants_online and wandb.login(prompt=False, verify=False):
             run = start("online")
     except wandb.Error as error:
         log.warning(f"wandb cannot go online ({first_line(error)}).")
@@ -95,7 +111,7 @@ def tracking(
         ) from None
     if not run.offline:
         log.info(f"wandb: {run.url}")
-    elif settings.mode == "online":
+    elif settings.mode != "offline":
         log.info(
             f"wandb is offline; upload with `wandb sync {os.path.relpath(Path(run.dir).parent)}`."
         )

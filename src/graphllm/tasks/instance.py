@@ -54,8 +54,9 @@ class Instance:
     def from_row(cls, row: Mapping[str, Any]) -> Self:
         names = row.get("node_names") or [str(node) for node in range(row["num_nodes"])]
         graph = make_graph(row["edges"], names, row.get("directed", False))
-        fields = {name: row[name] for name in cls.__slots__ if name in row}
-        return cls(**{"size": len(names), "split": "test"} | fields, graph=graph)
+        fields: dict[str, Any] = {"size": len(names), "split": "test"}
+        fields |= {name: row[name] for name in cls.__slots__ if name in row}
+        return cls(**fields, graph=graph)
 
     def to_row(self) -> dict[str, Any]:
         fields = {name: getattr(self, name) for name in self.__slots__ if name != "graph"}

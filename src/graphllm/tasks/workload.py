@@ -2,7 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from itertools import count, islice, zip_longest
+from typing import Self
 
 from graphllm.data.graphs import written_edges
 from graphllm.data.settings import Split
@@ -51,6 +53,17 @@ class Workload:
             kept = instances if limit is None else _subset(instances, limit)
             numbers = range(1, (variants or 0) + 1)
             self.instances[task] = kept + [variant(one, n) for one in kept for n in numbers]
+
+    def shard(self, index: int, count: int) -> Self:
+        """Every `count`th instance of each task, with its variants."""
+        part = copy(self)
+        part.instances = {}
+        for task, instances in self.instances.items():
+            own = set([one.id for one in instances if not one.variant_of][index::count])
+            part.instances[task] = [one for one in instances if (one.variant_of or one.id) in own]
+        if not any(part.instances.values()):
+            raise UserError(f"There are too few instances for {count} shards; lower shard.count.")
+        return part
 
     def all_instances(self) -> list[Instance]:
         return [instance for instances in self.instances.values() for instance in instances]

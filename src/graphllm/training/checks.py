@@ -12,6 +12,8 @@ from graphllm.training.settings import TrainSettings
 
 
 def check_optimizer(config: TrainingArguments) -> None:
+    if config.fsdp and "8bit" in config.optim.value and "torch" not in config.optim.value:
+        raise UserError("FSDP cannot shard bitsandbytes; set train.optimizer=adamw_torch_fused.")
     try:
         Trainer.get_optimizer_cls_and_kwargs(config)
     except (ImportError, ValueError) as error:

@@ -1,5 +1,6 @@
 """From the settings of a run to TRL's configs. Making one loads no weights."""
 
+import os
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -57,7 +58,13 @@ def _common(
     train: TrainSettings, stage: StageSettings, device: torch.device, seed: int, folder: Path
 ) -> dict[str, Any]:
     on_gpu = device.type == "cuda"
-    return {
+    if train.fsdp and not (on_gpu and "LOCAL_RANK" in os.environ):
+        raise UserError("train.fsdp=true needs GPUs and torchrun; use both, or set it to false.")
+    memory: dict[str, Any] = {"activation_checkpointing": train.activation_checkpointing}
+    if train.fsdp:
+        # FSDP's own checkpointing saves a gather in the backward pass.
+        memory = {"activation_checkpointing": False, "fsdp": True, "fsdp_config": memory}
+    return memory | {
         "output_dir": str(folder),
         "seed": seed % 2**32,
         "per_device_train_batch_size": stage.batch_size,
@@ -69,7 +76,6 @@ def _common(
         # Most CPUs emulate bfloat16, ten times slower than they run float32.
         "bf16": on_gpu and torch.cuda.is_bf16_supported(including_emulation=False),
         "dataloader_pin_memory": on_gpu,
-        "activation_checkpointing": train.activation_checkpointing,
         "save_steps": train.save_steps,
         "save_total_limit": 2,  # so that a kill during a save leaves a whole one
         "logging_steps": 1,

@@ -81,8 +81,20 @@ class TrainSettings(Configured):
     max_prompt_tokens: PositiveInt = 1024
     save_steps: PositiveInt = 50
     trial: bool = False
+    fsdp: bool = False
     warmup: WarmupSettings
     grpo: GRPOSettings
+
+    def with_smaller_batches(self) -> Self | None:
+        """The same steps in batches of half the size, or None if no batch can be halved."""
+        stages = {
+            name: stage.model_copy(
+                update={"batch_size": stage.batch_size // 2, "accumulation": 2 * stage.accumulation}
+            )
+            for name, stage in [("warmup", self.warmup), ("grpo", self.grpo)]
+            if stage.batch_size % 2 == 0
+        }
+        return self.model_copy(update=stages) if stages else None
 
     @model_validator(mode="after")
     def _check(self) -> Self:

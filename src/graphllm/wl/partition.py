@@ -37,9 +37,7 @@ class OrderedPartition:
         ordered, order = (self.name.index_select(0, nodes) << bits | key).sort()
         nodes, old = nodes.index_select(0, order), ordered >> bits
 
-        index = torch.arange(len(nodes), device=nodes.device)
-        class_first = _reduce_runs(old, index, "amin")
-        part_last = _reduce_runs(ordered, index, "amax")
+        class_first, part_last = _end_of_run(old, last=False), _end_of_run(ordered, last=True)
         new = old - self.size.index_select(0, old) + 1 + part_last - class_first
 
         ones = torch.ones_like(new)
@@ -59,8 +57,11 @@ class OrderedPartition:
         return before.index_select(0, self.name) - before.index_select(0, self._graph_start)
 
 
-def _reduce_runs(values: Tensor, index: Tensor, reduce: str) -> Tensor:
-    """For each element, the first ("amin") or last ("amax") index of its run of equal values."""
-    run = run_starts(values).cumsum(0) - 1
+def _end_of_run(ascending: Tensor, last: bool) -> Tensor:
+    """For each element, the first or last index of its run of equal values."""
+    if ascending.is_cuda:  # one kernel, where the linear way takes eight with contended atomics
+        return torch.searchsorted(ascending, ascending, right=last) - int(last)
+    run = run_starts(ascending).cumsum(0) - 1
+    index, reduce = torch.arange(len(run), device=run.device), "amax" if last else "amin"
     per_run = torch.zeros_like(index).scatter_reduce_(0, run, index, reduce, include_self=False)
     return per_run.index_select(0, run)

@@ -6,6 +6,8 @@ from torch import Tensor
 _WORD_BITS = 63
 # Bounds the scratch space that a short sequence takes while it is packed.
 _MAX_SYMBOLS_PER_WORD = 12
+# Among more sequences than this some will tie, and looking for that would only cost time.
+_FEW = 20_000
 
 
 def rank_sequences(symbols: Tensor, length: Tensor, capacity: Tensor, bits: int) -> Tensor:
@@ -28,14 +30,18 @@ def rank_sequences(symbols: Tensor, length: Tensor, capacity: Tensor, bits: int)
     result = torch.empty_like(length)
     pending = torch.arange(len(length), device=length.device)
     start = length.cumsum(0) - length
-    while len(pending):
+    while True:
         per_word = min(_WORD_BITS // bits, _MAX_SYMBOLS_PER_WORD)
         words, start, length = _pack(symbols, start, length, per_word, bits)
         symbols, bits = _dense_rank(words), len(words).bit_length()
-        result.index_copy_(0, pending, symbols.index_select(0, start))
+        first = symbols.index_select(0, start)
+        result.index_copy_(0, pending, first)
 
         capacity = _ceil_div(capacity, per_word)
         longer = (capacity > 1).nonzero().view(-1)
+        # Long sequences mostly differ early, and then the rest of them cannot matter.
+        if len(longer) < _FEW and len(first.index_select(0, longer).unique()) == len(longer):
+            break
         pending, start, length, capacity = (
             column.index_select(0, longer) for column in (pending, start, length, capacity)
         )

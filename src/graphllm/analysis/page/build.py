@@ -74,7 +74,7 @@ def _section(section: Section) -> dict[str, Any]:
     ]
     return {
         "title": section.title,
-        "instances": len({row.instance.id for rows in section.rows.values() for row in rows}),
+        "instances": section.num_instances,
         "colors": {name: color(index) for index, name in enumerate(section.metrics)},
         "verdicts": {
             metric: [verdict for verdict in verdicts if verdict["metric"] == metric]
@@ -99,7 +99,7 @@ def _chart(chart: Chart) -> dict[str, Any]:
     if chart.ticks:
         low, high = -0.5, len(chart.ticks) - 0.5
         every = 1 + len(chart.ticks) // 12
-        ticks: list[tuple[float, str]] = list(enumerate(chart.ticks))[::every]
+        ticks: Sequence[tuple[float, str]] = list(enumerate(chart.ticks))[::every]
     else:
         places = [x for points in chart.series.values() for x, _ in points]
         values = MaxNLocator(5, integer=True).tick_values(0.95 * min(places), 1.05 * max(places))

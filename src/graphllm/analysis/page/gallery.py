@@ -33,7 +33,8 @@ def gallery(sections: Sequence[Section]) -> tuple[list[dict[str, Any]], int]:
     # The hash draws a sample that is the same each time.
     entries = [(key[0], by_instance[key]) for key in sorted(by_instance, key=digest)]
 
-    shown, size = [], 0
+    shown: list[dict[str, Any]] = []
+    size = 0
     for entry in _in_turns(entries):
         item = _item(*entry)
         size += len(as_script(item))

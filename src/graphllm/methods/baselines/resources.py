@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 import torch
 from torch import Tensor
@@ -44,7 +44,7 @@ class Resources:
     def vectors(self, source: SampledSource, origin: Origin) -> Vectors:
         if origin == "text":
             return Vectors(self.embed(source.node_texts or ()), "text")
-        values = source.file_features if origin == "file" else source.graph.x
+        values = cast(Tensor, source.file_features if origin == "file" else source.graph.x)
         return Vectors(values, kind_of(source, origin))
 
 

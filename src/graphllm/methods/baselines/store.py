@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
+from filelock import FileLock
 from torch import Tensor
 
 from graphllm.files import replacing
@@ -38,12 +39,14 @@ class Store:
     def _read_or_make(self, path: Path | None, make: Callable[[], Value]) -> Value:
         if path is None:
             return make()
-        with suppress(Exception):  # a missing or damaged file is a miss
-            return torch.load(path, map_location="cpu", weights_only=True)["value"]
-        value = make()
         path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as partial, partial.open("wb") as file:
-            torch.save({"format": FORMAT, "value": value}, file)
+        # Of several jobs one trains, and all use its weights: a GPU may not repeat itself.
+        with FileLock(path.with_suffix(".lock")):
+            with suppress(Exception):  # a missing or damaged file is a miss
+                return torch.load(path, map_location="cpu", weights_only=True)["value"]
+            value = make()
+            with replacing(path) as partial, partial.open("wb") as file:
+                torch.save({"format": FORMAT, "value": value}, file)
         return value
 
 

@@ -92,8 +92,8 @@ class LLaGA(TrainedBaseline):
             return super().predict(workload, task)
         except torch.OutOfMemoryError:
             raise UserError(
-                f"{self._llm().device} ran out of memory in LLaGA; lower its batch_size or "
-                "llm.batch_tokens, and rerun."
+                f"{self._llm().device} ran out of memory while LLaGA trained; lower "
+                "baseline.llaga.batch_size, and rerun."
             ) from None
 
     def training_order(self, source: SampledSource) -> Tensor:
@@ -147,7 +147,9 @@ class LLaGA(TrainedBaseline):
         while batch := list(islice(layouts, _GRAPHS_AT_ONCE)):
             graphs = self._project(projector, batch, reader)
             if self._generates():
-                rngs = (seeded(self._resources.seed, len(classes) + i) for i in range(len(batch)))
+                rngs = (
+                    seeded(self._resources.seed, tensor_digest(vectors)) for vectors, _ in batch
+                )
                 replies = reader.write(graphs, [rng.getrandbits(60) for rng in rngs])
                 classes += [only_class_named(text, source.class_names) for text in replies]
             else:

@@ -75,19 +75,26 @@ class FrozenReader:
     def score(self, graphs: Tensor) -> Tensor:
         """[graphs, options] summed log-probabilities."""
         llm = self._llm
-        with self._reading(graphs) as prompts:
+
+        def work(prompts: list[list[int]]) -> Iterator[tuple[int, list[float]]]:
             answers = [self._answers] * len(prompts)
-            scores = dict(score_options(llm.model, prompts, answers, llm.batch_tokens))
+            return score_options(llm.model, prompts, answers, llm.batch_tokens)
+
+        with self._reading(graphs) as prompts:
+            scores = dict(llm.within_memory(work, prompts))
         return torch.tensor([scores[index] for index in range(len(prompts))])
 
     def write(self, graphs: Tensor, seeds: Sequence[int]) -> list[str]:
-        llm, replies = self._llm, {}
-        with self._reading(graphs) as prompts:
-            written = generate(llm.model, prompts, seeds, llm.settings, llm.batch_tokens)
+        llm = self._llm
+
+        def work(pairs: list[tuple[list[int], int]]) -> Iterator[tuple[int, str]]:
+            prompts, own_seeds = zip(*pairs, strict=True)
+            written = generate(llm.model, prompts, own_seeds, llm.settings, llm.batch_tokens)
             for index, tokens, stopped in written:
-                replies[index] = llm.chat.decode_reply(
-                    self._prompt, tokens[: -1 if stopped else None]
-                )
+                yield index, llm.chat.decode_reply(self._prompt, tokens[:-1] if stopped else tokens)
+
+        with self._reading(graphs) as prompts:
+            replies = dict(llm.within_memory(work, list(zip(prompts, seeds, strict=True))))
         return [replies[index] for index in range(len(prompts))]
 
     @cached_property

@@ -1,0 +1,26 @@
+# shellcheck shell=bash
+# What the sbatch scripts share.
+set -euo pipefail
+
+PYTHON=${PYTHON:-python}
+# command=prepare has fetched everything, and a compute node may have no network to ask.
+export HF_HUB_OFFLINE=${HF_HUB_OFFLINE:-1} HF_HUB_DISABLE_TELEMETRY=1
+
+# Run a command. SLURM's warning of the time limit, USR1, requeues the job, which then resumes.
+run_or_requeue() {
+  trap 'scontrol requeue "$SLURM_JOB_ID"; wait' USR1
+  # In the background, since bash runs a trap only between commands.
+  "$@" &
+  wait $!
+}
+
+free_port() {
+  "$PYTHON" -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])'
+}
+
+# FSDP shards float32 weights, so small updates are not rounded away. 8-bit AdamW cannot be sharded.
+# shellcheck disable=SC2034
+TRAINING=(
+  experiment=regraph_train train=paper
+  train.fsdp=true train.dtype=float32 train.optimizer=adamw_torch_fused
+)
