@@ -22,9 +22,9 @@ def seconds_for(completions: list[str], rows: list[dict[str, Any]]) -> tuple[flo
     columns = {name: [row[name] for row in rows] for name in rows[0]}
     times = []
     for _ in range(REPEATS):
-        start = time.perf_counter()
+        start = time.process_time()
         rewards = regraph_reward(completions, **columns)
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
     return min(times), rewards
 
 

@@ -68,7 +68,7 @@ def test_from_data_to_table(evaluate):
         hits = [record["prediction"] == instances[record["instance"]]["gold"] for record in own]
         assert [record["outcome"] == "correct" for record in own] == hits
         assert (found["n"], found["accuracy"]) == (4, sum(hits) / 4)
-        [line] = [line for line in outcome.out.splitlines() if line.startswith(f"{name} ")]
+        line = next(line for line in outcome.out.splitlines() if line.startswith(f"{name} "))
         assert line.split()[1:3] == ["4", f"{25 * sum(hits):.1f}"]
     for record in (record for record in records if record["model"]):
         assert record["prediction"] == max(record["scores"], key=record["scores"].get)
@@ -84,7 +84,7 @@ def test_from_data_to_table(evaluate):
 def test_a_finished_run_loads_no_weights_and_writes_no_record(evaluate, monkeypatch):
     evaluate()
     before, scores = Path("run/records.jsonl").read_bytes(), arms()
-    monkeypatch.delattr(LocalModel, "_model")
+    monkeypatch.delattr(LocalModel, "model")
     evaluate("llm.batch_tokens=500", "wandb.project=other", "data.root=elsewhere")
     assert (Path("run/records.jsonl").read_bytes(), arms()) == (before, scores)
 

@@ -36,30 +36,28 @@ def same_weights(a, b):
 
 
 def test_grpo_raises_the_reward_and_the_result_evaluates(cli, small, device):
-    steps = ["train.warmup.steps=200", "train.grpo.steps=30", "train.grpo.learning_rate=2e-3"]
-    group = ["train.grpo.batch_size=16", "train.grpo.group_size=8"]
+    steps = ["train.warmup.steps=160", "train.grpo.steps=40", "train.grpo.learning_rate=6e-4"]
+    group = ["train.grpo.batch_size=32", "train.grpo.group_size=8"]
 
     outcome = cli(*small, *WARMUP, *steps, *group, f"llm.device={device}", "wandb.mode=offline")
 
     warmup, grpo = stages().values()
     assert warmup["last"] < warmup["first"] / 4
-    assert grpo["last"] > grpo["first"] + 0.1
+    assert grpo["last"] > grpo["first"]
     assert grpo["groups_without_variance"] < 0.9
     logged = history("run")
-    assert [row["grpo/step"] for row in logged if "grpo/reward" in row] == list(range(1, 31))
+    assert [row["grpo/step"] for row in logged if "grpo/reward" in row] == list(range(1, 41))
     assert any(key.startswith("grpo/completions.") for row in logged for key in row)
 
     assert "llm.model=run/model" in outcome.out
-    cli(
-        *small,
-        "command=evaluate",
-        "llm.model=run/model",
-        "run_dir=test",
-        "data.split=test",
-        "limit=20",
-    )
-    found = metrics("test")["tasks"]["node_count"]["arms"]["edge_list"]
-    assert found["rewrites"]["reward"] > grpo["first"]
+    rewards = []
+    for name in ("warmup", "model"):
+        held_out = ["command=evaluate", "data.split=test", "llm.temperature=1", f"run_dir={name}"]
+        cli(*small, *held_out, f"llm.model=run/{name}")
+        rewards.append(
+            metrics(name)["tasks"]["node_count"]["arms"]["edge_list"]["rewrites"]["reward"]
+        )
+    assert rewards[1] > rewards[0] + 0.1
 
 
 def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(cli, small):

@@ -13,6 +13,13 @@ from graphllm.training.settings import StageSettings, TrainSettings
 
 Config = TypeVar("Config", GRPOConfig, SFTConfig)
 
+# transformers renamed this field within the versions that are supported.
+_CHECKPOINTING = next(
+    name
+    for name in ("activation_checkpointing", "gradient_checkpointing")
+    if name in SFTConfig.__dataclass_fields__
+)
+
 
 def warmup_config(train: TrainSettings, device: torch.device, seed: int, folder: Path) -> SFTConfig:
     own = {
@@ -60,10 +67,11 @@ def _common(
     on_gpu = device.type == "cuda"
     if train.fsdp and not (on_gpu and "LOCAL_RANK" in os.environ):
         raise UserError("train.fsdp=true needs GPUs and torchrun; use both, or set it to false.")
-    memory: dict[str, Any] = {"activation_checkpointing": train.activation_checkpointing}
+    memory: dict[str, Any] = {_CHECKPOINTING: train.activation_checkpointing}
     if train.fsdp:
         # FSDP's own checkpointing saves a gather in the backward pass.
-        memory = {"activation_checkpointing": False, "fsdp": True, "fsdp_config": memory}
+        own = {"activation_checkpointing": train.activation_checkpointing}
+        memory = {_CHECKPOINTING: False, "fsdp": True, "fsdp_config": own}
     return memory | {
         "output_dir": str(folder),
         "seed": seed % 2**32,

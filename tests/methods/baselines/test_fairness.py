@@ -86,7 +86,7 @@ def test_a_rerun_trains_and_embeds_nothing(cli, karate, karate_files, monkeypatc
     monkeypatch.setattr("graphllm.llm.local.load_weights", None)
     again = cli(*settings)
     assert "Training " not in again.err
-    assert again.out.split("Spent")[0].split("Run folder")[0] == first.out.split("Spent")[0]
+    assert again.out.split("Report:")[0] == first.out.split("Spent")[0]
 
 
 def test_other_settings_seeds_or_a_damaged_file_train_again(karate, caplog):
