@@ -12,7 +12,7 @@ defaults:
   - override hydra/help: graphllm
   - override hydra/job_logging: plain
 
-command: evaluate # or preview, stats, prepare, train, report, sync
+command: evaluate # or preview, stats, prepare, train, report, sync, ask
 name: run # the first word of the default run_dir; each experiment sets its own
 seed: 0 # for generation and training; data.seed draws the instances
 limit: null # keep this many instances of each task, spread over families and sizes
@@ -41,6 +41,11 @@ text_encoder: sentence-transformers/all-MiniLM-L6-v2
 
 breakdown: [] # further tables of accuracy, by family, size, distance or target
 distance_bins: null # the first distance of each range; null keeps each distance apart
+
+ask: # for command=ask
+  question: null # free text, in place of the task
+  query: [] # the nodes to ask about, by name; [] draws them
+  draw: null # a .png, .pdf or .svg file for the WL refinement, round by round
 
 report:
   against: null # the arm, or for command=report the model, to compare with; null is the first

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from graphllm.data.files.reader import read_graph
     from graphllm.encoders.api import decode, encode
     from graphllm.encoders.base import Encoder
     from graphllm.encoders.formats.similarity import reformulation_score
@@ -22,6 +23,7 @@ __all__ = [
     "encode",
     "ordered_wl",
     "parse_answer",
+    "read_graph",
     "reformulation_score",
 ]
 
@@ -35,6 +37,7 @@ _MODULE_OF = {
     "encode": "encoders.api",
     "ordered_wl": "wl.labels",
     "parse_answer": "tasks.parsing",
+    "read_graph": "data.files.reader",
     "reformulation_score": "encoders.formats.similarity",
 }
 

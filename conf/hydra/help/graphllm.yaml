@@ -10,10 +10,11 @@ template: |
     python -m graphllm experiment=node_cls data=cora 'encoder=[tlg_a,cl_owl]' limit=20
     python -m graphllm experiment=graph_reasoning llm=gpt_4o command=preview
     python -m graphllm -m experiment=node_cls data=cora,citeseer
+    python -m graphllm data=file data.path=books.gml data.class_attribute=value
     python -m graphllm command=report 'report.runs=[runs]'
     python -m graphllm experiment=regraph_train train.trial=true
 
-  Commands: command=evaluate (the default), preview, stats, prepare, train, report or sync
+  Commands: command=evaluate (the default), preview, stats, prepare, train, report, sync or ask
 
   Presets, chosen as group=name
   $APP_CONFIG_GROUPS

@@ -28,7 +28,7 @@ def run(job: Job) -> None:
     first_task = next(iter(job.workload.tasks))
     for plan in plans:
         if plan.task == first_task:
-            _print_prompt(plan)
+            print(f"\n===== {plan.arm}, {plan.task} =====\n{plan.queries[0].request}")
 
     charges: dict[str, Charge] = {}
     summary: dict[str, Any] = {}
@@ -56,15 +56,6 @@ def run(job: Job) -> None:
         print(f"\nTokens are counted by {job.backend.token_counter}. Context: {context}.")
         print(f"To ask: {describe_charges(charges.values())}")
     print(f"Run folder: {folder.path}")
-
-
-def _print_prompt(plan: Plan) -> None:
-    request = plan.queries[0].request
-    print(f"\n===== {plan.arm}, {plan.task} =====")
-    for message in request.messages:
-        print(f"[{message['role']}]\n{message['content']}")
-    if request.options:
-        print(f"[options to score]\n{' | '.join(request.options)}")
 
 
 def _counts(plan: Plan, pending: list[Query]) -> dict[str, Any]:

@@ -26,6 +26,18 @@ class DataSettings(DrawSettings):
     targets: Targets | None = None
 
 
+class AskSettings(Configured):
+    question: str | None = None
+    query: tuple[str, ...] = ()
+    draw: str | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.draw is not None and not self.draw.lower().endswith((".png", ".pdf", ".svg")):
+            raise UserError(f"ask.draw={self.draw} is no picture; end it in .png, .pdf or .svg.")
+        return self
+
+
 class ShardSettings(Configured):
     index: NonNegativeInt | None = None
     count: PositiveInt | None = None
@@ -43,7 +55,7 @@ class ShardSettings(Configured):
 class Settings(Configured):
     """conf/config.yaml says what each key does. A user's older copy of it may lack some."""
 
-    command: Literal["evaluate", "preview", "stats", "prepare", "train", "report", "sync"]
+    command: Literal["evaluate", "preview", "stats", "prepare", "train", "report", "sync", "ask"]
     name: str
     seed: int
     run_dir: str | None
@@ -77,6 +89,7 @@ class Settings(Configured):
     prompt: Section
     llm: LLMSettings
     train: TrainSettings | None = None
+    ask: AskSettings = AskSettings()
     report: ReportSettings = ReportSettings()
     wandb: WandbSettings
 

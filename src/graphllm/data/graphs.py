@@ -15,9 +15,12 @@ from graphllm.errors import UserError
 Edge = tuple[int, int]
 
 
-def make_graph(edges: Iterable[Edge], node_names: Sequence[str], directed: bool = False) -> Data:
+def make_graph(
+    edges: Iterable[Edge] | np.ndarray, node_names: Sequence[str], directed: bool = False
+) -> Data:
     """A graph from edges given once each. Their order is kept, and reversed copies follow them."""
-    pairs = np.array(list(edges), dtype=np.int64).reshape(-1, 2).T
+    listed = edges if isinstance(edges, np.ndarray) else list(edges)
+    pairs = np.array(listed, dtype=np.int64).reshape(-1, 2).T
     edge_index = pairs.copy() if directed else np.concatenate([pairs, pairs[::-1]], axis=1)
     return Data(
         edge_index=torch.from_numpy(edge_index),
@@ -58,6 +61,14 @@ def as_graph(graph: Any) -> Data:
 def simple_graph(pairs: list[Edge], node_names: Sequence[str], directed: bool) -> Data:
     """As `make_graph`, less self-loops and repeated edges."""
     return make_graph(_distinct(pairs, directed), node_names, directed)
+
+
+def indices_of(graph: Data, names: Sequence[str]) -> list[int]:
+    index = {name: node for node, name in enumerate(graph.node_names)}
+    if unknown := [name for name in names if name not in index]:
+        some = ", ".join(graph.node_names[:5])
+        raise UserError(f"The graph has no node {unknown[0]!r}; name one of its own, as {some}.")
+    return [index[name] for name in names]
 
 
 def written_edges(graph: Data) -> list[Edge]:

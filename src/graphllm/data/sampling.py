@@ -97,7 +97,7 @@ class SampledSource(Source):
 
     def draw(self, split: Split, sizes: Sequence[int], per_size: int) -> Iterator[Sample]:
         self.prepare()
-        shown = self._shown(split)
+        shown, sizes = self._shown(split), self._sizes(sizes)
         roots = {size: self._roots(split, size, per_size) for size in sizes}
         for size in sizes:
             for index, root in enumerate(roots[size]):
@@ -106,6 +106,9 @@ class SampledSource(Source):
     def example_around(self, root: int, size: int) -> Sample:
         """A sample of a training node, which shows no class of the evaluated split."""
         return self._sample("train", size, root, root, self._shown("train"))
+
+    def _sizes(self, sizes: Sequence[int]) -> Sequence[int]:
+        return sizes
 
     def _shown(self, split: Split) -> list[int]:
         visible = self.visible_mask()
@@ -117,8 +120,21 @@ class SampledSource(Source):
         rng = seeded("sample", self.name, self.seed, split, size, index)
         nodes = breadth_first(self._adjacency, root, size, rng)
         rng.shuffle(nodes)
+        graph = numbered_graph(induced_edges(self._adjacency, nodes), range(len(nodes)))
+        return self._sample_of(graph, nodes, split, size, index, root, shown)
+
+    def _sample_of(
+        self,
+        graph: Data,
+        nodes: list[int],
+        split: Split,
+        size: int,
+        index: int,
+        root: int,
+        shown: list[int],
+    ) -> Sample:
         return Sample(
-            graph=numbered_graph(induced_edges(self._adjacency, nodes), range(len(nodes))),
+            graph=graph,
             split=split,
             size=size,
             index=index,

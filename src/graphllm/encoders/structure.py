@@ -1,16 +1,21 @@
 """The CL-OWL paper's encoders: edges in one of three styles, then WL labels and colours."""
 
+import re
 from typing import Any, Literal
 
 from torch_geometric.data import Data
 
 from graphllm.data.graphs import neighbor_lists, undirected_edges
 from graphllm.encoders.base import Encoder
+from graphllm.encoders.formats.base import in_quotes
 from graphllm.encoders.wording import Wording
 from graphllm.errors import UserError
 from graphllm.hashing import seeded
 from graphllm.presets import Configured
 from graphllm.wl.colors import Palette
+
+# A name that holds one of these would run into the list around it. A tuple, as in a grid, does not.
+_PUNCTUATION = re.compile(r"^(?!\(.*\)$).*?[,:\n«]", re.DOTALL)
 
 
 class StructureEncoder(Encoder, Configured):
@@ -39,7 +44,7 @@ class StructureEncoder(Encoder, Configured):
             return _people(graph.num_nodes, wording.entry("people"))
         if self.nodes == "integers" and not all(name.isdecimal() for name in graph.node_names):
             return [str(node) for node in range(graph.num_nodes)]
-        return graph.node_names
+        return [in_quotes(name) if _PUNCTUATION.search(name) else name for name in graph.node_names]
 
     def legend(self, wording: Wording) -> str:
         parts = [self.edges, *self._annotations()]

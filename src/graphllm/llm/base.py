@@ -30,6 +30,12 @@ class Request:
     def decoding(self) -> str:
         return "generate" if self.options is None else "score"
 
+    def __str__(self) -> str:
+        parts = [f"[{message['role']}]\n{message['content']}" for message in self.messages]
+        if self.options:
+            parts.append(f"[options to score]\n{' | '.join(self.options)}")
+        return "\n".join(parts)
+
 
 @dataclass(frozen=True, slots=True)
 class Reply:

@@ -3,15 +3,18 @@
 from collections.abc import Iterator, Sequence
 from typing import cast
 
+from torch_geometric.data import Data
+
+from graphllm.data.graphs import batch_of, indices_of
 from graphllm.data.source import Source
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.formats.base import Format
 from graphllm.encoders.formats.text import REWRITE_FORMATS, can_hold, write_graph
 from graphllm.encoders.plain import FormatEncoder, named_graph
-from graphllm.encoders.scene import write_scene
+from graphllm.encoders.scene import Labels, write_scene
 from graphllm.encoders.wording import Wording
 from graphllm.errors import UserError
-from graphllm.llm.base import Backend, Reply, Request
+from graphllm.llm.base import Backend, Message, Reply, Request
 from graphllm.methods.base import Asker, Given, mean_visible
 from graphllm.methods.labeler import Labeler
 from graphllm.methods.settings import PromptSettings
@@ -19,6 +22,7 @@ from graphllm.tasks.base import Answer, Task
 from graphllm.tasks.grading import Grade, grade
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.workload import Workload
+from graphllm.wl.labels import ordered_wl
 
 
 def decoding_for(name: str, task: Task, backend: Backend) -> str:
@@ -67,9 +71,7 @@ class Prompter(Asker):
 
     def requests(self, workload: Workload, task: str, decoding: str) -> Iterator[Request]:
         """One request for each of `instances`, in their order."""
-        wording, instances = self._wording, self.instances(workload, task)
-        system = wording("system")
-        opening = [{"role": "system", "content": system}] if system else []
+        instances, opening = self.instances(workload, task), self._opening()
         examples = self._examples(workload, task)
         contexts: dict[tuple[str, ...], str] = {}
         for instance, scene in zip(
@@ -85,6 +87,21 @@ class Prompter(Asker):
                 yield Request(messages, tuple(self._choices(instance)))
             else:
                 yield Request(messages)
+
+    def free_request(self, graph: Data, question: str, query: Sequence[str] = ()) -> Request:
+        """A question in the user's own words, after the graph."""
+        wording, labels = self._wording, None
+        if self._encoder.uses_wl:
+            values = ordered_wl(*batch_of([graph]), num_rounds=self._settings.wl.rounds)
+            labels = Labels(values, int(values.max()))
+        nodes, hops = indices_of(graph, query), self._settings.hops
+        scene = write_scene(self._encoder, wording, graph, nodes, hops=hops, labels=labels)
+        text = "\n\n".join(filter(None, [self._encoder.legend(wording), scene, question]))
+        return Request([*self._opening(), {"role": "user", "content": text}])
+
+    def _opening(self) -> list[Message]:
+        system = self._wording("system")
+        return [{"role": "system", "content": system}] if system else []
 
     def read(self, reply: Reply, task: Task, instance: Instance) -> Answer | None:
         """The answer that `reply` gives."""

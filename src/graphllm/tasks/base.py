@@ -37,6 +37,8 @@ class Task(Configured):
     answer_phrases: ClassVar[dict[str, Answer]] = {}
     # Whether the answer depends on the direction of the edges, or on their order.
     needs_direction: ClassVar[bool] = False
+    # How many nodes `pose_about` takes.
+    query_size: ClassVar[int] = 0
 
     @abstractmethod
     def pose(self, sample: Sample, rng: Random, turn: int) -> Question | list[Question] | Skip:
@@ -45,3 +47,7 @@ class Task(Configured):
         `turn` rises by one with each question posed on graphs of this family and size, so a task
         can take turns among its answers.
         """
+
+    def pose_about(self, sample: Sample, query: list[int]) -> Question:
+        """The question about `query_size` nodes that the user names."""
+        raise NotImplementedError

@@ -12,12 +12,13 @@ class NodeClass(Task):
     """Which class does the sample's root have, given the visible classes of the other nodes?"""
 
     answer_type: ClassVar[AnswerType] = "option"
+    query_size: ClassVar[int] = 1
 
     def pose(self, sample: Sample, rng: Random, turn: int) -> Question:
         if sample.root is None or sample.root_class is None:
             raise UserError(
                 "task=node_class needs nodes with classes, and this data has none; "
-                "use data=karate, cora, citeseer, pubmed or arxiv, or another task."
+                "use data=cora, or for a file set data.class_attribute or data.class_file."
             )
         return Question(
             query=[sample.root],
@@ -25,3 +26,8 @@ class NodeClass(Task):
             options=sample.class_names,
             visible_classes=sample.visible_classes,
         )
+
+    def pose_about(self, sample: Sample, query: list[int]) -> Question:
+        if query != [sample.root]:
+            raise UserError("node_class asks about a sample's root; leave the query out.")
+        return self.pose(sample, Random(0), 0)

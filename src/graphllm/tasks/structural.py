@@ -16,14 +16,20 @@ class StructuralTask(Task):
     """A task on the simple undirected graph."""
 
     def pose(self, sample: Sample, rng: Random, turn: int) -> Question | Skip:
-        graph = sample.as_networkx()
-        if graph.is_directed():
-            graph = graph.to_undirected()
-        return self.ask(graph, rng, wanted=turn % 2 == 0)
+        return self.ask(_undirected(sample), rng, wanted=turn % 2 == 0)
 
     @abstractmethod
     def ask(self, graph: nx.Graph, rng: Random, wanted: bool) -> Question | Skip:
         """Draw a question. A balanced yes/no task gives one whose answer is `wanted`."""
+
+
+def _undirected(sample: Sample) -> nx.Graph:
+    graph = sample.as_networkx()
+    return graph.to_undirected() if graph.is_directed() else graph
+
+
+def _on_cycles(graph: nx.Graph) -> set[int]:
+    return {node for block in nx.biconnected_components(graph) if len(block) > 2 for node in block}
 
 
 _NO_PATH = ("no path", "unreachable", "not reachable")
@@ -34,11 +40,14 @@ class Cycle(StructuralTask):
     """Does the node lie on a cycle?"""
 
     answer_type: ClassVar[AnswerType] = "boolean"
+    query_size: ClassVar[int] = 1
     balanced: bool = False
 
+    def pose_about(self, sample: Sample, query: list[int]) -> Question:
+        return Question(query, query[0] in _on_cycles(_undirected(sample)))
+
     def ask(self, graph: nx.Graph, rng: Random, wanted: bool) -> Question | Skip:
-        blocks = nx.biconnected_components(graph)
-        on_cycle = {node for block in blocks if len(block) > 2 for node in block}
+        on_cycle = _on_cycles(graph)
         nodes = [node for node in graph if not self.balanced or (node in on_cycle) == wanted]
         if not nodes:
             return _UNBALANCED
@@ -54,8 +63,15 @@ class PairTask(StructuralTask):
         connected: take only pairs that a path joins.
     """
 
+    query_size: ClassVar[int] = 2
     min_distance: PositiveInt = 3
     connected: bool = False
+
+    def pose_about(self, sample: Sample, query: list[int]) -> Question:
+        graph, (source, target) = _undirected(sample), query
+        distance = nx.single_source_shortest_path_length(graph, source).get(target)
+        gold = self.solve(graph, source, target, distance)
+        return Question(query, gold, distance=distance or INFINITY)
 
     @abstractmethod
     def solve(self, graph: nx.Graph, source: int, target: int, distance: int | None) -> Answer:
@@ -138,7 +154,11 @@ class TriangleMember(StructuralTask):
     """
 
     answer_type: ClassVar[AnswerType] = "boolean"
+    query_size: ClassVar[int] = 3
     balanced: bool = True
+
+    def pose_about(self, sample: Sample, query: list[int]) -> Question:
+        return Question(query, _undirected(sample).subgraph(query).number_of_edges() == 3)
 
     def ask(self, graph: nx.Graph, rng: Random, wanted: bool) -> Question | Skip:
         for centre in rng.sample(list(graph), len(graph)):

@@ -34,10 +34,13 @@ class NodeDegree(Task):
     """How many edges does the node have, in and out together?"""
 
     answer_type: ClassVar[AnswerType] = "number"
+    query_size: ClassVar[int] = 1
 
     def pose(self, sample: Sample, rng: Random, turn: int) -> Question:
-        node = rng.randrange(sample.graph.num_nodes)
-        return Question([node], sample.as_networkx().degree(node))
+        return self.pose_about(sample, [rng.randrange(sample.graph.num_nodes)])
+
+    def pose_about(self, sample: Sample, query: list[int]) -> Question:
+        return Question(query, sample.as_networkx().degree(query[0]))
 
 
 class Traversal(Task):

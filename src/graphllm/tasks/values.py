@@ -112,6 +112,10 @@ def read_nodes(line: str, marked: bool, names: Sequence[str] | None) -> list[int
         sentence = sentence[lead.end() :]
     tokens = [token for token in _BETWEEN_NODES.split(_NODE_WORD.sub("", sentence)) if token]
     index = {name: i for i, name in enumerate(names or ())}
+    # Names may hold blanks and hyphens themselves.
+    phrases = [part.strip(" '") for part in re.split(r",|-+>|→", line.rstrip("."))]
+    if all(phrase in index for phrase in phrases):
+        tokens = phrases
     if not tokens or not all(t in index or (t.isdecimal() and len(t) < 10) for t in tokens):
         return None
     if not names:

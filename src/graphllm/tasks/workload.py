@@ -6,7 +6,7 @@ from copy import copy
 from itertools import count, islice, zip_longest
 from typing import Self
 
-from graphllm.data.graphs import written_edges
+from graphllm.data.graphs import indices_of, written_edges
 from graphllm.data.settings import Split
 from graphllm.data.source import Sample, Skip, Source
 from graphllm.errors import UserError
@@ -21,7 +21,7 @@ _HELD_OUT_DRAWS = 200
 
 
 class Workload:
-    """Every task's questions on the graphs of one source.
+    """Every task's questions on the graphs of one source; with `query`, one about those nodes.
 
     Attributes:
         instances: by task, with `variants` renumbered copies of each after them.
@@ -34,6 +34,7 @@ class Workload:
         tasks: Mapping[str, Task],
         limit: int | None = None,
         variants: int | None = None,
+        query: Sequence[str] = (),
     ) -> None:
         self.source = source
         self.tasks = tasks
@@ -42,7 +43,7 @@ class Workload:
         self.skipped: dict[str, Counter[str]] = {}
         self._examples: dict[str, list[Instance]] = {}
         for task in tasks:
-            posed = list(self._pose(task, self.draws))
+            posed = [self._about(task, query)] if query else list(self._pose(task, self.draws))
             instances = [item for item in posed if isinstance(item, Instance)]
             self.skipped[task] = Counter(item.reason for item in posed if isinstance(item, Skip))
             if not instances:
@@ -115,6 +116,17 @@ class Workload:
                 posed[cell] += 1
                 for one in question if isinstance(question, list) else [question]:
                     yield self._instance(task, sample, one)
+
+    def _about(self, task: str, query: Sequence[str]) -> Instance | Skip:
+        """The question about the named nodes of the first graph."""
+        size = self.tasks[task].query_size
+        if len(set(query)) != size or len(query) != size:
+            raise UserError(f"{task} asks about {size} different nodes; mend the query.")
+        sample = next((draw for draw in self.draws if isinstance(draw, Sample)), None)
+        if sample is None:
+            return Skip("no graph")
+        nodes = indices_of(sample.graph, query)
+        return self._instance(task, sample, self.tasks[task].pose_about(sample, nodes))
 
     def _instance(self, task: str, sample: Sample, question: Question) -> Instance:
         draw = (self.source.name, sample.split, sample.family, sample.size, sample.index)

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from torch import Tensor
 from torch.nn.functional import one_hot
 
+from graphllm.data.graphs import batch_of
 from graphllm.data.sampling import NO_CLASS, SampledSource, adjacency_of
 from graphllm.data.source import Sample
 from graphllm.tasks.instance import Instance
@@ -68,7 +69,7 @@ def sample_view(source: SampledSource, sample: Instance | Sample) -> View:
     code = {name: index for index, name in enumerate(source.class_names)}
     labels = [NO_CLASS if name is None else code[name] for name in sample.visible_classes or ()]
     nodes, root = torch.tensor(sample.source_nodes), torch.tensor([sample.root])
-    return View(sample.graph.edge_index, nodes, torch.tensor(labels), root)
+    return View(batch_of([sample.graph])[0], nodes, torch.tensor(labels), root)
 
 
 def training_nodes(source: SampledSource) -> Tensor:

@@ -1,0 +1,2 @@
+degrees:
+  _target_: degrees.Degrees

@@ -1,0 +1,1 @@
+"""Reading a user's own graph, its classes and its split."""

@@ -1,0 +1,162 @@
+"""`data=file`: samples of a user's graph, or the whole of it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import torch
+from pydantic import Field
+from torch_geometric.data import Data
+from torch_geometric.utils import to_undirected
+
+from graphllm.data.files.content import MAX_BYTES, fault
+from graphllm.data.files.reader import read_with_attributes
+from graphllm.data.files.table import column_named, find_separator, rows
+from graphllm.data.sampling import NO_CLASS, SampledSource
+from graphllm.data.settings import Split
+from graphllm.data.source import Sample
+from graphllm.data.text_files import read_text
+from graphllm.errors import UserError, suggest
+from graphllm.hashing import seeded
+
+_SPLITS = {"train": "train", "training": "train", "val": "val", "valid": "val"}
+_SPLITS |= {"validation": "val", "test": "test", "testing": "test"}
+_NODE_COLUMNS = {"node", "nodeid", "id", "name"}
+_MOST_CLASSES = 1000
+
+
+class FileGraph(SampledSource):
+    """conf/data/file.yaml says what each setting does. Samples are undirected."""
+
+    class_names: tuple[str, ...] = ()
+    path: str | None = None
+    directed: bool | None = None
+    header: bool | None = None
+    whole: bool = False
+    target: str | None = None
+    class_attribute: str | None = None
+    class_file: str | None = None
+    split_file: str | None = None
+    train_share: float = Field(0.2, ge=0, lt=1)
+    val_share: float = Field(0.2, ge=0, lt=1)
+
+    @cached_property
+    def _content(self) -> tuple[Data, dict[str, dict[int, Any]]]:
+        if self.path is None:
+            raise UserError("data=file needs a graph; give data.path=FILE.")
+        directed = self.directed if self.whole else False
+        return read_with_attributes(Path(self.path).expanduser(), directed, self.header)
+
+    @property
+    def _has_classes(self) -> bool:
+        return bool(self.class_attribute or self.class_file)
+
+    def load(self) -> Data:
+        read, classes = self._content[0], self._classes()
+        names = sorted(set(classes.values()))
+        if len(names) > _MOST_CLASSES or not names:
+            raise UserError(f"The nodes have {len(names):,} classes; give 1 to {_MOST_CLASSES:,}.")
+        vars(self)["class_names"] = tuple(names)  # a setting of other sources, and here a finding
+        code = {name: index for index, name in enumerate(names)} | {None: NO_CLASS}
+        graph = Data(
+            edge_index=to_undirected(read.edge_index, num_nodes=read.num_nodes),
+            y=torch.tensor([code[classes.get(node)] for node in range(read.num_nodes)]),
+            num_nodes=read.num_nodes,
+            node_names=read.node_names,
+            directed=False,
+        )
+        sides = self._sides_from_file() if self.split_file else self._drawn_sides(classes)
+        for split in ("train", "val", "test"):
+            graph[f"{split}_mask"] = torch.tensor(
+                [sides.get(v) == split for v in range(len(graph.y))]
+            )
+        return graph
+
+    def _classes(self) -> dict[int, str]:
+        """By node. Without classes, all nodes count as one, which no sample shows."""
+        graph, attributes = self._content
+        if self.class_attribute and self.class_file:
+            raise UserError("data.class_attribute and data.class_file are both set; keep one.")
+        if self.class_file:
+            found = self._column(self.class_file, {"class", "label", "category"})
+            return {node: value for node, (_, value) in found.items()}
+        if self.class_attribute is None:
+            return dict.fromkeys(range(graph.num_nodes), "")
+        if self.class_attribute not in attributes:
+            fix = (
+                suggest(self.class_attribute, attributes) if attributes else "use data.class_file."
+            )
+            raise UserError(f"{self.path} has no node attribute '{self.class_attribute}'; {fix}")
+        values = attributes[self.class_attribute].items()
+        return {node: str(value).strip() for node, value in values if value not in (None, "")}
+
+    def _drawn_sides(self, classes: dict[int, str]) -> dict[int, str]:
+        """The same shares of each class, whatever the order of the file."""
+        if self.train_share + self.val_share >= 1:
+            raise UserError("data.train_share and data.val_share leave no test nodes; lower them.")
+        names, sides = self._content[0].node_names, {}
+        members: dict[str, list[int]] = {}
+        for node in sorted(classes, key=names.__getitem__):
+            members.setdefault(classes[node], []).append(node)
+        for nodes in members.values():
+            seeded("split", self.seed, len(nodes)).shuffle(nodes)
+            train, val = (
+                int(len(nodes) * share + 0.5) for share in (self.train_share, self.val_share)
+            )
+            sides |= dict.fromkeys(nodes, "test") | dict.fromkeys(nodes[: train + val], "val")
+            sides |= dict.fromkeys(nodes[:train], "train")
+        return sides
+
+    def _sides_from_file(self) -> dict[int, str]:
+        found = self._column(str(self.split_file), {"split", "set"})
+        for line, side in found.values():
+            if side.lower() not in _SPLITS:
+                cause = f"{side} is no split; write train, val or test."
+                raise fault(Path(str(self.split_file)), line, cause)
+        return {node: _SPLITS[side.lower()] for node, (_, side) in found.items()}
+
+    def _column(self, file: str, titles: set[str]) -> dict[int, tuple[int, str]]:
+        """From a table of nodes and values: each node's line and value, where it has one."""
+        path = Path(file).expanduser()
+        text = read_text(path, MAX_BYTES)
+        index = {name: node for node, name in enumerate(self._content[0].node_names)}
+        found: dict[int, tuple[int, str]] = {}
+        separator, key, value = find_separator(text), 0, 1
+        for line, cells in rows(text, separator, path):
+            if not found and (named := column_named(cells, titles)) is not None:
+                key, value = column_named(cells, _NODE_COLUMNS) or int(named == 0), named
+                continue
+            cells += [""] * max(key, value)
+            if cells[key] not in index:
+                if not found and line <= 5 and not cells[key].isdecimal():
+                    continue  # a title, or a header of other words
+                raise fault(path, line, f"the graph has no node {cells[key]!r}; mend the row.")
+            if found.setdefault(index[cells[key]], (line, cells[value]))[1] != cells[value]:
+                raise fault(path, line, f"node {cells[key]} has another value above; keep one.")
+        return {node: entry for node, entry in found.items() if entry[1]}
+
+    def _roots(self, split: Split, size: int, per_size: int) -> list[int]:
+        if self.target is not None and split == self.split:
+            node = {name: v for v, name in enumerate(self.graph.node_names)}.get(self.target)
+            if node is None or self.graph.y[node] == NO_CLASS:
+                raise UserError(f"The graph has no node {self.target!r} with a class; name one.")
+            return [node]
+        if not self.mask(split).any() and split != self.split:
+            return []
+        return super()._roots(split, 1 if self.whole else size, per_size)
+
+    def _sizes(self, sizes: Sequence[int]) -> Sequence[int]:
+        return [self.graph.num_nodes] if self.whole else sizes
+
+    def _sample(self, split: Split, size: int, index: int, root: int, shown: list[int]) -> Sample:
+        if self.whole:
+            nodes = list(range(self.graph.num_nodes))
+            sample = self._sample_of(self._content[0], nodes, split, size, index, root, shown)
+        else:
+            sample = super()._sample(split, size, index, root, shown)
+            sample.graph.node_names = [self.graph.node_names[v] for v in sample.source_nodes or ()]
+        if self._has_classes:
+            return sample
+        return replace(sample, root_class=None, visible_classes=None, class_names=None)

@@ -1,0 +1,158 @@
+import re
+import shlex
+import shutil
+from collections import Counter
+from pathlib import Path
+
+import networkx as nx
+import pytest
+
+from tests.support.builders import ENCODERS, STRUCTURAL_TASKS, metrics, rows, source
+from tests.support.fake_api import by_prompt, completion
+
+ROOT = Path(__file__).parents[2]
+OFFICE = ["data=file", f"data.path={ROOT / 'examples/office.csv'}"]
+
+
+@pytest.fixture
+def club():
+    """The karate club under other names, with every fifth member's side unknown."""
+    graph = nx.karate_club_graph()
+    for node in range(0, 34, 5):
+        del graph.nodes[node]["club"]
+    nx.write_gml(nx.relabel_nodes(graph, lambda node: f"no. {node}, Esq"), "club.gml")
+    return ["data=file", "data.path=club.gml", "data.class_attribute=club", "run_dir=run"]
+
+
+@pytest.mark.parametrize("whole", ["true", "false"])
+def test_every_undirected_task_and_encoder_runs_under_the_users_names(cli, api, club, whole):
+    api.respond = by_prompt
+    every = [
+        f"task=[node_class,{','.join(STRUCTURAL_TASKS)}]",
+        f"encoder=[{','.join(ENCODERS)},graphml]",
+    ]
+    outcome = cli(
+        *club, *every, f"data.whole={whole}", "data.per_size=1", "min_distance=1", *api.overrides
+    )
+
+    assert outcome.err.count("Read club.gml as GML: 34 nodes and 78 undirected edges") == 1
+    instances = rows("run/instances.jsonl")
+    assert {row["num_nodes"] for row in instances} == ({34} if whole == "true" else {10, 20})
+    for row in instances:
+        assert row["node_names"] == [f"no. {node}, Esq" for node in row["source_nodes"]]
+        assert row["source_nodes"][row["root"]] % 5 != 0
+    assert any('"no. 0, Esq"' in body["messages"][1]["content"] for body in api.bodies)
+    assert "no. 0, Esq" in Path("run/report.html").read_text()
+
+
+def test_the_drawn_split_is_stratified_and_leaves_unlabelled_nodes_out(club):
+    def split(seed):
+        data = source("file", path="club.gml", class_attribute="club", seed=seed)
+        return [
+            data.graph.y[data.graph[f"{name}_mask"]].tolist() for name in ("train", "val", "test")
+        ], data
+
+    (train, val, test), data = split(0)
+    assert (Counter(train), Counter(val), len(test)) == ({0: 3, 1: 3}, {0: 3, 1: 3}, 15)
+    assert data.class_names == ("Mr. Hi", "Officer")
+    assert not data.graph.train_mask.equal(split(1)[1].graph.train_mask)
+
+
+def test_classes_and_the_split_come_from_files(cli):
+    Path("classes.csv").write_text("Label;Name\nx;Ada\nx;Ben\nx;Cem\ny;Fay\n;Gus\n")
+    Path("split.txt").write_text("Ada test\nBen Train\nFay validation\nGus test\n")
+    files = ["data.class_file=classes.csv", "data.split_file=split.txt", "data.targets=all"]
+    settings = [*OFFICE, *files, "data.sizes=[3]", "encoder=[]"]
+    cli(*settings, "run_dir=run")
+    [row] = rows("run/instances.jsonl")
+    assert (row["node_names"][row["root"]], row["gold"]) == ("Ada", "x")
+
+    Path("split.txt").write_text("Ada test\nZed test\n")
+    assert "split.txt, line 2: the graph has no node 'Zed'" in cli(*settings, ok=False).error
+
+
+@pytest.mark.parametrize(
+    ("overrides", "cause"),
+    [
+        (["data=file"], "give data.path=FILE"),
+        (["data=file", "data.path=nowhere.csv"], "Cannot read nowhere.csv"),
+        (OFFICE, "keep data.sizes at or below 8"),
+        ([*OFFICE, "data.sizes=[4]"], "set data.class_attribute"),
+        ([*OFFICE, "command=ask", "task=cycle", "ask.query=[Zed]"], "no node 'Zed'"),
+        ([*OFFICE, "command=ask", "task=max_flow", "ask.query=[Ada]"], "2 different nodes"),
+    ],
+)
+def test_mistakes(cli, api, overrides, cause):
+    assert cause in cli(*overrides, *api.overrides, ok=False).error
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "verdict"),
+    [
+        (["task=shortest_path", "ask.query=[Ada,Hal]"], "5", "Gold: 5. Outcome: correct"),
+        (["task=cycle", "ask.query=[Dee]"], "Yes", "Gold: No. Outcome: wrong"),
+        (["task=triangle_member", "ask.query=[Eli,Fay,Gus]"], "Hm", "Gold: Yes. Outcome: unparsed"),
+        (["task=node_degree", "ask.query=[Cem]"], "3", "Gold: 3. Outcome: correct"),
+    ],
+)
+def test_asking_a_task_says_whether_the_reply_is_right(cli, api, question, reply, verdict):
+    api.respond = lambda body, number: completion(f"«ANSWER» {reply}")
+    outcome = cli("command=ask", *OFFICE, *question, *api.overrides)
+    [body] = api.bodies
+    assert body["messages"][1]["content"] in outcome.out
+    assert verdict in outcome.out
+    assert not Path("runs").exists()
+
+
+def test_asking_about_a_class_or_a_directed_tree(cli, api, club):
+    outcome = cli("command=ask", *club, "ask.query=['no. 33, Esq']", *api.overrides)
+    assert "Gold: Officer" in outcome.out
+    assert 'Class("no. 33, Esq")' not in outcome.out
+
+    Path("tree.csv").write_text("from,to\nthe top,b-1\nthe top,a\n")
+    api.respond = lambda body, number: completion("«ANSWER» b-1, a, the top")
+    tree = ["data=file", "data.path=tree.csv", "data.directed=true", "encoder=ascii_tree"]
+    assert "Outcome: correct" in cli("command=ask", *tree, "task=postorder", *api.overrides).out
+
+
+def test_asking_in_free_text_and_drawing_the_refinement(cli, tiny_model):
+    settings = [
+        "ask.question='Who is most central?'",
+        "ask.draw=out/wl.svg",
+        "llm.max_new_tokens=3",
+    ]
+    outcome = cli("command=ask", *OFFICE, *settings, f"llm.model={tiny_model}")
+    assert re.search(r"Color\(Hal\):red\n\nWho is most central\?\n\[reply of tiny", outcome.out)
+    rounds = re.findall(r"round (\d): (\d)", Path("out/wl.svg").read_text())
+    assert rounds == [("0", "1"), ("1", "3"), ("2", "6"), ("3", "7")]
+
+
+@pytest.mark.parametrize("experiment", ["node_cls", "graph_reasoning", "invariance"])
+def test_the_example_encoder_is_compared_with_cl_owl(cli, api, monkeypatch, experiment):
+    monkeypatch.syspath_prepend(ROOT / "examples")
+    settings = [
+        f"experiment={experiment}",
+        "encoder=[cl_owl,degrees]",
+        "limit=2",
+        "data.per_size=2",
+    ]
+    cli(*settings, *api.overrides, "run_dir=run", "--config-dir", ROOT / "examples/conf")
+    first = next(iter(metrics("run")["tasks"].values()))["comparisons"][0]
+    assert (first["arm"], first["against"]) == ("degrees", "cl_owl")
+    assert " (degree " in api.bodies[-1]["messages"][1]["content"]
+
+
+def test_the_readmes_commands_run_at_a_small_size(cli, tiny_model, monkeypatch):
+    monkeypatch.setattr("graphllm.commands.report._write_plots", lambda *_: None)
+    shutil.copytree(ROOT / "examples", "examples")
+    commands = re.findall(r"^python -m graphllm ([^#\n]*)", (ROOT / "README.md").read_text(), re.M)
+    assert len(commands) >= 5
+    for command in commands:
+        # The citation graphs are not at hand everywhere.
+        arguments = shlex.split(re.sub(r"data=cora\S*", "data=karate", command))
+        small = [f"llm.model={tiny_model}", "limit=2", "data.per_size=2"]
+        if "regraph_train" in command:
+            small += ["train.warmup.steps=2", "llm.max_new_tokens=200", "data.sizes=[6]"]
+        else:
+            small += ["llm.max_new_tokens=2", "llm.thinking=null"]
+        assert cli(*arguments, *small * ("--help" not in command)).out
