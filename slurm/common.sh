@@ -8,7 +8,9 @@ export HF_HUB_OFFLINE=${HF_HUB_OFFLINE:-1} HF_HUB_DISABLE_TELEMETRY=1
 
 # Run a command. SLURM's warning of the time limit, USR1, requeues the job, which then resumes.
 run_or_requeue() {
-  trap 'scontrol requeue "$SLURM_JOB_ID"; wait' USR1
+  # An array's last task has the id of the whole array.
+  job=${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}
+  trap 'scontrol requeue "$job"; wait' USR1
   # In the background, since bash runs a trap only between commands.
   "$@" &
   wait $!

@@ -22,6 +22,7 @@ def test_the_launcher_is_refused_without_a_sweep(cli):
         (["limit=1,0"], "job 1. limit=0 is not valid"),
         (["data=karate,corra"], "job 1. There is no data 'corra'"),
         (["baseline=gcn", "baseline.gcn.dropout=2"], "job 0. arms.gcn.dropout=2 is not valid"),
+        (["data=file", "data.path=nope.gml"], "job 0. data.path=nope.gml is not a file"),
         (["encoder=tlg_a,cl_owl"], "job 1. It would write to the folder of job 0"),
     ],
 )

@@ -7,7 +7,8 @@ from pathlib import Path
 import networkx as nx
 import pytest
 
-from tests.support.builders import ENCODERS, STRUCTURAL_TASKS, metrics, rows, source
+from graphllm import UserError
+from tests.support.builders import ENCODERS, STRUCTURAL_TASKS, metrics, rows, source, workload
 from tests.support.fake_api import by_prompt, completion
 
 ROOT = Path(__file__).parents[2]
@@ -56,6 +57,39 @@ def test_the_drawn_split_is_stratified_and_leaves_unlabelled_nodes_out(club):
     assert (Counter(train), Counter(val), len(test)) == ({0: 3, 1: 3}, {0: 3, 1: 3}, 15)
     assert data.class_names == ("Mr. Hi", "Officer")
     assert not data.graph.train_mask.equal(split(1)[1].graph.train_mask)
+
+
+def test_examples_on_a_whole_graph_give_no_answer_away(club):
+    data = source("file", path="club.gml", class_attribute="club", whole=True, per_size=9)
+    work = workload(data, "node_degree")
+    asked = [instance.query for instance in work.all_instances()]
+    assert not any(example.query in asked for example in work.examples("node_degree", 20))
+    with pytest.raises(UserError, match="give 0 triangle_count examples"):
+        workload(data, "triangle_count").examples("triangle_count", 1)
+
+    node = int(data.graph.train_mask.nonzero()[0])
+    named = source("file", **data.model_dump() | {"target": f"no. {node}, Esq"})
+    [example] = workload(named, "node_class").examples("node_class", 1)
+    assert (example.visible_classes[node], named.graph.train_mask[node]) == (None, False)
+
+
+@pytest.mark.parametrize(
+    ("table", "found"),
+    [
+        ("Id,Label,modularity_class\nAda,A.,x\nBen,B.,y\nCem,C.,NA\n", ("x", "y")),
+        ("who,team\nAda,x\nBen,y\n", ("x", "y")),
+        ("Ada Computer Science\nBen Computer Vision\n", "line 1: it has over two cells"),
+        ("ADA,x\nBen,y\nCem,x\n", "line 1: the graph has no node 'ADA'"),
+    ],
+)
+def test_class_files(table, found):
+    Path("classes").write_text(table)
+    data = source("file", path=str(ROOT / "examples/office.csv"), class_file="classes")
+    if isinstance(found, str):
+        with pytest.raises(UserError, match=found):
+            data.prepare()
+    else:
+        assert (int((data.graph.y >= 0).sum()), data.class_names) == (2, found)
 
 
 def test_classes_and_the_split_come_from_files(cli):

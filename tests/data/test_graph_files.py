@@ -2,6 +2,7 @@ import gzip
 import json
 import logging
 import os
+from itertools import pairwise
 from pathlib import Path
 
 import networkx as nx
@@ -49,6 +50,9 @@ def test_a_named_edge_list_as_people_save_it(content):
         ("a.txt", "# FromNodeId\tToNodeId\r\n1\t2\r\n2\t30\r\n30\t1\r\n2\t1\r\n1\t1\r\n"),
         ("a.csv", "My graph\nciting,cited\n1,2\n2,30\n30,1\n"),
         ("a.csv", ",1,2\n,2,30\n,30,1\n"),
+        ("a.csv", ",u,v\n0,1,2\n1,2,30\n2,30,1\n"),
+        ("a.csv", "# weight,source,target\n5,1,2\n6,2,30\n7,30,1\n"),
+        ("a.csv", "source,target,tags\n1,2,x;y\n2,30,x;z\n30,1,y;z\n"),
         ("a.edges", "% weights\n1 2 0,5\n2 30 1,5\n30 1 2,0\n"),
         ("a.edges", "1 2 {'a': 1, 'b': 2}\n2 30 {}\n30 1 {'a': 1, 'b': 3}\n"),
         ("a.net", '*Vertices 3\n3 "30"\n*Edgeslist\n1 2 3\n*Edges\n2 3 0.5\n'),
@@ -97,6 +101,12 @@ def test_one_line_says_what_was_set_aside(caplog):
         ("1 2 3\n2 3 4 5\n", "line 2: it is unclear"),
         ("a,b\n#tag,b\n", "line 2: this is a comment or a name"),
         ('a,b\nb,"c\n', "line 2: a quote is out of place"),
+        ("1,2\n-,-\n", "line 2: an edge needs two nodes"),
+        ("1,2 # first\n2,3\n3,1\n", "would be called '2 # first'"),
+        ("1 2\t0.5\n2 3\t0.5\n", "would be called '1 2'"),
+        ("0,1,1\n1,0,0\n1,0,0\n", "line 1: this is a matrix"),
+        ("a,b,c,d\nb,c\nc,d\n", "line 1: c is a third node"),
+        ("Friends of the club, 2020\nperson,friend\na,b\nb,c\n", "is a header or an edge"),
         ("1,2\n2.0,3\n", "2 and 2.0 may be one node"),
         ('<?xml version="1.0"?><!DOCTYPE g [<!ENTITY a "b">]><graphml/>', "DOCTYPE"),
         ("<graphml>\n<graph><node id='a'></graph>", "not valid GraphML .*line 2"),
@@ -111,6 +121,23 @@ def test_one_line_says_what_was_set_aside(caplog):
 def test_what_is_ambiguous_or_broken_is_refused(content, cause):
     with pytest.raises(UserError, match=f"graph.txt.*{cause}"):
         read(content)
+
+
+def test_a_long_name_late_in_a_file_keeps_the_earlier_ones():
+    names = [*map(str, range(999, 0, -1)), "a rather long name", "999"]
+    graph = read("".join(f"{u},{v}\n" for u, v in pairwise(names)))
+    assert edges(graph) == set(map(frozenset, pairwise(names)))
+
+
+def test_igraphs_names_are_used():
+    graph = nx.Graph([("n0", "n1")])
+    nx.set_node_attributes(graph, {"n0": "Ada", "n1": "Ben"}, "name")
+    assert read("\n".join(nx.generate_graphml(graph))).node_names == ["Ada", "Ben"]
+
+
+def test_names_that_look_alike_are_pointed_out(caplog):
+    assert read("from,to\nAda,Ben\nADA,Ben\n").num_nodes == 3
+    assert "'Ada' and 'ADA' look alike" in caplog.text
 
 
 def test_the_user_can_say_whether_there_is_a_header():

@@ -19,7 +19,7 @@ _RESULT_SETTINGS = (
     *("llm.thinking", "llm.reasoning_effort", "llm.chat_template"),
 )
 _RESULT_SETTINGS_IF_CHANGED = ("context", "text_encoder", "text_words")
-_FILE_SETTINGS = {"data.text", "data.features", "data.path", "data.class_file", "data.split_file"}
+FILE_SETTINGS = {"data.text", "data.features", "data.path", "data.class_file", "data.split_file"}
 # Sections whose keys belong to a plug-in count whole, less these.
 _RESULT_SECTIONS = ("data.", "task.", "llm.extra_body.", "train.")
 _NOT_RESULT_SETTINGS = (
@@ -43,7 +43,7 @@ def run_identity(settings: Settings) -> dict[str, Any]:
     identity["llm.model"] = normpath(identity["llm.model"])
     # A source from outside the package may have a setting of the same name.
     ours = (settings.data.model_extra or {}).get("_target_", "").startswith("graphllm.")
-    for key in identity.keys() & _FILE_SETTINGS if ours else ():
+    for key in identity.keys() & FILE_SETTINGS if ours else ():
         # By content, so that a file may move, and two of one name stay apart.
         file = Path(identity[key]).expanduser()
         identity[key] = hash_file(file)[:12] if file.is_file() else file.name

@@ -14,9 +14,10 @@ from omegaconf import DictConfig
 from platformdirs import user_cache_path
 
 from graphllm.commands.arms import Definition, define_arms, resolve_arm
-from graphllm.commands.identity import run_identity, run_path
+from graphllm.commands.identity import FILE_SETTINGS, run_identity, run_path
 from graphllm.commands.mistakes import refuse_merged_presets
 from graphllm.commands.settings import Settings
+from graphllm.errors import UserError
 from graphllm.llm.base import Backend, Reply
 from graphllm.llm.cache import ReplyCache
 from graphllm.presets import as_dict, build, checking
@@ -120,7 +121,11 @@ class Job:
 
     def check_classes(self) -> None:
         """Let each class check its settings, with no data, model or device."""
-        _ = self.folder, self.source
+        _ = self.folder
+        for key in sorted(FILE_SETTINGS):
+            file = getattr(self.source, key.removeprefix("data."), None)
+            if isinstance(file, str) and not Path(file).expanduser().exists():
+                raise UserError(f"{key}={file} is not a file; check the path.")
         for name, task in self.settings.task.items():
             build(f"task.{name}", task)
         for name, definition in self.arms.items():

@@ -80,7 +80,8 @@ def _csv_rows(content: str, path: Path) -> Iterator[Row]:
         for cells in reader:
             line = above + reader.line_num
             # A text may open with "#" too, but then it has its node beside it.
-            if cells and cells[0].startswith("#") and (header[0] in _NODE_KEYS or len(cells) == 1):
+            is_note = len(cells) == 1 or (header[0] in _NODE_KEYS and "".join(cells)[1:2] == " ")
+            if cells and cells[0].startswith("#") and is_note:
                 continue
             if any(cell.strip() for cell in cells[len(header) :]):
                 raise UserError(

@@ -40,6 +40,7 @@ class Workload:
         self.tasks = tasks
         self.draws = list(source.draw(source.split, source.sizes, source.per_size))
         self.instances: dict[str, list[Instance]] = {}
+        self._evaluated = self.instances  # a shard keeps those of the whole run here
         self.skipped: dict[str, Counter[str]] = {}
         self._examples: dict[str, list[Instance]] = {}
         for task in tasks:
@@ -97,7 +98,10 @@ class Workload:
     def _from_other_split(self, task: str, sizes: Sequence[int], per_size: int) -> list[Instance]:
         split: Split = "val" if self.source.split == "train" else "train"
         posed = self._pose(task, self.source.draw(split, sizes, per_size))
-        return [item for item in posed if isinstance(item, Instance)]
+        # Where all samples are one whole graph, another split can ask the very same question.
+        asked = {(id(item.graph), *sorted(item.query)) for item in self._evaluated[task]}
+        found = (item for item in posed if isinstance(item, Instance))
+        return [item for item in found if (id(item.graph), *sorted(item.query)) not in asked]
 
     def _pose(self, task: str, draws: Iterable[Sample | Skip]) -> Iterator[Instance | Skip]:
         posed: Counter[tuple[str | None, int]] = Counter()

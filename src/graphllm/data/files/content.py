@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from graphllm.errors import UserError
 
 MAX_BYTES = 2**28
@@ -22,7 +24,7 @@ class Content:
     """
 
     names: list[str]
-    ends: Sequence[int]
+    ends: Sequence[int] | np.ndarray
     directed: bool | None = None
     attributes: dict[str, dict[int, Any]] = field(default_factory=dict)
     set_aside: list[str] = field(default_factory=list)

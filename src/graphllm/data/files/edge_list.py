@@ -1,18 +1,21 @@
 """Edge lists: SNAP, CSV and TSV."""
 
 import re
-from array import array
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
 from graphllm.data.files.content import Content, fault
+from graphllm.data.files.numbering import Numbering
 from graphllm.data.files.table import Row, column_named, find_separator, rows
 
 _SOURCES = {"source", "src", "from", "node1", "id1", "fromnodeid", "sourceid", "sourcenode"}
 _TARGETS = {"target", "dst", "to", "node2", "id2", "tonodeid", "targetid", "targetnode"}
 _TARGETS |= {"dest", "destination"}
+_BLANK = ("", "-")
 _ROWS_ABOVE = 20
+_CHUNK = 256
+_RUN_TOGETHER = re.compile(r"\d+(?:[,;]| +#.*|\s+\d+)")
 _NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d*)?(?:e[+-]?\d+)?", re.IGNORECASE)
 _SAY_WHICH = "set header (data.header in a run) to true or false."
 
@@ -22,14 +25,32 @@ def read_edge_list(text: str, path: Path, header: bool | None) -> Content:
     separator = find_separator(text)
     every = rows(text, separator, path)
     top = list(islice(every, _ROWS_ABOVE))
+    _refuse_a_matrix(top, path)
+    top = _commented_header(text, separator, top) + top
     start, columns, titles = _find_start(top, header)
     content = _collect(chain(top[start:], every), columns, titles, separator, path)
     if start:
         content.set_aside.append(f"a heading up to line {top[start - 1][0]}")
     if header is None and titles is None and len(content.ends) > 2:
         _refuse_a_possible_header(content, top[start], path)
-    _refuse_twin_spellings(content.names, path)
+    _refuse_odd_names(content.names, path)
     return content
+
+
+def _refuse_a_matrix(top: list[Row], path: Path) -> None:
+    body = [cells for _, cells in top[1:]]
+    if len(body) > 1 and all(len(cells) > 2 and {*cells[1:]} <= {"0", "1"} for cells in body):
+        raise fault(path, top[0][0], "this is a matrix of 0 and 1; save it as Matrix Market.")
+
+
+def _commented_header(text: str, separator: str | None, top: list[Row]) -> list[Row]:
+    """A comment just above the data that names as many columns as the data has."""
+    if not top or not 1 < top[0][0] <= _ROWS_ABOVE:
+        return []
+    line = top[0][0] - 1
+    cells = text.split("\n", line)[line - 1].lstrip("#% ").split(separator)
+    named = None not in (column_named(cells, _SOURCES), column_named(cells, _TARGETS))
+    return [(line, cells)] if named and len(cells) == len(top[0][1]) > 2 else []
 
 
 def _find_start(
@@ -40,6 +61,12 @@ def _find_start(
         source, target = column_named(cells, _SOURCES), column_named(cells, _TARGETS)
         if source is not None and target is not None:
             return place + 1, (source, target), cells
+
+    # pandas and R write a first column of row numbers.
+    first_row = top[0][1] if top and header is not False else []
+    is_index = first_row[2:] and first_row[0].lower() in ("", "id", "index")
+    if is_index and all(cells[0].isdecimal() for _, cells in top[1:]) and top[1:]:
+        return 1, (1, 2), first_row
 
     filled = [[cell for cell in cells if cell] for _, cells in top]
     is_title = [len(cells) < 2 and not _NUMBER.fullmatch(cells[0]) for cells in filled]
@@ -69,19 +96,32 @@ def _collect(
     separator: str | None,
     path: Path,
 ) -> Content:
-    index: dict[str, int] = {}
-    ends, widths = array("q"), set()
+    numbering, widths = Numbering(), set[int]()
     source, target = columns
-    for line, cells in data:
-        if cells == titles:  # files that were joined repeat their header
-            continue
-        if len(cells) <= max(columns) or not (cells[source] and cells[target]):
-            raise fault(path, line, "an edge needs two nodes; mend the row, or start it with #.")
-        if len(cells) > 2:
-            widths.add(len(cells) if separator else _width_by_blanks(cells, widths, path, line))
-        ends.append(index.setdefault(cells[source], len(index)))
-        ends.append(index.setdefault(cells[target], len(index)))
-    return Content(list(index), ends, set_aside=["further columns, such as weights"] * bool(widths))
+    while chunk := list(islice(data, _CHUNK)):
+        names: list[str] = []
+        for line, cells in chunk:
+            if cells == titles:  # files that were joined repeat their header
+                continue
+            if len(cells) <= max(columns) or cells[source] in _BLANK or cells[target] in _BLANK:
+                raise fault(
+                    path, line, "an edge needs two nodes; mend the row, or start it with #."
+                )
+            if len(cells) > 2:
+                widths.add(len(cells) if separator else _width_by_blanks(cells, widths, path, line))
+            names += cells[source], cells[target]
+        numbering.add(names)
+        if titles is None and len({len(cells) for _, cells in chunk}) > 1:
+            _refuse_lists_of_neighbors(chunk, set(names), path)
+    return Content(
+        *numbering.result(), set_aside=["further columns, such as weights"] * bool(widths)
+    )
+
+
+def _refuse_lists_of_neighbors(chunk: list[Row], names: set[str], path: Path) -> None:
+    for line, cells in chunk:
+        if cells[2:] and cells[2] in names and not _NUMBER.fullmatch(cells[2]):
+            raise fault(path, line, f"{cells[2]} is a third node; write one edge on a line.")
 
 
 def _width_by_blanks(cells: list[str], widths: set[int], path: Path, line: int) -> int:
@@ -105,12 +145,15 @@ def _refuse_a_possible_header(content: Content, row: Row, path: Path) -> None:
     if ends[1] != 1 or 1 in ends[2:]:
         return
     counts = [str(len(names) - 2 + (0 in ends[2:])), str(len(ends) // 2 - 1)]
-    is_wordy = 0 not in ends[2:] and not any(map(_NUMBER.fullmatch, names[:2]))
+    is_words = not any(map(_NUMBER.fullmatch, names[:2])) or names[0].count(" ") > 1
+    is_wordy = is_words and 0 not in ends[2:]
     if is_wordy or (names[:2] == counts and len(ends) > 12):
         raise fault(path, row[0], f"{names[0]}, {names[1]} is a header or an edge; {_SAY_WHICH}")
 
 
-def _refuse_twin_spellings(names: list[str], path: Path) -> None:
+def _refuse_odd_names(names: list[str], path: Path) -> None:
+    if odd := next(filter(_RUN_TOGETHER.fullmatch, names), None):
+        raise fault(path, None, f"a node would be called {odd!r}; use one separator throughout.")
     whole = {name[:-2] for name in names if name.endswith(".0") and name[:-2].isdecimal()}
     if twins := whole.intersection(names):
         name = min(twins)

@@ -28,7 +28,9 @@ def read_graphml(text: str, path: Path) -> Content:
     graph = nx.parse_graphml(as_text, force_multigraph=True)
     if "None" in graph and "None" not in text:
         raise fault(path, None, "a node has no id, or an edge lacks an end; give each one.")
-    return _from_networkx(graph, list(graph))
+    # igraph numbers its ids, and keeps the names in an attribute.
+    is_numbered = all(re.fullmatch(r"n\d+", node) for node in graph)
+    return _from_networkx(graph, "name" if is_numbered else None)
 
 
 def read_gml(text: str, path: Path) -> Content:
@@ -38,9 +40,7 @@ def read_gml(text: str, path: Path) -> Content:
             r"\bgraph\s*\[", r"\g<0> multigraph 1 ", re.sub(r"\bmultigraph\s+0", "", text), count=1
         )
     graph = nx.parse_gml(text, label=None)
-    labels = [label for _, label in graph.nodes(data="label")]
-    usable = None not in labels and len(set(map(str, labels))) == len(labels)
-    return _from_networkx(graph, labels if usable else list(graph))
+    return _from_networkx(graph, "label")
 
 
 def read_matrix_market(text: str, path: Path) -> Content:
@@ -100,15 +100,18 @@ def _name(value: Any) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-def _from_networkx(graph: nx.Graph, names: list[Any]) -> Content:
+def _from_networkx(graph: nx.Graph, name_attribute: str | None) -> Content:
+    own = [data.get(name_attribute) for _, data in graph.nodes(data=True)]
+    usable = None not in own and len(set(map(str, own))) == len(own)
+    names = own if usable else list(graph)
     index = {node: place for place, node in enumerate(graph)}
     ends = [index[node] for edge in graph.edges() for node in edge]
     extra = any(data.keys() - {"id"} for *_, data in graph.edges(data=True))
     defaults = graph.graph.get("node_default", {})
     attributes = _by_attribute(defaults | data for _, data in graph.nodes(data=True))
-    return Content(
-        [*map(str, names)], ends, graph.is_directed(), attributes, ["edge attributes"] * extra
-    )
+    aside = ["edge attributes"] * extra
+    aside += [f"{name_attribute}s, as not every node has its own"] * (any(own) and not usable)
+    return Content([*map(str, names)], ends, graph.is_directed(), attributes, aside)
 
 
 def _by_attribute(nodes: Iterable[Mapping[str, Any]]) -> dict[str, dict[int, Any]]:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from torch_geometric.data import Data
 
 from graphllm.data.files import libraries
@@ -75,9 +77,12 @@ def read_with_attributes(
     names, pairs = content.names, np.asarray(content.ends, dtype=np.int64).reshape(-1, 2)
     if is_directed and content.directed is False:
         pairs = np.concatenate([pairs, pairs[:, ::-1]])
-    if kind == "an edge list" and all(name.isdecimal() for name in names):
-        order = sorted(range(len(names)), key=lambda node: (len(names[node]), names[node]))
-        names, pairs = [names[node] for node in order], np.argsort(order)[pairs]
+    digits = "".join(names)
+    if not (digits.isascii() and digits.isdecimal()):
+        _warn_of_lookalikes(names, path)
+    elif kind == "an edge list":
+        order = np.argsort(np.fromiter(map(float, names), float), kind="stable")
+        names, pairs = [names[node] for node in order.tolist()], np.argsort(order)[pairs]
     edges, dropped = _simple(pairs, len(names), is_directed)
 
     aside = [
@@ -94,6 +99,16 @@ def read_with_attributes(
     return make_graph(edges, names, is_directed), content.attributes
 
 
+def _warn_of_lookalikes(names: list[str], path: Path) -> None:
+    """Names are taken exactly, but these may be slips."""
+    seen: dict[str, str] = {}
+    for name in names:
+        plain = name if name.isascii() else unicodedata.normalize("NFKC", name)
+        if (other := seen.setdefault(plain.casefold().rstrip("."), name)) != name:
+            log.warning(f"{path.name}: {other!a} and {name!a} look alike, and are two nodes.")
+            return
+
+
 def _format_of(path: Path, text: str) -> tuple[str, Reader] | None:
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     by_text = (k for k, (*_, start) in _FORMATS.items() if re.search(start, text[:4096], re.M))
@@ -105,8 +120,9 @@ def _format_of(path: Path, text: str) -> tuple[str, Reader] | None:
 def _simple(pairs: np.ndarray, num_nodes: int, directed: bool) -> tuple[np.ndarray, list[str]]:
     """Each edge once, in written order, and words for what was dropped."""
     links = pairs[pairs[:, 0] != pairs[:, 1]]
-    keys = (links if directed else np.sort(links, axis=1)) @ [num_nodes, 1]
-    edges = links[np.sort(np.unique(keys, return_index=True)[1])]
+    u, v = links.T
+    keys = u * num_nodes + v if directed else np.minimum(u, v) * num_nodes + np.maximum(u, v)
+    edges = links[~pd.Index(keys).duplicated()]
     counts = {
         "self-loops": len(pairs) - len(links),
         "repeated edges" if directed else "repeated or reversed edges": len(links) - len(edges),

@@ -1,5 +1,6 @@
 """`data=file`: samples of a user's graph, or the whole of it."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -11,19 +12,21 @@ from pydantic import Field
 from torch_geometric.data import Data
 from torch_geometric.utils import to_undirected
 
-from graphllm.data.files.content import MAX_BYTES, fault
+from graphllm.data.files.content import fault
+from graphllm.data.files.node_column import read_node_column
 from graphllm.data.files.reader import read_with_attributes
-from graphllm.data.files.table import column_named, find_separator, rows
+from graphllm.data.graphs import indices_of
 from graphllm.data.sampling import NO_CLASS, SampledSource
 from graphllm.data.settings import Split
 from graphllm.data.source import Sample
-from graphllm.data.text_files import read_text
 from graphllm.errors import UserError, suggest
 from graphllm.hashing import seeded
 
+log = logging.getLogger(__name__)
+
 _SPLITS = {"train": "train", "training": "train", "val": "val", "valid": "val"}
 _SPLITS |= {"validation": "val", "test": "test", "testing": "test"}
-_NODE_COLUMNS = {"node", "nodeid", "id", "name"}
+_NO_CLASS_WORDS = {"na", "n/a", "nan", "null", "-1", "?"}
 _MOST_CLASSES = 1000
 
 
@@ -54,10 +57,16 @@ class FileGraph(SampledSource):
         return bool(self.class_attribute or self.class_file)
 
     def load(self) -> Data:
-        read, classes = self._content[0], self._classes()
+        read = self._content[0]
+        classes = {
+            v: name for v, name in self._classes().items() if name.lower() not in _NO_CLASS_WORDS
+        }
         names = sorted(set(classes.values()))
         if len(names) > _MOST_CLASSES or not names:
             raise UserError(f"The nodes have {len(names):,} classes; give 1 to {_MOST_CLASSES:,}.")
+        if self._has_classes:
+            some = ", ".join(names[:8]) + ", ..." * (len(names) > 8)
+            log.info(f"{len(classes):,} of {read.num_nodes:,} nodes have a class: {some}")
         vars(self)["class_names"] = tuple(names)  # a setting of other sources, and here a finding
         code = {name: index for index, name in enumerate(names)} | {None: NO_CLASS}
         graph = Data(
@@ -68,6 +77,8 @@ class FileGraph(SampledSource):
             directed=False,
         )
         sides = self._sides_from_file() if self.split_file else self._drawn_sides(classes)
+        if self.target is not None:  # so that no example or trained arm sees its class
+            sides |= dict.fromkeys(indices_of(read, [self.target]), self.split)
         for split in ("train", "val", "test"):
             graph[f"{split}_mask"] = torch.tensor(
                 [sides.get(v) == split for v in range(len(graph.y))]
@@ -80,7 +91,7 @@ class FileGraph(SampledSource):
         if self.class_attribute and self.class_file:
             raise UserError("data.class_attribute and data.class_file are both set; keep one.")
         if self.class_file:
-            found = self._column(self.class_file, {"class", "label", "category"})
+            found = self._column(self.class_file, ["class", "modularityclass", "category", "label"])
             return {node: value for node, (_, value) in found.items()}
         if self.class_attribute is None:
             return dict.fromkeys(range(graph.num_nodes), "")
@@ -110,38 +121,21 @@ class FileGraph(SampledSource):
         return sides
 
     def _sides_from_file(self) -> dict[int, str]:
-        found = self._column(str(self.split_file), {"split", "set"})
+        found = self._column(str(self.split_file), ["split", "set"])
         for line, side in found.values():
             if side.lower() not in _SPLITS:
                 cause = f"{side} is no split; write train, val or test."
                 raise fault(Path(str(self.split_file)), line, cause)
         return {node: _SPLITS[side.lower()] for node, (_, side) in found.items()}
 
-    def _column(self, file: str, titles: set[str]) -> dict[int, tuple[int, str]]:
-        """From a table of nodes and values: each node's line and value, where it has one."""
-        path = Path(file).expanduser()
-        text = read_text(path, MAX_BYTES)
-        index = {name: node for node, name in enumerate(self._content[0].node_names)}
-        found: dict[int, tuple[int, str]] = {}
-        separator, key, value = find_separator(text), 0, 1
-        for line, cells in rows(text, separator, path):
-            if not found and (named := column_named(cells, titles)) is not None:
-                key, value = column_named(cells, _NODE_COLUMNS) or int(named == 0), named
-                continue
-            cells += [""] * max(key, value)
-            if cells[key] not in index:
-                if not found and line <= 5 and not cells[key].isdecimal():
-                    continue  # a title, or a header of other words
-                raise fault(path, line, f"the graph has no node {cells[key]!r}; mend the row.")
-            if found.setdefault(index[cells[key]], (line, cells[value]))[1] != cells[value]:
-                raise fault(path, line, f"node {cells[key]} has another value above; keep one.")
-        return {node: entry for node, entry in found.items() if entry[1]}
+    def _column(self, file: str, titles: Sequence[str]) -> dict[int, tuple[int, str]]:
+        return read_node_column(Path(file).expanduser(), self._content[0].node_names, titles)
 
     def _roots(self, split: Split, size: int, per_size: int) -> list[int]:
         if self.target is not None and split == self.split:
-            node = {name: v for v, name in enumerate(self.graph.node_names)}.get(self.target)
-            if node is None or self.graph.y[node] == NO_CLASS:
-                raise UserError(f"The graph has no node {self.target!r} with a class; name one.")
+            [node] = indices_of(self.graph, [self.target])
+            if self.graph.y[node] == NO_CLASS:
+                raise UserError(f"Node {self.target} has no class; name one that has.")
             return [node]
         if not self.mask(split).any() and split != self.split:
             return []
