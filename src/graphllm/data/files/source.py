@@ -107,7 +107,8 @@ class FileGraph(SampledSource):
         """The same shares of each class, whatever the order of the file."""
         if self.train_share + self.val_share >= 1:
             raise UserError("data.train_share and data.val_share leave no test nodes; lower them.")
-        names, sides = self._content[0].node_names, {}
+        names = self._content[0].node_names
+        sides: dict[int, str] = {}
         members: dict[str, list[int]] = {}
         for node in sorted(classes, key=names.__getitem__):
             members.setdefault(classes[node], []).append(node)
