@@ -279,3 +279,15 @@ def test_the_real_graphs_run(evaluate, real_data, data, folder):
     evaluate(f"data={data}", f"data.root={real_data(folder)}", "limit=5", whole)
     assert [row["num_nodes"] for row in rows("run/instances.jsonl")] == [10, 20, 30, 40, 50]
     assert [found["n"] for found in arms().values()] == [5] * 5
+
+
+def test_an_arm_stored_without_the_newer_settings_stays_in_the_table(evaluate, asked):
+    evaluate()
+    file = Path("run/config.yaml")
+    config = yaml.safe_load(file.read_text())
+    for key in ("show_text", "text_words"):
+        del config["arm_definitions"]["tlg_a"]["encoder"][key]
+    file.write_text(yaml.safe_dump(config))
+    asked.clear()
+    evaluate("encoder=cl_owl")
+    assert (asked, arms()["tlg_a"]["n"]) == ([], 4)
