@@ -24,6 +24,7 @@ class Monitor(TrainerCallback):
         self._tracker = tracker
         self._scorer = scorer
         self._warned: set[str] = set()
+        self._progress = tqdm(disable=True)
 
     def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         self._progress = tqdm(
@@ -63,5 +64,5 @@ class Monitor(TrainerCallback):
                     self._warned.add(problem)
                     log.warning(f"\nwarning: {advice}")
 
-    def on_train_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+    def close(self) -> None:
         self._progress.close()

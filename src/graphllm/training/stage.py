@@ -57,7 +57,10 @@ class Stage:
         resume = last_checkpoint(checkpoints)
         if resume and trainer.is_world_process_zero():
             log.info(f"Resuming {self.name} from {resume}.")
-        trainer.train(resume_from_checkpoint=str(resume) if resume else None)
+        try:
+            trainer.train(resume_from_checkpoint=str(resume) if resume else None)
+        finally:
+            trainer.pop_callback(Monitor).close()  # or its bar would follow an error's line
 
         steps = [entry for entry in trainer.state.log_history if "loss" in entry]
         if result is not None:

@@ -69,7 +69,7 @@ def read_with_attributes(
         raise fault(path, None, cause) from None
     if not content.names:
         raise fault(path, None, f"it has no nodes when read as {kind}; give a graph.")
-    if len(set(content.names)) < len(content.names):
+    if kind != "an edge list" and len(set(content.names)) < len(content.names):
         [(name, _)] = Counter(content.names).most_common(1)
         raise fault(path, None, f"two nodes are called {name!r}; give each its own name.")
 
