@@ -52,7 +52,7 @@ def _one_graph(job: Job) -> Source:
     source, query = job.source, job.settings.ask.query
     changes: dict = {"sizes": source.sizes[:1]}
     if isinstance(source, FileGraph):
-        changes |= {"per_size": 1, "target": source.target}
+        changes["per_size"] = 1
         if not any(item.startswith(("data.sizes=", "data.whole=")) for item in job.overrides):
             changes["whole"] = True
         if query and (not changes.get("whole") or "node_class" in job.settings.task):

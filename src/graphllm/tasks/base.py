@@ -9,6 +9,7 @@ from random import Random
 from typing import ClassVar, Literal
 
 from graphllm.data.source import Sample, Skip
+from graphllm.errors import UserError
 from graphllm.presets import Configured
 
 Answer = bool | int | str | list[int]
@@ -50,4 +51,4 @@ class Task(Configured):
 
     def pose_about(self, sample: Sample, query: list[int]) -> Question:
         """The question about `query_size` nodes that the user names."""
-        raise NotImplementedError
+        raise UserError(f"{type(self).__name__} draws its own query; leave ask.query out.")
