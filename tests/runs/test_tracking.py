@@ -1,7 +1,6 @@
 import json
 import sys
 from pathlib import Path
-from unittest.mock import Mock
 
 import pytest
 import wandb
@@ -9,7 +8,10 @@ import wandb
 from graphllm.runs.tracking import WandbSettings, tracking
 from tests.support.builders import metrics
 from tests.support.fake_api import failure
+from tests.support.fake_wandb import FakeWandb
 from tests.support.wandb_files import read_offline_run
+
+KEY = "0" * 40
 
 
 @pytest.fixture(autouse=True)
@@ -49,20 +51,45 @@ def test_a_failed_job_is_a_failed_run(cli, api):
     assert read_offline_run("run")["exit"].exit.exit_code == 1
 
 
+@pytest.fixture
+def server(monkeypatch):
+    with FakeWandb() as server:
+        monkeypatch.setenv("WANDB_BASE_URL", server.url)
+        monkeypatch.setenv("WANDB_API_KEY", KEY)
+        yield server
+
+
+def logged_offline(folder):
+    """Log through `tracking`, and return the id of the offline run that holds it."""
+    with tracking(WandbSettings(), {}, folder, None) as tracker:
+        tracker.log({"accuracy": 0.5}, [])
+    [offline] = folder.glob("wandb/offline-run-*")
+    log = read_offline_run(offline)
+    assert values(log["history"].history.item)["accuracy"] == 0.5
+    return log["run"].run.run_id
+
+
 @pytest.mark.parametrize("login", ["variable", "netrc"])
-def test_a_login_goes_online_and_offline_if_that_fails(tmp_path, monkeypatch, login):
-    if login == "variable":
-        monkeypatch.setenv("WANDB_API_KEY", "0" * 40)
-    else:
-        (tmp_path / "netrc").write_text(f"machine api.wandb.ai login user password {'0' * 40}\n")
-    modes = []
+def test_a_refused_key_goes_offline(server, tmp_path, monkeypatch, caplog, login):
+    if login == "netrc":
+        monkeypatch.delenv("WANDB_API_KEY")
+        host = server.url.removeprefix("http://")
+        (tmp_path / "netrc").write_text(f"machine {host} login user password {KEY}\n")
+    server.knows_key = False
+    assert logged_offline(tmp_path) == (tmp_path / "wandb/run-id").read_text()
+    assert server.queries
+    assert "wandb cannot go online" in caplog.text
 
-    def init(mode, **settings):
-        modes.append(mode)
-        if mode == "online":
-            raise wandb.errors.CommError("no route")
-        return Mock(offline=True, dir="run/files")
 
-    monkeypatch.setattr(wandb, "init", init)
-    with tracking(WandbSettings(), {}, tmp_path, None):
-        assert modes == ["online", "offline"]
+def test_a_server_that_is_down_goes_offline(server, tmp_path, monkeypatch):
+    with FakeWandb() as gone:
+        monkeypatch.setenv("WANDB_BASE_URL", gone.url)
+    monkeypatch.setenv("WANDB_HTTP_TIMEOUT", "1")
+    assert logged_offline(tmp_path) == (tmp_path / "wandb/run-id").read_text()
+
+
+def test_a_refused_run_goes_offline(server, tmp_path, caplog):
+    logged_offline(tmp_path)
+    run_id = (tmp_path / "wandb/run-id").read_text()
+    assert any(run_id in query for query in server.queries)
+    assert "wandb cannot go online" in caplog.text

@@ -57,11 +57,15 @@ def _table(rows: Iterable[Mapping[str, Any]]) -> Any:
     return wandb.Table(list(shown[0]) if shown else [], [list(row.values()) for row in shown])
 
 
+def _new_id() -> str:
+    return uuid.uuid4().hex[:16]
+
+
 def _run_id(folder: Path) -> str:
     file = folder / "wandb" / "run-id"
     if not file.is_file():
         file.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(file, [uuid.uuid4().hex[:16]])
+        write_atomically(file, [_new_id()])
     return file.read_text().strip()
 
 
@@ -80,7 +84,7 @@ def tracking(
     outside_slurm = "SLURM_JOB_ID" not in os.environ
     wants_online = settings.mode == "online" or (settings.mode == "auto" and outside_slurm)
 
-    def start(mode: Literal["online", "offline"]) -> Any:
+    def start(mode: Literal["online", "offline"], run_id: str) -> Any:
         return wandb.init(
             project=settings.project,
             entity=settings.entity,
@@ -96,14 +100,16 @@ def tracking(
             settings=wandb.Settings(console="off", silent=True),
         )
 
-    run = None
+    run, offline_id = None, run_id
     try:
-        if wants_online and wandb.login(prompt=False, verify=False):
-            run = start("online")
+        # Verifying finds a dead network in ten seconds, where starting a run would take ninety.
+        if wants_online and wandb.login(prompt=False, verify=True):
+            offline_id = _new_id()  # wandb holds on to the id of a run that fails to start
+            run = start("online", run_id)
     except wandb.Error as error:
         log.warning(f"wandb cannot go online ({first_line(error)}).")
     try:
-        run = run or start("offline")
+        run = run or start("offline", offline_id)
     except wandb.Error as error:
         raise UserError(
             f"wandb did not start ({first_line(error)}); mend its settings, or set "
