@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.support.loopback import DeadEndProxy
+
 os.environ.update(
     HF_HUB_DISABLE_TELEMETRY="1",
     HF_HUB_DISABLE_UPDATE_CHECK="1",
@@ -16,13 +18,20 @@ os.environ.update(
 )
 settings.register_profile("graphllm", deadline=None, derandomize=True)
 settings.load_profile("graphllm")
+PRIVATE = ("OPENAI_", "WANDB_API", "WANDB_BASE_URL", "WANDB_IDENTITY", "GRAPHLLM_API", "SLURM_JOB")
+
+
+@pytest.fixture(scope="session")
+def dead_end():
+    with DeadEndProxy() as proxy:
+        yield proxy
 
 
 @pytest.fixture(autouse=True)
-def isolated(request, tmp_path, monkeypatch):
+def isolated(request, tmp_path, monkeypatch, dead_end):
     """Keep every test away from the user's keys, caches and logins, and off the network."""
     for name in list(os.environ):
-        if name.startswith(("OPENAI_", "WANDB_API", "WANDB_IDENTITY", "GRAPHLLM_API", "SLURM_JOB")):
+        if name.startswith(PRIVATE):
             monkeypatch.delenv(name)
     for name in ("WANDB_CACHE_DIR", "WANDB_DATA_DIR", "WANDB_CONFIG_DIR", "TIKTOKEN_CACHE_DIR"):
         monkeypatch.setenv(name, str(tmp_path / name.lower()))
@@ -30,9 +39,16 @@ def isolated(request, tmp_path, monkeypatch):
     monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
     monkeypatch.setenv("GRAPHLLM_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.chdir(tmp_path)
     if not request.node.get_closest_marker("real_model"):
         monkeypatch.setattr(socket, "getaddrinfo", _loopback_only(socket.getaddrinfo))
+        # Child processes, such as wandb's, resolve names themselves, but they obey a proxy.
+        for name in ("http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"):
+            monkeypatch.setenv(name, dead_end.url)
+    dead_end.wanted.clear()
+    yield
+    assert not dead_end.wanted, "A test tried to leave this machine"
 
 
 def _loopback_only(resolve):

@@ -61,3 +61,20 @@ class _FileHandler(Handler):
 
     def do_HEAD(self):
         self.reply(404)
+
+
+class DeadEndProxy(LoopbackServer):
+    """A proxy that forwards nothing, and notes in `wanted` what it was asked for."""
+
+    def __init__(self):
+        super().__init__(_DeadEndHandler)
+        self.wanted = []
+
+
+class _DeadEndHandler(Handler):
+    def refuse(self):
+        self.server.wanted.append(self.path)
+        self.close_connection = True
+        self.reply(403)
+
+    do_CONNECT = do_GET = do_HEAD = do_POST = do_PUT = refuse
