@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -153,19 +154,24 @@ class Job:
 
         settings, around = resolve_arm(name, definition, self._config)
         method = build(f"arms.{name}", settings)
+        if isinstance(method, NodeMethod):
+            # An arm that only the folder remembers must not start hours of training unasked.
+            method = method.using(replace(self.resources, may_train=name in self.arms))
         if around is None:
-            bound: Any = method.using(self.resources) if isinstance(method, NodeMethod) else method
-            return bound
+            return method
         if around.wl not in self._labelers:
             self._labelers[around.wl] = Labeler(self.source, around.wl)
         return Prompter(method, around, self._labelers[around.wl])
 
     def checked_method(self, name: str, definition: Definition) -> Asker | Baseline:
-        """As `method`, once it has had its chance to refuse this run's data and model."""
         method = self.method(name, definition)
+        self.check_method(method)
+        return method
+
+    def check_method(self, method: Asker | Baseline) -> None:
+        """Give it the chance to refuse this run's data and model."""
         if self.tasks_for(method):
             method.check(self.workload)
-        return method
 
     def tasks_for(self, method: Asker | Baseline) -> list[str]:
         tasks, instances = self.workload.tasks, self.workload.instances

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
-from typing import Any, cast
+from typing import Any
 
 from graphllm.analysis.tables import table
 from graphllm.commands.job import Job
@@ -21,8 +21,9 @@ def run(job: Job) -> None:
     folder = job.folder
     plans: list[Plan] = []
     for name, definition in job.arms.items():
-        if isinstance(job.method(name, definition), Asker):
-            plans += job.plans(name, cast(Asker, job.checked_method(name, definition)))
+        if isinstance(method := job.method(name, definition), Asker):
+            job.check_method(method)
+            plans += job.plans(name, method)
     job.claim_folder()
 
     first_task = next(iter(job.workload.tasks))

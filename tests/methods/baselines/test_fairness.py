@@ -89,6 +89,16 @@ def test_a_rerun_trains_and_embeds_nothing(cli, karate, karate_files, monkeypatc
     assert again.out.split("Report:")[0] == first.out.split("Spent")[0]
 
 
+def test_an_earlier_arm_is_never_trained_unasked(cli, karate):
+    cli(*karate, "baseline=gcn", *QUICK["gcn"])
+    cli(*karate, "baseline=majority")
+    assert list(metrics("run")["tasks"]["node_class"]["arms"]) == ["gcn", "majority"]
+
+    elsewhere = cli(*karate, "baseline=majority", "cache_dir=empty")
+    assert "Training " not in elsewhere.err
+    assert "arm gcn is left out: no saved weights" in elsewhere.err
+
+
 def test_other_settings_seeds_or_a_damaged_file_train_again(karate, caplog):
     def trains(*overrides):
         caplog.clear()

@@ -104,6 +104,11 @@ class TrainedBaseline(NodeMethod, Baseline):
         name, key = type(self).__name__.lower(), self._weights_key(source)
 
         def fit() -> Weights:
+            if not self._resources.may_train:
+                raise UserError(
+                    "no saved weights fit this device and these settings; name it in the command "
+                    "to train it again."
+                )
             log.info(f"Training {name}; its weights go to {store.path(name, key) or 'memory'}.")
             with torch.random.fork_rng(devices=range(torch.cuda.device_count())):
                 torch.manual_seed(self._resources.seed)

@@ -36,6 +36,7 @@ class Resources:
     store: Store
     text_encoder: str
     backend: Callable[[], Backend]
+    may_train: bool = True
 
     @cached_property
     def embed(self) -> SentenceEncoder:
