@@ -114,6 +114,13 @@ def test_classes_and_the_split_come_from_files(cli):
         ([*OFFICE, "data.sizes=[4]"], "set data.class_attribute"),
         ([*OFFICE, "command=ask", "task=cycle", "ask.query=[Zed]"], "no node 'Zed'"),
         ([*OFFICE, "command=ask", "task=max_flow", "ask.query=[Ada]"], "2 different nodes"),
+        (
+            [
+                *("command=ask", "experiment=regraph_reformulate", "encoder=edge_list"),
+                "task.reformulate.targets=[edge_list]",
+            ],
+            "the format that edge_list has already",
+        ),
     ],
 )
 def test_mistakes(cli, api, overrides, cause):
@@ -159,6 +166,15 @@ def test_asking_in_free_text_and_drawing_the_refinement(cli, tiny_model):
     assert re.search(r"Color\(Hal\):red\n\nWho is most central\?\n\[reply of tiny", outcome.out)
     rounds = re.findall(r"round (\d): (\d)", Path("out/wl.svg").read_text())
     assert rounds == [("0", "1"), ("1", "3"), ("2", "6"), ("3", "7")]
+
+
+def test_free_text_shows_the_labels_that_a_task_would(cli, api):
+    def labels(*overrides):
+        out = cli("command=ask", "data.sizes=[6]", *api.overrides, *overrides).out
+        return re.findall(r"WL\(\d+\):(\d+)", out)
+
+    in_graph = labels("wl.scope=graph", "ask.question=Why")
+    assert in_graph == labels("wl.scope=graph") != labels("ask.question=Why")
 
 
 @pytest.mark.parametrize("experiment", ["node_cls", "graph_reasoning", "invariance"])

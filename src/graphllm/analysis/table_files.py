@@ -8,6 +8,7 @@ from typing import Any
 
 from tabulate import tabulate
 
+from graphllm.analysis.tables import columns_of
 from graphllm.files import replacing, write_atomically
 
 Table = Sequence[Mapping[str, Any]]
@@ -55,10 +56,6 @@ def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, An
         writer = csv.writer(file)
         writer.writerow(columns)
         writer.writerows([_as_text(row.get(column)) for column in columns] for row in rows)
-
-
-def columns_of(rows: Table) -> list[str]:
-    return list(dict.fromkeys(key for row in rows for key in row))
 
 
 def _as_text(value: Any) -> Any:

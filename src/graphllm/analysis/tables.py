@@ -14,9 +14,13 @@ Arms = Mapping[str, Mapping[str, Any]]
 Rows = list[dict[str, Any]]
 
 
+def columns_of(rows: Sequence[Mapping[str, object]]) -> list[str]:
+    return list(dict.fromkeys(key for row in rows for key in row))
+
+
 def table(rows: Sequence[Mapping[str, object]]) -> str:
     """Rows under their keys: the first column and verdicts to the left, the rest to the right."""
-    columns = list(dict.fromkeys(key for row in rows for key in row))
+    columns = columns_of(rows)
     return tabulate(
         [[row.get(column, MISSING) for column in columns] for row in rows],
         columns,

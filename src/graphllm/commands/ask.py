@@ -5,7 +5,6 @@ from pathlib import Path
 
 from torch_geometric.data import Data
 
-from graphllm.analysis.page.gallery import answer_text
 from graphllm.analysis.refinement_figure import refinement_figure
 from graphllm.commands.job import Job
 from graphllm.data.files.source import FileGraph
@@ -28,7 +27,7 @@ def run(job: Job) -> None:
             raise UserError("These data settings give no graph; loosen them.")
         _draw(sample.graph, ask.draw)
         for name, prompter in _prompters(job):
-            _converse(job, name, prompter.free_request(sample.graph, ask.question, ask.query))
+            _converse(job, name, prompter.free_request(sample, ask.question, ask.query))
         return
 
     if len(job.settings.task) > 1:
@@ -39,11 +38,15 @@ def run(job: Job) -> None:
     _draw(workload.instances[task_name][0].graph, ask.draw)
     decoding = decoding_for(task_name, task, job.backend)
     for name, prompter in _prompters(job):
-        instance = prompter.instances(workload, task_name)[0]
+        instance = next(iter(prompter.instances(workload, task_name)), None)
+        if instance is None:
+            raise UserError(
+                f"{task_name} asks only for the format that {name} has already; choose another "
+                "encoder or target."
+            )
         reply = _converse(job, name, next(prompter.requests(workload, task_name, decoding)))
         graded = prompter.grade(reply, task, instance)
-        gold = "any format" if instance.gold is None else answer_text(instance.gold, instance)
-        answer = answer_text(graded.prediction, instance)
+        answer, gold = instance.describe(graded.prediction), instance.describe_gold()
         print(f"\nAnswer: {answer}. Gold: {gold}. Outcome: {outcome_of(reply, graded)}.")
 
 

@@ -11,7 +11,6 @@ from graphllm.analysis import table_files, tables
 from graphllm.analysis.charts import accuracy_figure, chart_figure, charts_of
 from graphllm.analysis.merging import confounders, merge
 from graphllm.analysis.page.build import write_page
-from graphllm.analysis.page.gallery import answer_text
 from graphllm.analysis.pivot import Pivot
 from graphllm.analysis.plotting import save_figure
 from graphllm.analysis.regraph_figures import regraph_figures
@@ -148,7 +147,7 @@ def _write_tables(out: Path, pivot: Pivot, sections: Sequence[Section]) -> None:
     ]:
         table_files.write_markdown(out / f"{name}.md", rows, notes)
         table_files.write_latex(out / f"{name}.tex", rows, notes)
-        table_files.write_csv(out / f"{name}.csv", table_files.columns_of(lines), lines)
+        table_files.write_csv(out / f"{name}.csv", tables.columns_of(lines), lines)
 
 
 def _record_line(row: Row) -> dict[str, Any]:
@@ -158,10 +157,8 @@ def _record_line(row: Row) -> dict[str, Any]:
         "repeat": record.repeat,
         "size": instance.size,
         "query": ", ".join(instance.graph.node_names[node] for node in instance.query),
-        "gold": None if instance.gold is None else answer_text(instance.gold, instance),
-        "prediction": None
-        if record.prediction is None
-        else answer_text(record.prediction, instance),
+        "gold": None if instance.gold is None else instance.describe(instance.gold),
+        "prediction": None if record.prediction is None else instance.describe(record.prediction),
         "outcome": record.outcome,
         "prompt_tokens": record.prompt_tokens,
         "reply": record.reply,

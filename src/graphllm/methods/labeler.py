@@ -8,7 +8,7 @@ from torch_geometric.data import Data
 
 from graphllm.data.graphs import batch_of
 from graphllm.data.sampling import SampledSource
-from graphllm.data.source import Source
+from graphllm.data.source import Sample, Source
 from graphllm.devices import pick_device
 from graphllm.encoders.scene import Labels
 from graphllm.errors import UserError
@@ -35,13 +35,20 @@ class Labeler:
 
     def __call__(self, instances: Sequence[Instance]) -> list[Labels]:
         if self._settings.scope == "graph":
-            whole = self._whole_graph
-            return [Labels(whole.values[item.source_nodes], whole.span) for item in instances]
+            return [self._in_whole_graph(item.source_nodes) for item in instances]
         new = {
             item.graph_id: item.graph for item in instances if item.graph_id not in self._by_graph
         }
         self._by_graph.update(zip(new, self._label(list(new.values())), strict=True))
         return [self._by_graph[item.graph_id] for item in instances]
+
+    def of_sample(self, sample: Sample) -> Labels:
+        if self._settings.scope == "graph":
+            return self._in_whole_graph(sample.source_nodes)
+        return next(self._label([sample.graph]))
+
+    def _in_whole_graph(self, nodes: list[int] | None) -> Labels:
+        return Labels(self._whole_graph.values[nodes], self._whole_graph.span)
 
     @cached_property
     def _whole_graph(self) -> Labels:

@@ -3,26 +3,22 @@
 from collections.abc import Iterator, Sequence
 from typing import cast
 
-from torch_geometric.data import Data
-
-from graphllm.data.graphs import batch_of, indices_of
-from graphllm.data.source import Source
+from graphllm.data.graphs import indices_of
+from graphllm.data.source import Sample, Source
 from graphllm.encoders.base import Encoder
-from graphllm.encoders.formats.base import Format
-from graphllm.encoders.formats.text import REWRITE_FORMATS, can_hold, write_graph
-from graphllm.encoders.plain import FormatEncoder, named_graph
-from graphllm.encoders.scene import Labels, write_scene
+from graphllm.encoders.plain import FormatEncoder
+from graphllm.encoders.scene import write_scene
 from graphllm.encoders.wording import Wording
 from graphllm.errors import UserError
 from graphllm.llm.base import Backend, Message, Reply, Request
+from graphllm.methods.answers import Answers
 from graphllm.methods.base import Asker, Given, mean_visible
 from graphllm.methods.labeler import Labeler
 from graphllm.methods.settings import PromptSettings
 from graphllm.tasks.base import Answer, Task
-from graphllm.tasks.grading import Grade, grade
+from graphllm.tasks.grading import Grade
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.workload import Workload
-from graphllm.wl.labels import ordered_wl
 
 
 def decoding_for(name: str, task: Task, backend: Backend) -> str:
@@ -49,12 +45,9 @@ class Prompter(Asker):
         self._settings = settings
         self._wording = Wording(settings.prompt)
         self._labeler = labeler
-
-    @property
-    def format(self) -> Format | None:
-        """The format of the graph in the prompts, if a rewrite can be compared with it."""
-        whole = isinstance(self._encoder, FormatEncoder) and self._settings.hops is None
-        return cast(FormatEncoder, self._encoder).format if whole else None
+        whole = isinstance(encoder, FormatEncoder) and settings.hops is None
+        self.format = cast(FormatEncoder, encoder).format if whole else None
+        self.answers = Answers(encoder, self._wording, self.format)
 
     def given(self, workload: Workload, task: str) -> Given:
         hops = self._settings.hops
@@ -83,17 +76,15 @@ class Prompter(Asker):
             text = "\n\n".join([contexts[classes], *examples, scene])
             messages = [*opening, {"role": "user", "content": text}]
             if decoding == "score":
-                messages.append({"role": "assistant", "content": self._lead(instance)})
-                yield Request(messages, tuple(self._choices(instance)))
+                messages.append({"role": "assistant", "content": self.answers.lead(instance)})
+                yield Request(messages, tuple(self.answers.choices(instance)))
             else:
                 yield Request(messages)
 
-    def free_request(self, graph: Data, question: str, query: Sequence[str] = ()) -> Request:
+    def free_request(self, sample: Sample, question: str, query: Sequence[str] = ()) -> Request:
         """A question in the user's own words, after the graph."""
-        wording, labels = self._wording, None
-        if self._encoder.uses_wl:
-            values = ordered_wl(*batch_of([graph]), num_rounds=self._settings.wl.rounds)
-            labels = Labels(values, int(values.max()))
+        wording, graph = self._wording, sample.graph
+        labels = self._labeler.of_sample(sample) if self._encoder.uses_wl else None
         nodes, hops = indices_of(graph, query), self._settings.hops
         scene = write_scene(self._encoder, wording, graph, nodes, hops=hops, labels=labels)
         text = "\n\n".join(filter(None, [self._encoder.legend(wording), scene, question]))
@@ -108,49 +99,7 @@ class Prompter(Asker):
         return self.grade(reply, task, instance).prediction
 
     def grade(self, reply: Reply, task: Task, instance: Instance) -> Grade:
-        if reply.text is None:
-            return Grade(None, correct=False)
-        if reply.scores is not None:
-            prediction = self._choices(instance)[reply.text]
-            return Grade(prediction, prediction == instance.gold)
-        return grade(
-            reply.text,
-            task,
-            instance.gold,
-            options=self.options(task, instance),
-            graph_text=self.graph_text(instance),
-            cut=reply.finish_reason == "length",
-        )
-
-    def options(self, task: Task, instance: Instance) -> Sequence[str] | None:
-        """The words that an answer is made of: class names, or node names."""
-        return self._names(instance) if task.answer_type == "nodes" else instance.options
-
-    def graph_text(self, instance: Instance) -> str | None:
-        return write_graph(named_graph(instance.graph), self.format) if self.format else None
-
-    def solution(self, task: Task, instance: Instance, rewrite: Format | None = None) -> str:
-        """A right reply. With `rewrite`, it first puts the graph in that format."""
-        wording, gold = self._wording, instance.gold
-        if task.answer_type == "graph":
-            format = cast(Format, instance.target or rewrite or self.other_formats(instance)[0])
-            return wording("rewrite.block", graph=write_graph(named_graph(instance.graph), format))
-        if isinstance(gold, bool):
-            gold = wording("answer.boolean.positive" if gold else "answer.boolean.negative")
-        elif isinstance(gold, list):
-            names = self._names(instance)
-            gold = wording("between_nodes").join(names[node] for node in gold)
-        answer = f"{self._lead(instance)}{gold}{wording.optional('answer.end')}"
-        if rewrite is None:
-            return answer
-        block = wording("rewrite.block", graph=write_graph(named_graph(instance.graph), rewrite))
-        return wording("rewrite.trace", block=block, answer=answer)
-
-    def other_formats(self, instance: Instance) -> list[Format]:
-        """The formats, apart from the prompt's, that the graph could be rewritten in."""
-        graph = named_graph(instance.graph)
-        others = [f for f in REWRITE_FORMATS if f != self.format and can_hold(graph, f)]
-        return others or ["graphml"]
+        return self.answers.grade(reply, task, instance)
 
     def _asks(self, instance: Instance) -> bool:
         return instance.target is None or instance.target != self.format
@@ -186,7 +135,7 @@ class Prompter(Asker):
 
     def _examples(self, workload: Workload, task: str) -> list[str]:
         examples = workload.examples(task, self._settings.shots, self._asks)
-        answers = (self.solution(workload.tasks[task], example) for example in examples)
+        answers = (self.answers.solution(workload.tasks[task], example) for example in examples)
         texts = [
             self._wording("examples.item", scene=scene, answer=answer)
             for scene, answer in zip(self._scenes(workload.source, examples), answers, strict=True)
@@ -223,22 +172,3 @@ class Prompter(Asker):
             else None
             for place, node in enumerate(instance.source_nodes or ())
         ]
-
-    def _names(self, instance: Instance) -> list[str]:
-        return self._encoder.name_nodes(instance.graph, self._wording)
-
-    def _lead(self, instance: Instance) -> str:
-        """An answer's line up to its value."""
-        if instance.options is None:
-            return self._wording("answer.lead")
-        names = self._names(instance)
-        return self._wording("answer.option.lead", node=",".join(names[v] for v in instance.query))
-
-    def _choices(self, instance: Instance) -> dict[str, Answer]:
-        """Each option's text and the answer that it stands for."""
-        if instance.options is not None:
-            return {option: option for option in instance.options}
-        return {
-            self._wording("answer.boolean.positive"): True,
-            self._wording("answer.boolean.negative"): False,
-        }

@@ -50,6 +50,18 @@ class Instance:
             return self.source_root
         return self.graph_id.partition(VARIANT_MARK)[0]
 
+    def describe(self, answer: Answer | None) -> str:
+        """An answer as a reader would want it, with nodes under their names."""
+        if isinstance(answer, list):
+            names = self.graph.node_names
+            return ", ".join(names[v] if 0 <= v < len(names) else "?" for v in answer)
+        if isinstance(answer, bool):
+            return "Yes" if answer else "No"
+        return "no answer" if answer is None else str(answer)
+
+    def describe_gold(self) -> str:
+        return "any format" if self.gold is None else self.describe(self.gold)
+
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> Self:
         names = row.get("node_names") or [str(node) for node in range(row["num_nodes"])]

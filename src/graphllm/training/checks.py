@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from importlib.util import find_spec
+from typing import Any
 
 from transformers import Trainer, TrainingArguments
 
 from graphllm.errors import UserError, first_line
 from graphllm.training.examples import Example
-from graphllm.training.rewards import REWARDS
+from graphllm.training.rewards import REWARDS, grade_all
 from graphllm.training.settings import TrainSettings
 
 
@@ -62,8 +63,8 @@ def check_questions(questions: Sequence[Example], train: TrainSettings) -> None:
                 "use prompt=regraph."
             )
         row = example.to_row() | {"task": example.task}
-        columns = {name: [value] * 2 for name, value in row.items()}
-        right, junk = REWARDS[train.reward]([example.trace(0), "junk"], **columns)
+        columns: dict[str, Any] = {name: [value] * 2 for name, value in row.items()}
+        right, junk = map(REWARDS[train.reward], grade_all([example.trace(0), "junk"], **columns))
         if (right, junk) != (1, 0):
             raise UserError(
                 f"A right reply to {example.instance.task} earns {right:g} and junk {junk:g}, "

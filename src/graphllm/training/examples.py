@@ -32,15 +32,15 @@ class Example:
             "prompt": self.messages,
             "task": self.instance.task,
             "gold": json.dumps(self.instance.gold),
-            "graph": self.prompter.graph_text(self.instance),
-            "options": list(self.prompter.options(self.task, self.instance) or ()),
+            "graph": self.prompter.answers.graph_text(self.instance),
+            "options": list(self.prompter.answers.options(self.task, self.instance) or ()),
         }
 
     def trace(self, seed: int) -> str:
         """A right reply, which rewrites the graph in another format, drawn at random."""
         rng = seeded("trace", seed, self.instance.id, self.prompter.format)
-        rewrite = rng.choice(self.prompter.other_formats(self.instance))
-        return self.prompter.solution(self.task, self.instance, rewrite)
+        rewrite = rng.choice(self.prompter.answers.other_formats(self.instance))
+        return self.prompter.answers.solution(self.task, self.instance, rewrite)
 
 
 def examples_of(workload: Workload, prompters: Sequence[Prompter]) -> list[Example]:

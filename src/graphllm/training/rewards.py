@@ -18,25 +18,24 @@ from graphllm.llm.base import Message
 from graphllm.tasks.grading import Grade, grade
 
 Completion = str | list[Message]
-Reward = Callable[..., list[float]]
+
+# What a graded completion earns, for each value of train.reward.
+REWARDS: dict[str, Callable[[Grade], float]] = {
+    "regraph": lambda one: one.rewrite.score if one.correct and one.rewrite else 0.0,
+    "accuracy": lambda one: float(one.correct),
+}
 
 
 def regraph_reward(
     completions: Sequence[Completion], graph: Sequence[str], **columns: Any
 ) -> list[float]:
     """A right answer earns its rewrite's `reformulation_score`, and a wrong one 0 (equation 2)."""
-    return [
-        one.rewrite.score if one.correct and one.rewrite else 0.0
-        for one in grade_all(completions, graph=graph, **columns)
-    ]
+    return list(map(REWARDS["regraph"], grade_all(completions, graph=graph, **columns)))
 
 
 def accuracy_reward(completions: Sequence[Completion], **columns: Any) -> list[float]:
     """A right answer earns 1, with or without a rewrite."""
-    return [float(one.correct) for one in grade_all(completions, **columns)]
-
-
-REWARDS: dict[str, Reward] = {"regraph": regraph_reward, "accuracy": accuracy_reward}
+    return list(map(REWARDS["accuracy"], grade_all(completions, **columns)))
 
 
 def grade_all(

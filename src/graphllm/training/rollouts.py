@@ -50,9 +50,9 @@ class RolloutScorer:
             "cut": cut,
             "copies": self._train.copies,
         }
-        rewards = REWARDS[self._train.reward](texts, **columns)
-
         grades = list(grade_all(texts, **columns))
+        rewards = list(map(REWARDS[self._train.reward], grades))
+
         columns["log_metric"](ACCURACY, fmean(one.correct for one in grades))
         scores = [one.rewrite.score if one.rewrite else 0 for one in grades]
         columns["log_metric"](REWRITE_SCORE, fmean(scores))

@@ -14,7 +14,7 @@ from matplotlib.ticker import MaxNLocator
 from graphllm.analysis import tables
 from graphllm.analysis.charts import Chart, charts_of, dodge
 from graphllm.analysis.metrics import group_order
-from graphllm.analysis.page.gallery import answer_text, as_script, gallery
+from graphllm.analysis.page.gallery import as_script, gallery
 from graphllm.analysis.plotting import color
 from graphllm.analysis.rows import Row
 from graphllm.analysis.sections import Section
@@ -121,7 +121,7 @@ def _confusion(section: Section) -> dict[str, Any] | None:
         return None
     if every[0].instance.gold is None:
         return None
-    golds = Counter(answer_text(row.instance.gold, row.instance) for row in every)
+    golds = Counter(row.instance.describe(row.instance.gold) for row in every)
     options = every[0].instance.options or ()
     frequent = [gold for gold, _ in golds.most_common(_MOST_ANSWERS)]
     frequent += [
@@ -129,7 +129,7 @@ def _confusion(section: Section) -> dict[str, Any] | None:
     ]
 
     def cell(row: Row) -> tuple[str, ...]:
-        texts = (answer_text(a, row.instance) for a in (row.instance.gold, row.record.prediction))
+        texts = map(row.instance.describe, (row.instance.gold, row.record.prediction))
         return tuple(text if text in (*frequent, "no answer") else _OTHER for text in texts)
 
     counts = {

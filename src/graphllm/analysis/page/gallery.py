@@ -9,7 +9,6 @@ from graphllm.analysis.rows import Row
 from graphllm.analysis.sections import Section
 from graphllm.data.graphs import batch_of, written_edges
 from graphllm.hashing import digest
-from graphllm.tasks.base import Answer
 from graphllm.tasks.instance import Instance
 from graphllm.wl.labels import ordered_wl
 
@@ -49,15 +48,6 @@ def as_script(value: Any) -> str:
     return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
 
 
-def answer_text(answer: Answer | None, instance: Instance) -> str:
-    if isinstance(answer, list):
-        names = instance.graph.node_names
-        return ", ".join(names[v] if 0 <= v < len(names) else "?" for v in answer)
-    if isinstance(answer, bool):
-        return "Yes" if answer else "No"
-    return "no answer" if answer is None else str(answer)
-
-
 def _in_turns(entries: list[Entry]) -> Iterator[Entry]:
     """Mostly disagreements, with a share of the others among them, wherever the list is cut."""
     queues: dict[bool, list[Entry]] = {True: [], False: []}
@@ -88,7 +78,7 @@ def _item(section: int, rows: list[tuple[str, Row]]) -> dict[str, Any]:
         "task": instance.task,
         "nodes": len(names),
         "query": [names[node] for node in instance.query],
-        "gold": "any format" if instance.gold is None else answer_text(instance.gold, instance),
+        "gold": instance.describe_gold(),
         "disagreement": _disagreement(rows),
         "graph": _graph(instance) if len(names) <= _MOST_NODES else None,
         "replies": [_reply(name, row, several_seeds) for name, row in rows],
@@ -116,7 +106,7 @@ def _reply(series: str, row: Row, several_seeds: bool) -> dict[str, Any]:
         "series": series,
         "detail": ", ".join(details),
         "outcome": record.outcome,
-        "prediction": _clipped(answer_text(record.prediction, row.instance)),
+        "prediction": _clipped(row.instance.describe(record.prediction)),
         "prompt": _clipped(prompt),
         "reply": _clipped(record.reply or record.error or ""),
         "scores": sorted((record.scores or {}).items(), key=lambda pair: -pair[1])[:8],

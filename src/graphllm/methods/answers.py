@@ -1,0 +1,90 @@
+"""The answers to an encoder's prompts: grading a model's, and writing a right one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import cast
+
+from graphllm.encoders.base import Encoder
+from graphllm.encoders.formats.base import Format
+from graphllm.encoders.formats.text import REWRITE_FORMATS, can_hold, write_graph
+from graphllm.encoders.plain import named_graph
+from graphllm.encoders.wording import Wording
+from graphllm.llm.base import Reply
+from graphllm.tasks.base import Answer, Task
+from graphllm.tasks.grading import Grade, grade
+from graphllm.tasks.instance import Instance
+
+
+@dataclass(frozen=True)
+class Answers:
+    """`format` is that of the graph in the prompts, if a rewrite can be compared with it."""
+
+    encoder: Encoder
+    wording: Wording
+    format: Format | None
+
+    def grade(self, reply: Reply, task: Task, instance: Instance) -> Grade:
+        if reply.text is None:
+            return Grade(None, correct=False)
+        if reply.scores is not None:
+            prediction = self.choices(instance)[reply.text]
+            return Grade(prediction, prediction == instance.gold)
+        return grade(
+            reply.text,
+            task,
+            instance.gold,
+            options=self.options(task, instance),
+            graph_text=self.graph_text(instance),
+            cut=reply.finish_reason == "length",
+        )
+
+    def options(self, task: Task, instance: Instance) -> Sequence[str] | None:
+        """The words that an answer is made of: class names, or node names."""
+        return self._names(instance) if task.answer_type == "nodes" else instance.options
+
+    def choices(self, instance: Instance) -> dict[str, Answer]:
+        """The text of each option to score, and the answer that it stands for."""
+        if instance.options is not None:
+            return {option: option for option in instance.options}
+        return {self._word_for(truth): truth for truth in (True, False)}
+
+    def graph_text(self, instance: Instance) -> str | None:
+        return write_graph(named_graph(instance.graph), self.format) if self.format else None
+
+    def lead(self, instance: Instance) -> str:
+        """An answer's line up to its value."""
+        if instance.options is None:
+            return self.wording("answer.lead")
+        names = self._names(instance)
+        return self.wording("answer.option.lead", node=",".join(names[v] for v in instance.query))
+
+    def solution(self, task: Task, instance: Instance, rewrite: Format | None = None) -> str:
+        """A right reply. With `rewrite`, it first puts the graph in that format."""
+        if task.answer_type == "graph":
+            format = instance.target or rewrite or self.other_formats(instance)[0]
+            return self._block(instance, cast(Format, format))
+        wording, gold = self.wording, instance.gold
+        if isinstance(gold, bool):
+            gold = self._word_for(gold)
+        elif isinstance(gold, list):
+            names = self._names(instance)
+            gold = wording("between_nodes").join(names[node] for node in gold)
+        answer = f"{self.lead(instance)}{gold}{wording.optional('answer.end')}"
+        if rewrite is None:
+            return answer
+        return wording("rewrite.trace", block=self._block(instance, rewrite), answer=answer)
+
+    def other_formats(self, instance: Instance) -> list[Format]:
+        """The formats, apart from the prompt's, that the graph could be rewritten in."""
+        graph = named_graph(instance.graph)
+        others = [f for f in REWRITE_FORMATS if f != self.format and can_hold(graph, f)]
+        return others or ["graphml"]
+
+    def _block(self, instance: Instance, format: Format) -> str:
+        return self.wording("rewrite.block", graph=write_graph(named_graph(instance.graph), format))
+
+    def _word_for(self, truth: bool) -> str:
+        return self.wording("answer.boolean.positive" if truth else "answer.boolean.negative")
+
+    def _names(self, instance: Instance) -> list[str]:
+        return self.encoder.name_nodes(instance.graph, self.wording)
