@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 import torch
 
+from graphllm import UserError
 from graphllm.runs.tracking import Tracker
 from graphllm.training.configs import grpo_config
 from graphllm.training.diagnosis import diagnose
@@ -34,11 +35,18 @@ def test_the_papers_preset_builds_its_trainer_config(processes, monkeypatch):
         "chat_template_kwargs": {"enable_thinking": True},
         "loss_type": "grpo",
         "beta": 0.04,
+        "model_init_kwargs": {"device_map": None},
         "top_p": 1.0,
         "top_k": 0,
         "vllm_importance_sampling_mode": "token_truncate",
     }
     assert {name: getattr(config, name) for name in expected} == expected
+
+
+def test_a_gpu_that_the_trainer_would_not_use_is_refused():
+    settings = job("experiment=regraph_train").settings
+    with pytest.raises(UserError, match="CUDA_VISIBLE_DEVICES=1"):
+        grpo_config(settings.train, settings.llm, torch.device("cuda:1"), 0, Path("out"))
 
 
 def missing(package):
@@ -61,6 +69,8 @@ def missing(package):
             "A step takes 2 prompts, and there are 1",
         ),
         (["+train.grpo.trainer.logging_steps=9"], "set by the run itself"),
+        (["+train.warmup.trainer.save_steps=0"], "set by the run itself"),
+        (["+train.grpo.trainer.use_vllm=true"], "set by the run itself"),
         (["train.fsdp=true"], "needs GPUs and torchrun"),
         (["data.split=test"], "test side"),
         (["encoder=tlg_a"], "in a known format"),

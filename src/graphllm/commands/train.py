@@ -1,5 +1,6 @@
 """`command=train`: a supervised warm-up, then GRPO, in one process or under torchrun."""
 
+import json
 import logging
 import os
 import shlex
@@ -142,7 +143,7 @@ def _print_summary(job: Job, summary: dict[str, dict[str, Any]], result: Path) -
 
 
 def _evaluation(job: Job, model: Path) -> list[str]:
-    """Overrides for the test side of the same data, under the same wording and limits."""
+    """Overrides for the test side of the same data, under the same wording and sampling."""
     llm = job.settings.llm
     same = ("data=", "data.", "task=", "encoder=", "prompt=", "prompt.")
     other_side = ("data.split=", "data.per_size=", "data.sizes=")
@@ -157,7 +158,11 @@ def _evaluation(job: Job, model: Path) -> list[str]:
         f"llm.model={model}",
         "llm.name=trained",
         f"llm.max_new_tokens={llm.max_new_tokens}",
-        *([] if llm.thinking is None else [f"llm.thinking={str(llm.thinking).lower()}"]),
+        *(
+            f"llm.{key}={json.dumps(value)}"
+            for key in ("thinking", "temperature", "top_p", "top_k")
+            if (value := getattr(llm, key)) != type(llm).model_fields[key].default
+        ),
     ]
 
 

@@ -1,5 +1,6 @@
 """From the settings of a run to TRL's configs. Making one loads no weights."""
 
+import logging
 import os
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,6 +11,8 @@ from trl import GRPOConfig, SFTConfig
 from graphllm.errors import UserError, first_line
 from graphllm.llm.settings import LLMSettings
 from graphllm.training.settings import StageSettings, TrainSettings
+
+log = logging.getLogger(__name__)
 
 Config = TypeVar("Config", GRPOConfig, SFTConfig)
 
@@ -47,6 +50,8 @@ def grpo_config(
         "scale_rewards": "group",
         "epsilon": 0.2,
         "beta": grpo.beta,
+        # For the KL term's model, which each process would otherwise spread over every GPU.
+        "model_init_kwargs": {"device_map": None},
         # Samples from a truncated distribution would bias the gradient.
         "temperature": grpo.temperature,
         "top_p": 1.0,
@@ -67,6 +72,11 @@ def _common(
     on_gpu = device.type == "cuda"
     if train.fsdp and not (on_gpu and "LOCAL_RANK" in os.environ):
         raise UserError("train.fsdp=true needs GPUs and torchrun; use both, or set it to false.")
+    if on_gpu and device.index:
+        raise UserError(
+            f"The trainer cannot be pointed to {device}; set CUDA_VISIBLE_DEVICES={device.index}, "
+            "and llm.device=cuda."
+        )
     memory: dict[str, Any] = {_CHECKPOINTING: train.activation_checkpointing}
     if train.fsdp:
         # FSDP's own checkpointing saves a gather in the backward pass.
@@ -96,9 +106,14 @@ def _common(
 def _config(kind: type[Config], stage: str, fields: dict[str, Any], train: TrainSettings) -> Config:
     fields |= getattr(train, stage).trainer
     try:
-        return kind(**fields)
+        config = kind(**fields)
     except (TypeError, ValueError) as error:
         raise UserError(
             f"TRL refuses the settings of train.{stage} ({first_line(error)}); mend "
             f"train.optimizer or train.{stage}.trainer."
         ) from None
+    if config.n_gpu > 1:
+        # The trainer would use nn.DataParallel, which TRL refuses.
+        log.warning(f"The {stage} uses one of {config.n_gpu} GPUs; torchrun would use them all.")
+        config._n_gpu = 1
+    return config

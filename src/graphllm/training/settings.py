@@ -16,7 +16,12 @@ from graphllm.encoders.formats.similarity import CopyRule
 from graphllm.errors import UserError
 from graphllm.presets import Configured
 
-_OWN_FIELDS = {"output_dir", "logging_steps", "logging_strategy", "max_steps"}
+# The run's checks and its monitor rely on these fields of TRL's configs.
+_OWN_FIELDS = {
+    *("output_dir", "logging_steps", "logging_strategy", "max_steps", "save_steps"),
+    *("per_device_train_batch_size", "gradient_accumulation_steps"),
+    *("num_generations", "use_vllm", "eval_strategy"),
+}
 
 
 def num_processes() -> int:
@@ -35,7 +40,10 @@ class StageSettings(Configured):
     @model_validator(mode="after")
     def _check_trainer(self) -> Self:
         if taken := sorted(_OWN_FIELDS & self.trainer.keys()):
-            raise UserError(f"A stage's trainer.{taken[0]} is set by the run itself; remove it.")
+            raise UserError(
+                f"A stage's trainer.{taken[0]} is set by the run itself; remove it, and see the "
+                "other keys of train."
+            )
         return self
 
     @property

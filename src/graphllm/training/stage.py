@@ -13,6 +13,7 @@ from peft import LoraConfig, PeftModel
 from transformers import PrinterCallback, set_seed
 from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 
+from graphllm.errors import UserError, first_line
 from graphllm.llm.chat import ChatTokenizer
 from graphllm.llm.weights import load_weights
 from graphllm.runs.tracking import Tracker
@@ -27,6 +28,10 @@ from graphllm.training.rollouts import RolloutScorer
 from graphllm.training.settings import TrainSettings
 
 log = logging.getLogger(__name__)
+# TRL says that it ignores these, but it does load the KL term's model with them.
+logging.getLogger("trl.trainer.grpo_trainer").addFilter(
+    lambda record: "`model_init_kwargs` will be ignored" not in record.getMessage()
+)
 
 
 @dataclass(frozen=True)
@@ -89,9 +94,16 @@ class Stage:
             "peft_config": lora,
             "callbacks": [Monitor(self.name, tracker, scorer), SealCheckpoints()],
         }
-        trainer = (
-            GRPOTrainer(reward_funcs=scorer, **arguments) if scorer else SFTTrainer(**arguments)
-        )
+        try:
+            trainer = (
+                GRPOTrainer(reward_funcs=scorer, **arguments) if scorer else SFTTrainer(**arguments)
+            )
+        except (ValueError, ImportError, NotImplementedError) as error:
+            if not getattr(self.train, self.name).trainer:
+                raise
+            raise UserError(
+                f"TRL refuses to start ({first_line(error)}); mend train.{self.name}.trainer."
+            ) from None
         trainer.remove_callback(PrinterCallback)
         return trainer
 
