@@ -145,6 +145,7 @@ VARIANTS = {
         "1 -> [7, 3, 2]\n3 -> [4]\n2 -> [10]",
         "1 → 7, 3, 2\n3 → 4\n2 → 10",
         "Adjacency List:\n- Node 1: [7, 3, 2]\n- Node 3: [4]\n- Node 2: [10]",
+        "Node 1: [Node 7, Node 3, Node 2]\nNode 3: [Node 4]\nNode 2: [Node 10]",
     ],
     "ascii_tree": [
         "1\n|-- 7\n|-- 3\n|   `-- 4\n`-- 2\n    `-- 10",

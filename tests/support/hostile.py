@@ -26,5 +26,6 @@ HOSTILE = {
     **{f"only {run!r}": _filled(run) for run in _RUNS},
     **{f"graph of {run!r}": f"<graph>1{_filled(run)}?</graph>" for run in _RUNS},
     **{f"graph from {run!r}": f"<graph>{_filled(run)}?</graph>" for run in _RUNS},
+    **{f"graph of {run!r} and a quote": f'<graph>{_filled(run)}"</graph>' for run in _RUNS},
     **{f"answer of {run!r}": f"<answer>1{_filled(run)}?</answer>" for run in _RUNS},
 }

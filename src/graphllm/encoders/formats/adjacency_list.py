@@ -21,6 +21,7 @@ _ROW = re.compile(
     rf"[\[({{]((?:[\s,]*+{NAME})*+)[\s,]*+[\])}}]"
     rf"|((?:[ \t,]*+{NAME})*+)[ \t,.∅-]*+(?=[\n;}}]|\Z))"
 )
+_NODE_WORD = re.compile(r"(?<![^\s,])node +(?=\w)", re.IGNORECASE)
 
 
 def write(graph: NamedGraph) -> str:
@@ -39,5 +40,10 @@ def read(text: str) -> NamedGraph | None:
     # "Note: see below" is prose, and "1: 7 3" is not.
     if any(match[3] and re.search(r"(?<!\S)[^\W\d]\w*+ ++\w", match[3]) for match in matches):
         return None
-    edges = ((node, other) for node, others in rows for other in names_in(others))
+    edges = ((node, other) for node, others in rows for other in _listed(others))
     return graph_of(edges, (node for node, _ in rows))
+
+
+def _listed(text: str) -> list[str]:
+    """`Node 7, Node 3` names two nodes. Text in quotes is a name as it stands."""
+    return names_in(text if '"' in text else _NODE_WORD.sub("", text))

@@ -33,7 +33,9 @@ _INTRODUCTION = re.compile(
     r"|\w++ = (?=[{\[]\s*+[\[(]|\{\s*+\S{1,40}?:)|root: \S++ *+\n|\(from, ?to\)\n|from: \[to\]\n)",
     re.IGNORECASE,
 )
-_REMARK = re.compile(r"(?<=[\])]) {1,9}(?:#|//)[^\n\"]*+$| ?\((?:root|leaf|no children)\) ?$", re.M)
+_REMARK = re.compile(
+    r"(?<=[\])]) {1,9}(?:#|//)[^\n\"]{0,120}+$| ?\((?:root|leaf|no children)\) ?$", re.M
+)
 _NODES_LINE = re.compile(rf"\s*+nodes:((?:[ ,\[{{]*+{NAME})*+)[ \]}}]*+\n", re.IGNORECASE)
 
 
