@@ -1,5 +1,6 @@
 import json
 import threading
+import time
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
@@ -160,6 +161,13 @@ def test_replies_in_flight_are_kept_when_the_quota_ends(api):
 
     api.respond = respond
     assert len(until_stopped(server(api, concurrency=4), 50, "quota")) == 4
+
+
+def test_no_request_runs_ahead_of_what_has_been_saved(api):
+    replies = server(api, concurrency=4).answer(questions(40))
+    for saved, _ in enumerate(replies):
+        time.sleep(0.02)  # a slow disk
+        assert len(api.bodies) <= saved + 4
 
 
 def test_no_server():

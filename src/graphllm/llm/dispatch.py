@@ -23,11 +23,12 @@ class _Batch:
     """The progress of one call of `Dispatcher.run`."""
 
     requests: Sequence[Request]
-    # Replies for the caller; None from each worker as it ends. Bounded, so that workers cannot
-    # run far ahead of what has been saved.
-    finished: Queue[tuple[int, Reply] | None]
+    # Replies for the caller; None from each worker as it ends.
+    finished: Queue[tuple[int, Reply] | None] = field(default_factory=Queue)
     stopping: Event = field(default_factory=Event)
     sent: int = 0
+    # Replies that the caller has yet to save. Each holds its place, so a kill loses no more.
+    unsaved: int = 0
     failure: Exception | None = None
 
 
@@ -49,15 +50,21 @@ class Dispatcher:
     def run(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
         """Yield replies as they come. Before an error is raised, those in flight are yielded."""
         workers = min(self._settings.concurrency, len(requests))
-        batch = _Batch(requests, Queue(workers))
+        batch = _Batch(requests)
         try:
             for _ in range(workers):
                 # A daemon, so that Ctrl-C does not wait for a slow server.
                 Thread(target=self._work, args=(batch,), daemon=True).start()
             for _ in range(workers):
-                yield from iter(batch.finished.get, None)
+                for result in iter(batch.finished.get, None):
+                    yield result
+                    with self._changed:
+                        batch.unsaved -= 1
+                        self._changed.notify_all()
         finally:
-            batch.stopping.set()
+            with self._changed:
+                batch.stopping.set()
+                self._changed.notify_all()
         if batch.failure:
             raise batch.failure
         if batch.sent < len(requests):
@@ -73,7 +80,6 @@ class Dispatcher:
             return self._affordable(0)
 
     def _work(self, batch: _Batch) -> None:
-        # A worker takes its next request itself, so that saving a reply delays no request.
         try:
             while (index := self._claim(batch)) is not None:
                 result: Reply | Exception
@@ -92,11 +98,12 @@ class Dispatcher:
         with self._changed:
             while not batch.stopping.is_set() and batch.sent < len(batch.requests):
                 worst_case = self._worst_case(batch.requests[batch.sent])
-                if len(self._reserved) < self._width and self._affordable(worst_case):
+                taken = len(self._reserved) + batch.unsaved
+                if taken < self._width and self._affordable(worst_case):
                     self._reserved[batch.sent] = worst_case
                     batch.sent += 1
                     return batch.sent - 1
-                if not self._reserved:
+                if not taken:
                     break
                 self._changed.wait()
         return None
@@ -109,6 +116,7 @@ class Dispatcher:
                 self._spent += cost
                 self._dearest = max(self._dearest, cost)
                 self._width = self._settings.concurrency
+                batch.unsaved += 1
             batch.failure = batch.failure or self._reason_to_stop(result)
             if batch.failure:
                 batch.stopping.set()
