@@ -11,9 +11,11 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
+from graphllm.commands.arguments import for_hydra
 from graphllm.commands.job import Job
-from graphllm.commands.launching import submits_jobs, with_flags_first
+from graphllm.commands.launching import submits_jobs
 from graphllm.commands.mistakes import explain, refuse
+from graphllm.commands.own_presets import put_own_presets_first
 from graphllm.errors import UserError
 from graphllm.presets import CONF_DIR
 
@@ -46,7 +48,8 @@ def main() -> None:
     os.environ["HYDRA_FULL_ERROR"] = "1"
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # prompts are not ASCII; some locales are
-    sys.argv[1:] = with_flags_first(sys.argv[1:])
+    sys.argv[1:] = for_hydra(sys.argv[1:])
+    put_own_presets_first()
     try:
         _run_job()
     except KeyboardInterrupt:

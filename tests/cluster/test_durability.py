@@ -4,7 +4,6 @@ import signal
 import time
 from collections import Counter
 from pathlib import Path
-from unittest.mock import Mock
 
 import pytest
 import torch
@@ -16,6 +15,7 @@ from graphllm.training.stage import Stage
 from tests.support.builders import latest_records, metrics, rows
 from tests.support.citation_files import planetoid_files
 from tests.support.fake_api import by_prompt, failure
+from tests.support.fake_wandb import FakeWandb
 from tests.support.loopback import FileServer
 from tests.support.processes import start_graphllm
 from tests.support.wandb_files import read_offline_run
@@ -157,15 +157,24 @@ def test_a_resumed_job_goes_on_in_its_wandb_run_and_one_command_syncs(cli, api, 
     time.sleep(1)  # wandb names a log by the second
     cli(*sweep)
 
-    commands = []
-    monkeypatch.setattr(
-        "subprocess.run", lambda command, **_: commands.append(command) or Mock(returncode=0)
-    )
+    with FakeWandb() as server:
+        monkeypatch.setenv("WANDB_BASE_URL", server.url)
+        monkeypatch.setenv("WANDB_API_KEY", "0" * 40)
+        refused = cli("command=sync", "report.runs=sweep", ok=False)
+    assert "4 of 4 logs were not uploaded" in refused.error
+
+    logs = []
+
+    def upload(command, **_):
+        logs.extend(command[4:])
+        for log in logs:
+            next(log.glob("*.wandb")).with_suffix(".wandb.synced").touch()
+
+    monkeypatch.setattr("subprocess.run", upload)
     cli("command=sync", "report.runs=sweep")
-    [(_, _, _, action, *logs)] = commands
-    attempts = [read_offline_run(Path(log)) for log in logs]
+    attempts = [read_offline_run(log) for log in logs]
     by_id = {}
     for attempt in attempts:
         by_id.setdefault(attempt["run"].run.run_id, []).append(attempt["exit"].exit.exit_code)
-    assert (action, sorted(by_id.values())) == ("sync", [[0, 0], [1, 0]])
+    assert sorted(by_id.values()) == [[0, 0], [1, 0]]
     assert {attempt["run"].run.run_group for attempt in attempts} == {"sweep"}

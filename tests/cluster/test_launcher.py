@@ -23,12 +23,27 @@ def test_the_launcher_is_refused_without_a_sweep(cli):
         (["data=karate,corra"], "job 1. There is no data 'corra'"),
         (["baseline=gcn", "baseline.gcn.dropout=2"], "job 0. arms.gcn.dropout=2 is not valid"),
         (["data=file", "data.path=nope.gml"], "job 0. data.path=nope.gml is not a file"),
+        (["report.against=typo"], "job 0. report.against=typo is no arm"),
+        (["encoder=[]", "baseline=neighbor_vote", "task=cycle"], "job 0. No arm applies"),
+        (["llm.model=./no/folder"], "job 0. llm.model=./no/folder is not a folder"),
         (["encoder=tlg_a,cl_owl"], "job 1. It would write to the folder of job 0"),
     ],
 )
 def test_every_jobs_config_is_checked_before_any_is_submitted(cli, overrides, cause):
     assert cause in cli("hydra/launcher=h100", "-m", *overrides, ok=False).error
     assert not Path("runs").exists()
+
+
+def test_a_report_tells_of_the_jobs_that_never_started(cli):
+    settings = ["encoder=[]", "hydra.sweep.dir=sweep"]
+    with pytest.raises(TypeError):  # where the jobs would have been submitted
+        cli("-m", "hydra/launcher=h100", *settings, "data.seed=0,1")
+    cli(*settings)
+    assert cli("command=report", "report.runs=sweep").out.count("has no records.jsonl") == 1
+
+
+def test_a_job_script_can_show_its_config(cli):
+    assert "name: compression" in cli("-m", "experiment=compression", "--cfg", "job").out
 
 
 @pytest.mark.skipif(not shutil.which("shellcheck"), reason="no shellcheck on PATH")

@@ -31,11 +31,17 @@ pytestmark = [
 
 
 @pytest.fixture(autouse=True)
-def site(monkeypatch):
+def site(monkeypatch, tmp_path):
     settings = {"GRAPHLLM_HOME": ROOT, "PYTHON": sys.executable, "SBATCH_PARTITION": "gpu"}
     settings |= {"OMP_NUM_THREADS": 1, "GLOO_SOCKET_IFNAME": "lo", "MASTER_ADDR": "127.0.0.1"}
     for name, value in settings.items():
         monkeypatch.setenv(name, str(value))
+    yield
+    # A failed test's jobs would keep the next test's in the queue.
+    queue = subprocess.check_output(["squeue", "--noheader", "--format=%A %Z"], text=True)
+    jobs = (line.split(maxsplit=1) for line in queue.splitlines())
+    if left := [job for job, folder in jobs if folder == str(tmp_path)]:
+        subprocess.run(["scancel", *left])
 
 
 def sbatch(*arguments, ok=True):

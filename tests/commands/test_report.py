@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -89,7 +90,9 @@ def test_models_are_compared_within_each_arm(report):
 
     assert "Pooled over every arm" in report("report.rows=model", "report.columns=[]").out
     [pooled, _] = metrics("out")["tasks"]["node_class"]["comparisons"]
-    assert (pooled["series"], pooled["n"], pooled["difference"]) == ("trained", 80, 0.25)
+    assert (pooled["series"], pooled["n"], pooled["difference"]) == ("trained", 40, 0.25)
+    pooled_away = report("report.rows=model", "report.columns=[]", "report.against=a", ok=False)
+    assert "add arm to report.rows" in pooled_away.error
     assert "did you mean base?" in report("report.against=bass", ok=False).error
 
 
@@ -122,6 +125,43 @@ def test_runs_with_other_settings_are_told_apart_and_repeats_count_once(report):
     assert verdicts() == {("a (hops=2)", "a (hops=1)"): "better"}
 
 
+def test_arms_are_compared_only_under_the_same_model_settings(report):
+    simple_run("all/1", {"a": 10, "b": 30}, identity={"llm.temperature": 0})
+    simple_run("all/2", {"a": 10}, identity={"llm.temperature": 1})
+    simple_run("all/3", {"c": 30}, identity={"llm.temperature": 2})
+    simple_run("all/4", {"vote": 10}, None, identity={"llm.temperature": 3})
+    report("report.against=a")
+    assert list(verdicts()) == [
+        ("m (temperature=0) / b", "a"),
+        ("m (temperature=0) / vote", "a"),
+        ("m (temperature=1) / vote", "a"),
+    ]
+
+
+def test_other_wording_or_weights_under_one_name_are_no_seeds(cli, api, report):
+    settings = [*api.overrides, "encoder=tlg_a", "baseline=majority", "limit=2"]
+    cli(*settings, "run_dir=all/1")
+    cli(*settings, "prompt.system=Guess", "seed=1", "run_dir=all/2")
+    cli(*settings, "+prompt.of_a_later_release=text", "seed=2", "run_dir=all/3")
+    report()
+    assert sorted(row[0][:15] for row in markdown()[1:]) == ["majority", *["tlg_a (wording="] * 2]
+
+    shutil.rmtree("all")
+    for seed, weights in enumerate(["aaaaaaaa", "bbbbbbbb"]):
+        folder = simple_run(f"all/{seed}", {"a": 10}, seed=seed)
+        with (folder / "config.yaml").open("a") as file:
+            file.write(f"model: {{fingerprint: {weights}}}\n")
+    report()
+    assert [row[0] for row in markdown()[1:]] == ["m (weights=#aaaaaa)", "m (weights=#bbbbbb)"]
+
+
+def test_a_failed_trial_does_not_replace_answers(report):
+    simple_run("all/full", {"a": 10})
+    simple_run("all/trial", {"a": 0}, count=4, record={"outcome": "error", "prediction": None})
+    assert "differ" not in report().out
+    assert metrics("out")["tasks"]["node_class"]["arms"]["a"]["outcomes"]["correct"] == 10
+
+
 def test_runs_that_share_no_instances_still_give_a_table(report):
     simple_run("all/1", {"a": 10}, "one")
     simple_run("all/2", {"a": 30}, "two", prefix="other")
@@ -143,6 +183,9 @@ def test_what_cannot_be_read_is_refused(report):
     assert "holds no records.jsonl" in report(ok=False).error
     simple_run("all", {"a": 1}, format=2)
     assert "has format 2" in report(ok=False).error
+    shutil.rmtree("all")
+    simple_run("all", {"a": 1}, record={"outcome": "skipped"})
+    assert "Line 1 of all/records.jsonl is not a record" in report(ok=False).error
     assert not Path("out").exists()
 
 
@@ -199,7 +242,7 @@ def test_what_could_mislead_is_pointed_out(report):
     outcome = report()
     assert "also differ in shots (0 or 4)" in outcome.out
     assert "Left out: all/5 has format 2" in outcome.out
-    assert "1 answers differ between runs" in outcome.err
+    assert "1 answers differ between all/3 and all/4" in Path("out/report.html").read_text()
     assert markdown()[1][2] == "37.5 ± 53.0 n=40/2"
 
 

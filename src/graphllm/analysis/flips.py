@@ -23,7 +23,8 @@ def flip_rates(rows: Sequence[Row]) -> dict[str, dict[str, Any]]:
     for kind, wanted in [("variants", True), ("repeats", False)]:
         own = [row for row in later if (row.instance.variant_of is not None) == wanted]
         if flipped := [_in_original_numbers(row) != first[origin(row)] for row in own]:
-            interval = accuracy_interval(flipped, [row.instance.cluster for row in own])
+            clusters = [(row.instance.dataset, row.instance.cluster) for row in own]
+            interval = accuracy_interval(flipped, clusters)
             rates[kind] = {"n": len(own), "rate": sum(flipped) / len(own), "ci": list(interval)}
     return rates
 

@@ -60,7 +60,7 @@ def _summary(pairs: Sequence[Pair], answer_type: AnswerType) -> dict[str, Any]:
     outcomes = Counter(record.outcome for _, record in pairs)
     scored = [(instance, record) for instance, record in pairs if record.scored]
     correct = [record.outcome == "correct" for _, record in scored]
-    clusters = [instance.cluster for instance, _ in scored]
+    clusters = [(instance.dataset, instance.cluster) for instance, _ in scored]
     answers = [(record.prediction, instance.gold) for instance, record in scored]
 
     errors: list[int]

@@ -17,7 +17,8 @@ class Row:
     """The names are those of a table, which may add settings to tell runs apart.
 
     Attributes:
-        unit: rows of two arms or models are paired where this is equal.
+        unit: rows of two arms or models are paired where this is equal: the instance's id, and
+            the row's value in each pooled dimension.
         given: what the arm had to go on, as metrics.json has it.
     """
 
@@ -31,6 +32,10 @@ class Row:
     seed: str
     unit: tuple[str, ...]
     given: dict | None = None
+
+    @property
+    def names(self) -> tuple[str, str, str, str]:
+        return self.task, self.dataset, self.model, self.arm
 
     @property
     def decoding(self) -> str | None:

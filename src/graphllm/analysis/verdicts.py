@@ -1,6 +1,6 @@
 """Each arm or model against a reference, in numbers and in plain words."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -36,11 +36,11 @@ def compare(contests: Sequence[Contest]) -> Iterator[tuple[Row, Comparison]]:
         found = {i: _difference(pair[2], metric) for i, pair in enumerate(pairs) if pair[2]}
         adjusted = dict(zip(found, paired.holm([d.p_value for d in found.values()]), strict=True))
         for i, (row, against, shared, left_out) in enumerate(pairs):
-            result = (
-                _result(found[i], adjusted[i], len(shared), len(found)) if shared else _NO_RESULT
-            )
+            # Where arms or models are pooled, one instance is paired several times.
+            n = len({own[0].instance.id for own, _ in shared})
+            result = _result(found[i], adjusted[i], n, len(found)) if shared else _NO_RESULT
             names = {"metric": metric, "arm": row.arm, "model": row.model, "against": against}
-            yield row, {**names, "n": len(shared), "left_out": dict(left_out), **result}
+            yield row, {**names, "n": n, "left_out": left_out, **result}
 
 
 _NO_RESULT = {
@@ -79,17 +79,17 @@ def _units(rows: Sequence[Row]) -> Units:
     return units
 
 
-def _pair_up(own: Units, reference: Units) -> tuple[list[tuple[list[Row], list[Row]]], Counter]:
+def _pair_up(own: Units, reference: Units) -> tuple[list[tuple[list[Row], list[Row]]], dict]:
     """The instances that both have scored, in a fixed order, and why the others are left out."""
-    shared, left_out = [], Counter[str]()
+    shared, left_out = [], defaultdict(set)
     for unit in sorted({*own, *reference}, key=str):
         if unit not in own or unit not in reference:
-            left_out["missing"] += 1
+            left_out["missing"].add(unit[0])
         elif failed := [row for row in own[unit] + reference[unit] if not row.record.scored]:
-            left_out[failed[0].record.outcome] += 1
+            left_out[failed[0].record.outcome].add(unit[0])
         else:
             shared.append((own[unit], reference[unit]))
-    return shared, left_out
+    return shared, {why: len(instances) for why, instances in left_out.items()}
 
 
 def _difference(shared: list[tuple[list[Row], list[Row]]], metric: str) -> paired.Difference:

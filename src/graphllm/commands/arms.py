@@ -18,6 +18,8 @@ from graphllm.presets import as_dict, checking, load_preset, names_a_file
 Definition = dict[str, dict[str, Any]]
 
 KINDS = ("encoder", "baseline")
+# An arm's value replaces the preset's, except that it changes single entries of these.
+_TABLES = {"graphtext": ("trees",), "ofa": ("recipes",)}
 _RUN_DEFAULTS = {key: f"${{{key}}}" for key in ("prompt", "hops", "shots", "wl")} | {
     "show_text": "${oc.select:show_text,null}",
     "text_words": "${oc.select:text_words,64}",
@@ -80,7 +82,7 @@ def _named_arm(name: str, arm: dict[str, Any]) -> Definition:
             raise UserError(f"arms.{name}: {preset} has no setting '{key}'; {suggest(key, known)}")
         if key in ("palette", "prompt") and isinstance(value, str) and "${" not in value:
             changes[key] = _preset(key, value)
-        elif isinstance(value, dict) and isinstance(defaults[key], dict):
+        elif key in _TABLES.get(preset, ()) and isinstance(value, dict):
             changes[key] = as_dict(cast(DictConfig, OmegaConf.merge(defaults[key], value)), False)
     return {kind: defaults | changes}
 

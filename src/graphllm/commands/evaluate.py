@@ -10,7 +10,7 @@ from tqdm import tqdm
 from graphllm.analysis.sections import check_reference
 from graphllm.commands.arms import Definition
 from graphllm.commands.job import Job
-from graphllm.commands.results import Results
+from graphllm.commands.results import Results, print_results, record_rows
 from graphllm.errors import UserError
 from graphllm.methods.base import Asker, Baseline
 from graphllm.nested import flatten
@@ -69,9 +69,9 @@ def run(job: Job) -> None:
                     methods = {name: arm.method for name, arm in arms.items()}
                     results = Results(job, methods, records, expected - len(records), spending)
                     results.write()
-                    results.show()
-                    tasks = results.metrics["tasks"]
-                    tracker.log({task: tasks[task]["arms"] for task in tasks}, results.wandb_rows())
+                    print_results(job, results.metrics, records, spending)
+                    by_task = {k: task["arms"] for k, task in results.metrics["tasks"].items()}
+                    tracker.log(by_task, record_rows(job, records))
             _refuse_only_errors(records)
 
 

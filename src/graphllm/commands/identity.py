@@ -19,7 +19,7 @@ _RESULT_SETTINGS = (
     *("llm.thinking", "llm.reasoning_effort", "llm.chat_template"),
 )
 _RESULT_SETTINGS_IF_CHANGED = ("context", "text_encoder", "text_words")
-FILE_SETTINGS = {"data.text", "data.features", "data.path", "data.class_file", "data.split_file"}
+_FILE_SETTINGS = ("text", "features", "path", "class_file", "split_file")
 # Sections whose keys belong to a plug-in count whole, less these.
 _RESULT_SECTIONS = ("data.", "task.", "llm.extra_body.", "train.")
 _NOT_RESULT_SETTINGS = (
@@ -41,11 +41,8 @@ def run_identity(settings: Settings) -> dict[str, Any]:
         and not key.endswith("._target_")
     }
     identity["llm.model"] = normpath(identity["llm.model"])
-    # A source from outside the package may have a setting of the same name.
-    ours = (settings.data.model_extra or {}).get("_target_", "").startswith("graphllm.")
-    for key in identity.keys() & FILE_SETTINGS if ours else ():
+    for key, file in data_files(settings).items():
         # By content, so that a file may move, and two of one name stay apart.
-        file = Path(identity[key]).expanduser()
         identity[key] = hash_file(file)[:12] if file.is_file() else file.name
     for key in _RESULT_SETTINGS_IF_CHANGED:
         if getattr(settings, key) != Settings.model_fields[key].default:
@@ -53,7 +50,21 @@ def run_identity(settings: Settings) -> dict[str, Any]:
     if settings.train is not None:
         # Here the arms are the training data, so they do change the result.
         identity["train.encoders"] = sorted([*settings.encoder, *settings.arms])
+        for stage in ("train.warmup", "train.grpo"):
+            # So that a run which ran out of memory resumes with smaller batches.
+            size = identity.pop(f"{stage}.batch_size") * identity.pop(f"{stage}.accumulation")
+            identity[f"{stage}.batch_size x accumulation"] = size
     return identity | {"task": sorted(settings.task), "llm": settings.llm.target.split(".")[-1]}
+
+
+def data_files(settings: Settings) -> dict[str, Path]:
+    """The user's files that the data set reads, by dotted key."""
+    data = settings.data.model_extra or {}
+    # A source from outside the package may have a setting of the same name.
+    if not data.get("_target_", "").startswith("graphllm."):
+        return {}
+    given = (key for key in _FILE_SETTINGS if data.get(key) is not None)
+    return {f"data.{key}": Path(str(data[key])).expanduser() for key in given}
 
 
 def run_path(settings: Settings) -> Path:

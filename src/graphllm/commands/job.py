@@ -15,10 +15,9 @@ from omegaconf import DictConfig
 from platformdirs import user_cache_path
 
 from graphllm.commands.arms import Definition, define_arms, resolve_arm
-from graphllm.commands.identity import FILE_SETTINGS, run_identity, run_path
+from graphllm.commands.identity import run_identity, run_path
 from graphllm.commands.mistakes import refuse_merged_presets
 from graphllm.commands.settings import Settings
-from graphllm.errors import UserError
 from graphllm.llm.base import Backend, Reply
 from graphllm.llm.cache import ReplyCache
 from graphllm.presets import as_dict, build, checking
@@ -120,17 +119,12 @@ class Job:
         """The reply from this run's folder, or else from the shared cache."""
         return self.folder.records.reply_to(key) or (self.cache.get(key) if self.cache else None)
 
-    def check_classes(self) -> None:
-        """Let each class check its settings, with no data, model or device."""
-        _ = self.folder
-        for key in sorted(FILE_SETTINGS):
-            file = getattr(self.source, key.removeprefix("data."), None)
-            if isinstance(file, str) and not Path(file).expanduser().exists():
-                raise UserError(f"{key}={file} is not a file; check the path.")
-        for name, task in self.settings.task.items():
-            build(f"task.{name}", task)
-        for name, definition in self.arms.items():
-            build(f"arms.{name}", resolve_arm(name, definition, self._config)[0])
+    def unbound_arms(self) -> dict[str, Any]:
+        """Each arm's encoder or baseline, made with no data, model or device."""
+        return {
+            name: build(f"arms.{name}", resolve_arm(name, definition, self._config)[0])
+            for name, definition in self.arms.items()
+        }
 
     @contextmanager
     def tracking(self) -> Iterator[Tracker]:
@@ -156,7 +150,8 @@ class Job:
         method = build(f"arms.{name}", settings)
         if isinstance(method, NodeMethod):
             # An arm that only the folder remembers must not start hours of training unasked.
-            method = method.using(replace(self.resources, may_train=name in self.arms))
+            may_train = name in self.arms and self.settings.command != "preview"
+            method = method.using(replace(self.resources, may_train=may_train))
         if around is None:
             return method
         if around.wl not in self._labelers:
@@ -164,26 +159,24 @@ class Job:
         return Prompter(method, around, self._labelers[around.wl])
 
     def checked_method(self, name: str, definition: Definition) -> Asker | Baseline:
+        """As `method`, once it has had its chance to refuse this run's data and model."""
         method = self.method(name, definition)
-        self.check_method(method)
-        return method
-
-    def check_method(self, method: Asker | Baseline) -> None:
-        """Give it the chance to refuse this run's data and model."""
         if self.tasks_for(method):
-            method.check(self.workload)
+            method.check_workload(self.workload)
+        return method
 
     def tasks_for(self, method: Asker | Baseline) -> list[str]:
         tasks, instances = self.workload.tasks, self.workload.instances
         return [name for name in tasks if instances[name] and method.applies_to(tasks[name])]
 
-    def plans(self, name: str, asker: Asker) -> list[Plan]:
+    def plans(self, name: str, prompter: Asker) -> list[Plan]:
         """What an arm has to ask, for each task."""
         from graphllm.runs.plan import Plan
 
         workload, repeats = self.workload, self.settings.repeats
         plans = (
-            Plan(name, asker, t, workload, self.backend, repeats) for t in self.tasks_for(asker)
+            Plan(name, prompter, task, workload, self.backend, repeats)
+            for task in self.tasks_for(prompter)
         )
         return [plan for plan in plans if plan.queries]
 

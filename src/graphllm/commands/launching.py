@@ -11,21 +11,17 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig
 
-from graphllm.commands.identity import run_path
+from graphllm.commands.identity import data_files, run_path
 from graphllm.commands.job import Job
 from graphllm.commands.mistakes import explain, refuse
 from graphllm.errors import UserError
+from graphllm.presets import build
+from graphllm.runs.finding import add_to_sweep
 
 
 def submits_jobs(launch: Any) -> bool:
     """Whether Hydra's config `launch` names a launcher of submitit's."""
     return "submitit" in launch.launcher._target_
-
-
-def with_flags_first(arguments: list[str]) -> list[str]:
-    """Hydra's parser takes no -m among the overrides, where a script's caller may put it."""
-    flags = [item for item in arguments if item in ("-m", "--multirun")]
-    return flags[:1] + [item for item in arguments if item not in flags]
 
 
 class CheckSweep(Callback):
@@ -35,13 +31,14 @@ class CheckSweep(Callback):
         if not submits_jobs(config.hydra):
             return
         jobs = list(_jobs_of(config))
-        taken: dict[Path, int] = {}
+        writers: dict[Path, int] = {}
         for number, overrides in enumerate(jobs):
             try:
                 job = Job(compose(config.hydra.job.config_name, overrides), overrides)
-                job.check_classes()
-                first = taken.setdefault(run_path(job.settings), number)
-                if first != number and job.settings.command in ("evaluate", "train"):
+                _check_without_running(job)
+                if job.settings.command not in ("evaluate", "train"):
+                    continue
+                if (first := writers.setdefault(run_path(job.settings), number)) != number:
                     raise UserError(
                         f"It would write to the folder of job {first} at the same time; give arms "
                         "as a list, as in encoder=[a,b], and leave run_dir unset."
@@ -50,11 +47,37 @@ class CheckSweep(Callback):
                 # Hydra turns a callback's exception into a warning, and submits all the same.
                 cause = explain(error, overrides) or repr(error)
                 refuse(f"Nothing was submitted, because of job {number}. {cause}")
+        # A report on the sweep can then tell of the jobs that never started.
+        for folder in writers:
+            add_to_sweep(Path(config.hydra.sweep.dir), folder)
         print(
             f"Submitting {len(jobs)} jobs, which go on if this command is stopped. Their logs: "
             f"{config.hydra.sweep.dir}/.submitit/",
             file=sys.stderr,
         )
+
+
+def _check_without_running(job: Job) -> None:
+    """Find what a login node can: it has no GPU, and should load neither data nor weights."""
+    from graphllm.analysis.sections import check_reference
+    from graphllm.methods.base import Baseline
+
+    settings, model = job.settings, str(job.settings.llm.model)
+    earlier = job.folder.stored_config().get("arm_definitions", {})
+    _ = job.source
+    for key, file in data_files(settings).items():
+        if not file.exists():
+            raise UserError(f"{key}={file} is not a file; check the path.")
+    tasks = [build(f"task.{name}", task) for name, task in settings.task.items()]
+    arms = job.unbound_arms().values()
+    is_path = model.startswith((".", "/", "~")) or model.count("/") > 1
+    if is_path and not settings.llm.base_url and not Path(model).expanduser().is_dir():
+        raise UserError(f"llm.model={model} is not a folder; check the path.")
+    if settings.command != "evaluate":
+        return
+    check_reference(settings.report.against, [*earlier | job.arms])
+    if all(isinstance(arm, Baseline) and not any(map(arm.applies_to, tasks)) for arm in arms):
+        raise UserError("No arm applies to these tasks; add an encoder, or baseline=majority.")
 
 
 def _jobs_of(config: DictConfig) -> Iterator[list[str]]:

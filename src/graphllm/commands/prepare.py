@@ -1,6 +1,7 @@
 """`command=prepare`: download the data and the models, so that later runs need no network."""
 
 from graphllm.commands.job import Job
+from graphllm.data.node_inputs import SourceWithInputs
 from graphllm.methods.base import Asker
 
 
@@ -9,8 +10,8 @@ def run(job: Job) -> None:
     print(f"Data ready: {job.source.name}")
     methods = [job.method(name, definition) for name, definition in job.arms.items()]
     for method in methods:
-        method.prepare()
-    if getattr(job.source, "text", None):
+        method.fetch_models()
+    if isinstance(job.source, SourceWithInputs) and job.source.text:
         job.resources.embed.prepare()
     if any(isinstance(method, Asker) for method in methods):
         job.backend.prepare()

@@ -21,8 +21,7 @@ def run(job: Job) -> None:
     folder = job.folder
     plans: list[Plan] = []
     for name, definition in job.arms.items():
-        if isinstance(method := job.method(name, definition), Asker):
-            job.check_method(method)
+        if isinstance(method := job.checked_method(name, definition), Asker):
             plans += job.plans(name, method)
     job.claim_folder()
 

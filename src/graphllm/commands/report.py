@@ -9,12 +9,13 @@ from typing import Any
 
 from graphllm.analysis import table_files, tables
 from graphllm.analysis.charts import accuracy_figure, chart_figure, charts_of
-from graphllm.analysis.merging import confounders, merge
+from graphllm.analysis.merging import merge
 from graphllm.analysis.page.build import write_page
 from graphllm.analysis.pivot import Pivot
 from graphllm.analysis.plotting import save_figure
 from graphllm.analysis.regraph_figures import regraph_figures
 from graphllm.analysis.rows import Row, values_of
+from graphllm.analysis.run_settings import confounders
 from graphllm.analysis.sections import Section, analyze
 from graphllm.commands.identity import run_path
 from graphllm.commands.job import Job
@@ -30,17 +31,24 @@ _FACTS = {"models": "model", "data": "dataset", "seeds": "seed"}
 
 def run(job: Job) -> None:
     settings = job.settings.report
-    paths = find_runs(settings.runs or [str(run_path(job.settings))])
+    warnings: list[str] = []
+    paths = find_runs(settings.runs or [str(run_path(job.settings))], warn=warnings.append)
     out = _output_folder(job, paths)
     runs, unread = _read_all(paths)
-    rows = merge(runs)
+    rows = merge(runs, warnings.append)
     if not rows:
         raise UserError("These runs have no records yet; run their commands first.")
 
     pivot = Pivot(rows, settings)
+    for dimension in {"arm", "model"}.intersection(pivot.pooled):
+        if settings.against in values_of(rows, dimension):
+            raise UserError(
+                f"report.against={settings.against} is pooled with the other {dimension}s; add "
+                f"{dimension} to report.rows."
+            )
     bins = job.settings.distance_bins or runs[0].config.get("distance_bins")
     sections = analyze(pivot.rows, settings.against, bins)
-    warnings = [*unread, *_warnings(runs, sections, settings.against)]
+    warnings += [*unread, *_warnings(runs, sections, settings.against)]
 
     out.mkdir(parents=True, exist_ok=True)
     _write_metrics(out / "metrics.json", [stored.path for stored in runs], sections)

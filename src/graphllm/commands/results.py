@@ -29,14 +29,15 @@ class Results:
         spending: Spending,
     ) -> None:
         self._job = job
+        self._records = records
         self._missing = missing
         self._spending = spending
-        self._rows = list(_rows(job, methods, records))
-        self._model = next((row.model for row in self._rows if row.asks_model), None)
+        rows = list(_rows(job, methods, records))
+        self._model = next((row.model for row in rows if row.asks_model), None)
         against = job.settings.report.against
         # A run that was stopped early may not have reached its reference.
-        against = against if against in values_of(self._rows, "arm") else None
-        self._sections = analyze(self._rows, against, job.settings.distance_bins)
+        against = against if against in values_of(rows, "arm") else None
+        self._sections = analyze(rows, against, job.settings.distance_bins)
 
     @property
     def metrics(self) -> dict[str, Any]:
@@ -70,56 +71,67 @@ class Results:
         title = f"{settings.name} on {settings.data.name}"
         order = list(job.workload.tasks)
         sections = sorted(self._sections, key=lambda section: order.index(section.task))
-        write_page(path / "report.html", title, sections, facts=facts, warnings=[*self._warnings()])
+        warnings = [*_warnings(self._records, self._missing)]
+        write_page(path / "report.html", title, sections, facts=facts, warnings=warnings)
 
-    def show(self) -> None:
-        job = self._job
-        for task, part in self.metrics["tasks"].items():
-            if arms := part["arms"]:
-                blocks = [task_heading(job, task, self._model), tables.results_table(arms)]
-                more = (tables.rewrite_rows(arms), tables.flip_rows(arms))
-                blocks += [tables.table(rows) for rows in more if rows]
-                blocks += [tables.breakdown_table(arms, d) or "" for d in job.settings.breakdown]
-                blocks.append(tables.verdicts_text(part["comparisons"]))
-                print("", "\n\n".join(filter(None, blocks)), sep="\n")
-        print("", *self._warnings(), sep="\n")
-        if self._spending.requests:
-            print(f"Spent: {self._spending}")
-        if figures := sorted(job.folder.path.glob("plots/*.png")):
-            print(f"Plots: {', '.join(map(str, figures))}")
-        print(f"Report: {job.folder.path / 'report.html'}")
-        print(f"Run folder: {job.folder.path}", flush=True)
 
-    def wandb_rows(self) -> Iterator[dict[str, Any]]:
-        """Flat rows in which each column has one type, as a wandb table needs."""
-        for instance, record in ((row.instance, row.record) for row in self._rows):
-            yield {
-                "instance": instance.id,
-                "task": instance.task,
-                "size": instance.size,
-                "arm": record.arm,
-                "repeat": record.repeat,
-                "gold": str(instance.gold),
-                "prediction": None if record.prediction is None else str(record.prediction),
-                "outcome": record.outcome,
-                "prompt": "\n\n".join(message["content"] for message in record.prompt),
-                "reply": record.reply,
-                "prompt_tokens": record.prompt_tokens,
-            }
+def summarize(
+    job: Job, records: Sequence[Record], missing: int, spending: Spending
+) -> dict[str, Any]:
+    """The content of metrics.json, less what each arm was given."""
+    return Results(job, {}, records, missing, spending).metrics
 
-    def _warnings(self) -> Iterator[str]:
-        records = [row.record for row in self._rows]
-        if too_long := sum(record.outcome == "too_long" for record in records):
-            yield (
-                f"{too_long:,} prompts leave no room for a reply in the context, and are not in n. "
-                "Lower data.sizes or hops, or for generation llm.max_new_tokens."
-            )
-        if errors := [record.error for record in records if record.outcome == "error"]:
-            yield (
-                f"{len(errors):,} requests failed ({errors[0]}), and are not in n. A rerun retries."
-            )
-        if self._missing:
-            yield f"Unfinished: {self._missing:,} replies are missing. A rerun asks for them."
+
+def print_results(
+    job: Job, metrics: dict[str, Any], records: Sequence[Record], spending: Spending
+) -> None:
+    for task, part in metrics["tasks"].items():
+        if arms := part["arms"]:
+            blocks = [task_heading(job, task, metrics["model"]), tables.results_table(arms)]
+            more = (tables.rewrite_rows(arms), tables.flip_rows(arms))
+            blocks += [tables.table(rows) for rows in more if rows]
+            blocks += [tables.breakdown_table(arms, d) or "" for d in job.settings.breakdown]
+            blocks.append(tables.verdicts_text(part.get("comparisons", ())))
+            print("", "\n\n".join(filter(None, blocks)), sep="\n")
+    print("", *_warnings(records, metrics["missing"]), sep="\n")
+    if spending.requests:
+        print(f"Spent: {spending}")
+    if figures := sorted(job.folder.path.glob("plots/*.png")):
+        print(f"Plots: {', '.join(map(str, figures))}")
+    if (page := job.folder.path / "report.html").is_file():
+        print(f"Report: {page}")
+    print(f"Run folder: {job.folder.path}", flush=True)
+
+
+def record_rows(job: Job, records: Sequence[Record]) -> Iterator[dict[str, Any]]:
+    """Flat rows in which each column has one type, as a wandb table needs."""
+    for row in _rows(job, {}, records):
+        instance, record = row.instance, row.record
+        yield {
+            "instance": instance.id,
+            "task": instance.task,
+            "size": instance.size,
+            "arm": record.arm,
+            "repeat": record.repeat,
+            "gold": str(instance.gold),
+            "prediction": None if record.prediction is None else str(record.prediction),
+            "outcome": record.outcome,
+            "prompt": "\n\n".join(message["content"] for message in record.prompt),
+            "reply": record.reply,
+            "prompt_tokens": record.prompt_tokens,
+        }
+
+
+def _warnings(records: Sequence[Record], missing: int) -> Iterator[str]:
+    if too_long := sum(record.outcome == "too_long" for record in records):
+        yield (
+            f"{too_long:,} prompts leave no room for a reply in the context, and are not in n. "
+            "Lower data.sizes or hops, or for generation llm.max_new_tokens."
+        )
+    if errors := [record.error for record in records if record.outcome == "error"]:
+        yield f"{len(errors):,} requests failed ({errors[0]}), and are not in n. A rerun retries."
+    if missing:
+        yield f"Unfinished: {missing:,} replies are missing. A rerun asks for them."
 
 
 def task_heading(job: Job, task: str, model: str | None) -> str:
@@ -139,7 +151,7 @@ def _rows(job: Job, methods: Mapping[str, Method], records: Sequence[Record]) ->
         for name, task in workload.tasks.items()
         for arm, method in methods.items()
         if isinstance(task, NodeClass) and method.applies_to(task)
-        if (own := method.given(workload, name))
+        if (own := method.describe_given(workload, name))
     }
     has_model = any(record.model for record in records) or any(
         g["decoding"] for g in given.values()

@@ -12,8 +12,13 @@ from graphllm.runs.finding import find_runs
 def run(job: Job) -> None:
     runs = find_runs(job.settings.report.runs or [str(run_path(job.settings))], "config.yaml")
     # By time within a run, whose attempts share one id and continue one another.
-    logs = [str(log) for folder in runs for log in sorted(folder.glob("wandb/offline-run-*"))]
+    logs = [log for folder in runs for log in sorted(folder.glob("wandb/offline-run-*"))]
     if not logs:
         raise UserError("These runs have no offline wandb logs; check report.runs.")
-    if subprocess.run([sys.executable, "-m", "wandb", "sync", *logs], check=False).returncode:
-        raise UserError("wandb could not upload every run; run `wandb login`, and sync again.")
+    subprocess.run([sys.executable, "-m", "wandb", "sync", *logs], check=False)
+    # wandb exits with 0 though an upload fails, but it marks the logs that arrived.
+    if failed := [log for log in logs if not any(log.glob("*.wandb.synced"))]:
+        raise UserError(
+            f"{len(failed):,} of {len(logs):,} logs were not uploaded, such as {failed[0]}; mend "
+            "what wandb reports above, or run `wandb login`, and sync again."
+        )

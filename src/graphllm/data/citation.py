@@ -23,11 +23,12 @@ from torch_geometric.io import read_planetoid_data
 from torch_geometric.utils import index_to_mask, remove_self_loops, to_undirected
 
 from graphllm.data.download import DownloadError, download, ensure_files
-from graphllm.data.sampling import NO_CLASS, SampledSource
+from graphllm.data.node_inputs import SourceWithInputs
+from graphllm.data.sampling import NO_CLASS
 from graphllm.errors import UserError, first_line
 
 
-class CitationGraph(SampledSource):
+class CitationGraph(SourceWithInputs):
     """A graph kept in `root/folder`, and fetched from `mirror` or `url` on first use.
 
     Copies of these graphs differ in their order of nodes and classes. The counts pin down the

@@ -5,10 +5,10 @@ import torch
 from torch_geometric.data import Data
 
 from graphllm.data.graphs import as_graph
-from graphllm.data.sampling import SampledSource
+from graphllm.data.node_inputs import SourceWithInputs
 
 
-class KarateClub(SampledSource):
+class KarateClub(SourceWithInputs):
     """34 members, each classed by the side they took when the club broke up.
 
     Of every four members in a row, the first is for training, the second for validation and the

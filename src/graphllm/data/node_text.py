@@ -53,7 +53,9 @@ def _node_and_text(fields: dict[str, Any], where: str) -> tuple[str, str | None]
     parts = [fields.get(key) for key in keys]
     if not all(isinstance(part, str | None) for part in parts):
         raise UserError(f"{where}: the text is not a string; give a string or null.")
-    return str(node).strip(), " ".join(" ".join(filter(None, parts)).split()) or None
+    # JSON can hold half of an emoji, where a text was cut. No tokenizer takes one.
+    text = re.sub("[\ud800-\udfff]", "\ufffd", " ".join(filter(None, parts)))
+    return str(node).strip(), " ".join(text.split()) or None
 
 
 def _json_rows(content: str, path: Path) -> Iterator[Row]:

@@ -1,12 +1,10 @@
 """Breadth-first samples of one large graph whose nodes have classes."""
 
-import logging
 import random
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import count, islice
-from pathlib import Path
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -16,14 +14,10 @@ from torch import Tensor
 from torch_geometric.data import Data
 
 from graphllm.data.graphs import Edge, numbered_graph
-from graphllm.data.node_text import read_node_text
 from graphllm.data.settings import Split, Targets, VisibleLabels, distinct
 from graphllm.data.source import Sample, Source
-from graphllm.data.tensor_files import read_matrix
 from graphllm.errors import UserError
 from graphllm.hashing import seeded
-
-log = logging.getLogger(__name__)
 
 NO_CLASS = -1
 
@@ -37,8 +31,6 @@ class SampledSource(Source):
         targets: "sample" draws `per_size` roots for each size. "all" takes every node of the
             split, also in components smaller than the size.
         class_descriptions: a sentence on each class, for OFA.
-        text: a file with a text for each node.
-        features: a file with a vector for each node.
     """
 
     # What to call the vectors in `graph.x`.
@@ -50,8 +42,6 @@ class SampledSource(Source):
     visible_labels: VisibleLabels = "all"
     targets: Targets = "sample"
     class_descriptions: tuple[str, ...] | None = None
-    text: str | None = None
-    features: str | None = None
 
     @abstractmethod
     def load(self) -> Data:
@@ -67,25 +57,16 @@ class SampledSource(Source):
 
     @cached_property
     def node_texts(self) -> list[str | None] | None:
-        """What `data.text` gives each node."""
-        if self.text is None:
-            return None
-        names = self.graph.get("node_names") or [str(node) for node in range(self.graph.num_nodes)]
-        texts = read_node_text(Path(self.text).expanduser(), names)
-        if missing := texts.count(None):
-            log.info(f"{missing:,} of {len(texts):,} nodes have no text; their vectors are zeros.")
-        return texts
+        """Each node's text, where the data set has any."""
+        return None
 
     @cached_property
     def file_features(self) -> Tensor | None:
-        """[N, F] the vectors of `data.features`."""
-        if self.features is None:
-            return None
-        path = Path(self.features).expanduser()
-        return read_matrix(path, "data.features", self.graph.num_nodes, "node")
+        """[N, F] vectors that the user gives, beside the data set's own."""
+        return None
 
     def prepare(self) -> None:
-        _ = self.graph, self.node_texts, self.file_features
+        _ = self.graph
 
     def mask(self, split: Split) -> Tensor:
         """[N] the nodes of `split` that have a class."""
@@ -96,7 +77,6 @@ class SampledSource(Source):
         return self.mask("train") if self.visible_labels == "train" else self.graph.y != NO_CLASS
 
     def draw(self, split: Split, sizes: Sequence[int], per_size: int) -> Iterator[Sample]:
-        self.prepare()
         shown, sizes = self._shown(split), self._sizes(sizes)
         roots = {size: self._roots(split, size, per_size) for size in sizes}
         for size in sizes:

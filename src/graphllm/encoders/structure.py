@@ -15,7 +15,7 @@ from graphllm.presets import Configured
 from graphllm.wl.colors import Palette
 
 # A name that holds one of these would run into the list around it. A tuple, as in a grid, does not.
-_PUNCTUATION = re.compile(r"^(?!\(.*\)$).*?[,:\n«]", re.DOTALL)
+_PUNCTUATION = re.compile(r"^(?!\(.*\)$).*?(?:[,\n«]|:(?!\S))", re.DOTALL)
 
 
 class StructureEncoder(Encoder, Configured):

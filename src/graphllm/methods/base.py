@@ -39,13 +39,13 @@ class Method:
     def applies_to(self, task: Task) -> bool:
         return True
 
-    def check(self, workload: Workload) -> None:
+    def check_workload(self, workload: Workload) -> None:
         """Refuse what cannot work. A run checks all its arms before any of them trains."""
 
-    def prepare(self) -> None:
+    def fetch_models(self) -> None:
         """Fetch whatever it would otherwise download, apart from the run's model and data."""
 
-    def given(self, workload: Workload, task: str) -> Given | None:
+    def describe_given(self, workload: Workload, task: str) -> Given | None:
         return None
 
 
@@ -71,6 +71,10 @@ class Baseline(Method, Configured):
     @abstractmethod
     def predict(self, workload: Workload, task: str) -> Sequence[Answer | None]:
         """An answer for each of the task's instances. None abstains, and counts as wrong."""
+
+    def written_replies(self, workload: Workload, task: str) -> Sequence[str] | None:
+        """The texts that the answers were read from, if a model wrote any."""
+        return None
 
 
 def mean_visible(instances: Sequence[Instance], hops: int | None = None) -> float:

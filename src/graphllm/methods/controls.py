@@ -20,7 +20,7 @@ class Majority(Baseline):
     def applies_to(self, task: Task) -> bool:
         return task.answer_type != "graph"
 
-    def given(self, workload: Workload, task: str) -> Given | None:
+    def describe_given(self, workload: Workload, task: str) -> Given | None:
         source = workload.source
         if not isinstance(source, SampledSource):
             return None
@@ -59,7 +59,7 @@ class NeighborVote(Baseline):
     def applies_to(self, task: Task) -> bool:
         return isinstance(task, NodeClass)
 
-    def given(self, workload: Workload, task: str) -> Given:
+    def describe_given(self, workload: Workload, task: str) -> Given:
         return Given("1 hop", mean_visible(workload.instances[task], hops=1))
 
     def predict(self, workload: Workload, task: str) -> Sequence[Answer | None]:

@@ -49,7 +49,7 @@ class Prompter(Asker):
         self.format = cast(FormatEncoder, encoder).format if whole else None
         self.answers = Answers(encoder, self._wording, self.format)
 
-    def given(self, workload: Workload, task: str) -> Given:
+    def describe_given(self, workload: Workload, task: str) -> Given:
         hops = self._settings.hops
         structure = "sample" if hops is None else f"{hops} hop{'s' * (hops != 1)}"
         if self._encoder.uses_wl and self._settings.wl.scope == "graph":
@@ -96,10 +96,13 @@ class Prompter(Asker):
 
     def read(self, reply: Reply, task: Task, instance: Instance) -> Answer | None:
         """The answer that `reply` gives."""
-        return self.grade(reply, task, instance).prediction
+        return self.answers.grade(reply, task, instance).prediction
 
     def grade(self, reply: Reply, task: Task, instance: Instance) -> Grade:
-        return self.answers.grade(reply, task, instance)
+        if type(self).read is Prompter.read:
+            return self.answers.grade(reply, task, instance)
+        prediction = self.read(reply, task, instance)  # a subclass reads replies its own way
+        return Grade(prediction, prediction == instance.gold)
 
     def _asks(self, instance: Instance) -> bool:
         return instance.target is None or instance.target != self.format

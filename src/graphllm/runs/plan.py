@@ -1,13 +1,14 @@
 """What one arm has to ask on one task, and turning the replies into records."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 
 from graphllm.llm.base import TOO_LONG, Backend, Reply, Request
 from graphllm.methods.base import Asker, Baseline
 from graphllm.methods.prompting import decoding_for
 from graphllm.runs.records import Key, Record, outcome_of
+from graphllm.tasks.base import Answer
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.workload import Workload
 
@@ -102,14 +103,23 @@ class Plan:
 
 
 def baseline_records(arm: str, baseline: Baseline, task: str, workload: Workload) -> list[Record]:
-    predictions = baseline.predict(workload, task)
+    instances, predictions = workload.instances[task], baseline.predict(workload, task)
+    replies: Sequence[str | None]
+    replies = baseline.written_replies(workload, task) or [None for _ in instances]
     return [
         Record(
             instance=instance.id,
             arm=arm,
             prompt=[],
+            reply=reply,
             prediction=prediction,
-            outcome="correct" if prediction == instance.gold else "wrong",
+            outcome=_baseline_outcome(prediction, instance.gold, reply),
         )
-        for instance, prediction in zip(workload.instances[task], predictions, strict=True)
+        for instance, prediction, reply in zip(instances, predictions, replies, strict=True)
     ]
+
+
+def _baseline_outcome(prediction: Answer | None, gold: Answer | None, reply: str | None) -> str:
+    if prediction is None and reply is not None:
+        return "unparsed"
+    return "correct" if prediction == gold else "wrong"

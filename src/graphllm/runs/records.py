@@ -77,8 +77,10 @@ def read_records(path: Path) -> Iterator[Record]:
                 continue
             try:
                 row = json.loads(line)
+                if row["outcome"] not in OUTCOMES:
+                    raise ValueError
                 yield Record(**{name: row[name] for name in Record.__annotations__ if name in row})
-            except (ValueError, TypeError):
+            except (ValueError, TypeError, KeyError):
                 raise UserError(
                     f"Line {number} of {path} is not a record; delete that line and rerun."
                 ) from None

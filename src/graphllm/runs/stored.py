@@ -10,7 +10,7 @@ from typing import Any
 from graphllm.encoders.formats.text import write_graph
 from graphllm.encoders.plain import named_graph
 from graphllm.errors import UserError
-from graphllm.presets import CONF_DIR
+from graphllm.presets import CONF_DIR, load_preset
 from graphllm.runs.folder import read_config
 from graphllm.runs.records import Record, outcome_of, read_records
 from graphllm.tasks.base import AnswerType
@@ -55,7 +55,7 @@ def read_run(path: Path) -> StoredRun:
         log.warning(f"{len(latest) - len(known):,} records of {path} have no instance; left out.")
 
     examples = {instance.task: instance for instance in instances.values()}
-    shipped = {task for task in examples if (CONF_DIR / "task" / f"{task}.yaml").is_file()}
+    shipped = {task for task in examples if _is_shipped(task, config)}
     types = {
         task: task_class(task).answer_type if task in shipped else _guess_type(example)
         for task, example in examples.items()
@@ -71,6 +71,14 @@ def read_run(path: Path) -> StoredRun:
             record = replace(record, outcome="correct" if right else "wrong")
         records.append(record)
     return StoredRun(path, config, instances, records, types, _read_metrics(path))
+
+
+def _is_shipped(task: str, config: Mapping[str, Any]) -> bool:
+    """A user's own task may bear the name of a shipped one."""
+    if not (CONF_DIR / "task" / f"{task}.yaml").is_file():
+        return False
+    target = load_preset("task", task)[task]["_target_"]
+    return (config.get("task") or {}).get(task, {}).get("_target_", target) == target
 
 
 def _read_again(

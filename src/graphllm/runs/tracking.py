@@ -16,9 +16,11 @@ from graphllm.presets import Configured
 
 log = logging.getLogger(__name__)
 
+Mode = Literal["auto", "online", "offline", "disabled"]
+
 
 class WandbSettings(Configured):
-    mode: Literal["auto", "online", "offline", "disabled"] = "auto"
+    mode: Mode = "auto"
     project: str = "graphllm"
     entity: str | None = None
 

@@ -13,19 +13,21 @@ from graphllm.tasks.base import INFINITY, Answer, AnswerType, Question, Task
 
 
 class StructuralTask(Task):
-    """A task on the simple undirected graph."""
+    """A task on the simple graph, as networkx holds it."""
+
+    # Whether `ask` gets a directed graph as an undirected one.
+    ignores_direction: ClassVar[bool] = False
 
     def pose(self, sample: Sample, rng: Random, turn: int) -> Question | Skip:
-        return self.ask(_undirected(sample), rng, wanted=turn % 2 == 0)
+        return self.ask(self._graph_of(sample), rng, wanted=turn % 2 == 0)
 
     @abstractmethod
     def ask(self, graph: nx.Graph, rng: Random, wanted: bool) -> Question | Skip:
         """Draw a question. A balanced yes/no task gives one whose answer is `wanted`."""
 
-
-def _undirected(sample: Sample) -> nx.Graph:
-    graph = sample.as_networkx()
-    return graph.to_undirected() if graph.is_directed() else graph
+    def _graph_of(self, sample: Sample) -> nx.Graph:
+        graph = sample.as_networkx()
+        return graph.to_undirected() if self.ignores_direction and graph.is_directed() else graph
 
 
 def _on_cycles(graph: nx.Graph) -> set[int]:
@@ -40,11 +42,12 @@ class Cycle(StructuralTask):
     """Does the node lie on a cycle?"""
 
     answer_type: ClassVar[AnswerType] = "boolean"
+    ignores_direction: ClassVar[bool] = True
     query_size: ClassVar[int] = 1
     balanced: bool = False
 
     def pose_about(self, sample: Sample, query: list[int]) -> Question:
-        return Question(query, query[0] in _on_cycles(_undirected(sample)))
+        return Question(query, query[0] in _on_cycles(self._graph_of(sample)))
 
     def ask(self, graph: nx.Graph, rng: Random, wanted: bool) -> Question | Skip:
         on_cycle = _on_cycles(graph)
@@ -68,7 +71,7 @@ class PairTask(StructuralTask):
     connected: bool = False
 
     def pose_about(self, sample: Sample, query: list[int]) -> Question:
-        graph, (source, target) = _undirected(sample), query
+        graph, (source, target) = self._graph_of(sample), query
         distance = nx.single_source_shortest_path_length(graph, source).get(target)
         gold = self.solve(graph, source, target, distance)
         return Question(query, gold, distance=distance or INFINITY)
@@ -103,6 +106,7 @@ class Reachability(PairTask):
     """Does a path join the two nodes?"""
 
     answer_type: ClassVar[AnswerType] = "boolean"
+    ignores_direction: ClassVar[bool] = True
     answer_phrases: ClassVar[dict[str, Answer]] = {"reachable": True} | dict.fromkeys(
         _NO_PATH, False
     )
@@ -121,6 +125,7 @@ class ShortestPath(PairTask):
     """How many edges does a shortest path have?"""
 
     answer_type: ClassVar[AnswerType] = "number"
+    ignores_direction: ClassVar[bool] = True
     answer_phrases: ClassVar[dict[str, Answer]] = dict.fromkeys(_NO_PATH, INFINITY)
 
     def solve(self, graph: nx.Graph, source: int, target: int, distance: int | None) -> Answer:
@@ -131,6 +136,7 @@ class MaxFlow(PairTask):
     """What is the maximum flow, where every edge has capacity 1?"""
 
     answer_type: ClassVar[AnswerType] = "number"
+    ignores_direction: ClassVar[bool] = True
 
     def solve(self, graph: nx.Graph, source: int, target: int, distance: int | None) -> int:
         nx.set_edge_attributes(graph, 1, "capacity")
@@ -141,6 +147,7 @@ class TriangleCount(StructuralTask):
     """How many triangles does the whole graph have?"""
 
     answer_type: ClassVar[AnswerType] = "number"
+    ignores_direction: ClassVar[bool] = True
     answer_phrases: ClassVar[dict[str, Answer]] = {"no triangles": 0}
 
     def ask(self, graph: nx.Graph, rng: Random, wanted: bool) -> Question:
@@ -154,11 +161,12 @@ class TriangleMember(StructuralTask):
     """
 
     answer_type: ClassVar[AnswerType] = "boolean"
+    ignores_direction: ClassVar[bool] = True
     query_size: ClassVar[int] = 3
     balanced: bool = True
 
     def pose_about(self, sample: Sample, query: list[int]) -> Question:
-        return Question(query, _undirected(sample).subgraph(query).number_of_edges() == 3)
+        return Question(query, self._graph_of(sample).subgraph(query).number_of_edges() == 3)
 
     def ask(self, graph: nx.Graph, rng: Random, wanted: bool) -> Question | Skip:
         for centre in rng.sample(list(graph), len(graph)):

@@ -2,9 +2,12 @@ import logging
 from pathlib import Path
 
 import pytest
+import torch
 
 from graphllm.methods.base import Asker
 from graphllm.methods.baselines.base import TrainedBaseline
+from graphllm.methods.baselines.sentences import SentenceEncoder
+from graphllm.methods.baselines.store import Store
 from tests.support.builders import job, latest_records, metrics, presets
 
 QUICK = {
@@ -89,6 +92,40 @@ def test_a_rerun_trains_and_embeds_nothing(cli, karate, karate_files, monkeypatc
     assert again.out.split("Report:")[0] == first.out.split("Spent")[0]
 
 
+@pytest.mark.parametrize(
+    "diverging",
+    [
+        ["baseline=gcn", "baseline.gcn.learning_rate=1e30"],
+        ["baseline=ofa", *QUICK["ofa"], "baseline.ofa.recipes.cpu.learning_rate=1e30"],
+    ],
+)
+def test_training_that_diverges_gives_no_result(cli, karate, diverging):
+    assert "diverged; lower its learning_rate" in cli(*karate, *diverging, ok=False).error
+
+
+def test_a_changed_pooling_embeds_again(karate_files):
+    from sentence_transformers import SentenceTransformer
+
+    SentenceTransformer(str(karate_files / "encoder")).save("encoder", create_model_card=False)
+    store, pooling = Store(Path("store")), Path("encoder/1_Pooling/config.json")
+    before = SentenceEncoder("encoder", store, torch.device("cpu"))(["a cycle"])
+    pooling.write_text(pooling.read_text().replace('"mean"', '"cls"'))
+    assert not before.equal(SentenceEncoder("encoder", store, torch.device("cpu"))(["a cycle"]))
+
+
+def test_half_an_emoji_in_a_text(cli, karate):
+    Path("text.jsonl").write_text('{"node": 0, "text": "cut \\ud83d"}\n')
+    cli(*karate, "data.features=null", "data.text=text.jsonl", "baseline=gcn", *QUICK["gcn"])
+    assert metrics("run")["tasks"]["node_class"]["arms"]["gcn"]["given"]["inputs"] == "text"
+
+
+def test_a_preview_refuses_what_a_run_would_and_loads_no_encoder(cli, api, karate, monkeypatch):
+    monkeypatch.setattr("sentence_transformers.SentenceTransformer", None)
+    cli(*karate, "command=preview", "baseline=ofa")
+    behind_api = [*karate[:2], *api.overrides, "command=preview", "baseline=llaga"]
+    assert "behind an API" in cli(*behind_api, ok=False).error
+
+
 def test_an_earlier_arm_is_never_trained_unasked(cli, karate):
     cli(*karate, "baseline=gcn", *QUICK["gcn"])
     cli(*karate, "baseline=majority")
@@ -122,6 +159,8 @@ def test_other_settings_seeds_or_a_damaged_file_train_again(karate, caplog):
         (["data.split=train"], "cannot be tested on them"),
         (["baseline.ofa.recipe=fast"], "no recipe 'fast'"),
         (["baseline.graphtext.trees.default.relations=[spd9]"], "no part spd9"),
+        (["~baseline.ofa.recipes.cpu"], "needs the recipes cpu and maintainer"),
+        (["~baseline.graphtext.trees.default"], "no tree for karate"),
         (["baseline.llaga.checkpoint=nowhere.bin"], "is not a file"),
         (["encoder=tlg_a", "show_text=all"], "show_text needs node text"),
         (["llm=server", "llm.base_url=http://127.0.0.1:9/v1"], "hidden states"),

@@ -5,10 +5,10 @@ import torch
 
 from graphllm import UserError
 from graphllm.methods.baselines.llaga import templates
-from graphllm.methods.baselines.llaga.arm import only_class_named
 from graphllm.methods.baselines.llaga.frozen import FrozenReader
+from graphllm.methods.baselines.naming import only_class_named
 from graphllm.methods.baselines.views import View
-from tests.support.builders import job, metrics
+from tests.support.builders import job, metrics, rows
 from tests.support.graphs import edge_index_of
 
 
@@ -144,3 +144,18 @@ def test_the_released_models_spellings_are_read():
     replies = ["cs.LG(Machine Learning)", "neural_networks", "Diabetes Mellitus Type1.", "cs.LGx"]
     replies.append("cs.LG or Neural Networks")
     assert [only_class_named(reply, names) for reply in replies] == [0, 1, 2, -1, -1]
+    nested = ["Theory", "Graph Theory", "C", "C++", "spam", "non-spam"]
+    assert [only_class_named(f"It is {name}.", nested) for name in nested] == [0, 1, 2, 3, 4, 5]
+    assert only_class_named("Graph Theory, or Theory", nested) == -1
+
+
+def test_generated_replies_are_kept_in_the_records(cli, karate, monkeypatch):
+    def write(self, graphs, seeds):
+        return ["Officer, surely", "no idea"]
+
+    monkeypatch.setattr("graphllm.methods.baselines.llaga.frozen.FrozenReader.write", write)
+    quick = ["baseline=llaga", "baseline.llaga.max_steps=1", "limit=2"]
+    cli(*karate, *quick, "llm.decoding=generate")
+    first, second = rows("run/records.jsonl")
+    assert (first["reply"], first["prediction"]) == ("Officer, surely", "Officer")
+    assert (second["reply"], second["outcome"]) == ("no idea", "unparsed")

@@ -16,7 +16,8 @@ from graphllm.data.files.content import fault
 from graphllm.data.files.node_column import read_node_column
 from graphllm.data.files.reader import read_with_attributes
 from graphllm.data.graphs import indices_of
-from graphllm.data.sampling import NO_CLASS, SampledSource
+from graphllm.data.node_inputs import SourceWithInputs
+from graphllm.data.sampling import NO_CLASS
 from graphllm.data.settings import Split
 from graphllm.data.source import Sample
 from graphllm.errors import UserError, suggest
@@ -30,7 +31,7 @@ _NO_CLASS_WORDS = {"na", "n/a", "nan", "null", "-1", "?"}
 _MOST_CLASSES = 1000
 
 
-class FileGraph(SampledSource):
+class FileGraph(SourceWithInputs):
     """conf/data/file.yaml says what each setting does. Samples are undirected."""
 
     class_names: tuple[str, ...] = ()

@@ -13,6 +13,7 @@ from graphllm.data.sampling import NO_CLASS, SampledSource
 from graphllm.errors import UserError
 from graphllm.hashing import digest
 from graphllm.methods.base import Baseline, Given, Method, mean_visible
+from graphllm.methods.baselines.naming import only_class_named
 from graphllm.methods.baselines.resources import Origin, Resources, Vectors, first_origin, kind_of
 from graphllm.methods.baselines.store import tensor_digest
 from graphllm.methods.baselines.views import Context, View, training_nodes, views_of
@@ -24,6 +25,7 @@ from graphllm.tasks.workload import Workload
 log = logging.getLogger(__name__)
 
 Weights = dict[str, Tensor]
+Outputs = Tensor | list[str]
 
 
 class NodeMethod(Method, Configured):
@@ -45,7 +47,7 @@ class NodeMethod(Method, Configured):
     def applies_to(self, task: Task) -> bool:
         return isinstance(task, NodeClass)
 
-    def check(self, workload: Workload) -> None:
+    def check_workload(self, workload: Workload) -> None:
         source, name = source_of(workload), type(self).__name__
         if not source.mask("train").any():
             raise UserError(f"{name} needs a training split, and {source.name} has none; add one.")
@@ -55,7 +57,7 @@ class NodeMethod(Method, Configured):
                 "use data.split=val or test."
             )
 
-    def given(self, workload: Workload, task: str) -> Given:
+    def describe_given(self, workload: Workload, task: str) -> Given:
         """That of a method which reads the visible classes, and learns nothing."""
         if self.context == "graph":
             return Given("graph", shown_labels=len(training_nodes(source_of(workload))))
@@ -79,8 +81,8 @@ class TrainedBaseline(NodeMethod, Baseline):
         """Train. Torch's generator has been seeded."""
 
     @abstractmethod
-    def classify(self, weights: Weights, source: SampledSource, views: Iterator[View]) -> Tensor:
-        """The class of each of the views' targets, or `NO_CLASS`."""
+    def classify(self, weights: Weights, source: SampledSource, views: Iterator[View]) -> Outputs:
+        """For each of the views' targets its class or `NO_CLASS`, or else a model's reply."""
 
     def training_order(self, source: SampledSource) -> Tensor:
         """The nodes that it learns from, as often and in the order that it does."""
@@ -90,16 +92,26 @@ class TrainedBaseline(NodeMethod, Baseline):
         """As JSON, whatever changes its weights besides its settings, the seed and the data."""
         return None
 
-    def check(self, workload: Workload) -> None:
-        super().check(workload)
+    def check_workload(self, workload: Workload) -> None:
+        super().check_workload(workload)
         self._origin(source_of(workload))
 
-    def given(self, workload: Workload, task: str) -> Given:
+    def describe_given(self, workload: Workload, task: str) -> Given:
         source = source_of(workload)
         labels = len(self.training_order(source).unique())
         return Given(self.context, 0, labels, kind_of(source, self._origin(source)))
 
     def predict(self, workload: Workload, task: str) -> Sequence[str | None]:
+        source, outputs = source_of(workload), self._outputs(workload, task)
+        if not isinstance(outputs, Tensor):
+            outputs = torch.tensor([only_class_named(text, source.class_names) for text in outputs])
+        return class_names(source, outputs)
+
+    def written_replies(self, workload: Workload, task: str) -> Sequence[str] | None:
+        outputs = self._outputs(workload, task)
+        return None if isinstance(outputs, Tensor) else outputs
+
+    def _outputs(self, workload: Workload, task: str) -> Outputs:
         source, store = source_of(workload), self._resources.store
         name, key = type(self).__name__.lower(), self._weights_key(source)
 
@@ -112,16 +124,19 @@ class TrainedBaseline(NodeMethod, Baseline):
             log.info(f"Training {name}; its weights go to {store.path(name, key) or 'memory'}.")
             with torch.random.fork_rng(devices=range(torch.cuda.device_count())):
                 torch.manual_seed(self._resources.seed)
-                return {part: value.cpu() for part, value in self.fit(source).items()}
+                weights = {part: value.cpu() for part, value in self.fit(source).items()}
+            _refuse_divergence(name, *weights.values())
+            return weights
 
-        def classify() -> Tensor:
+        def classify() -> Outputs:
             weights = store.get_or_make(name, key, fit)
             with torch.no_grad():
-                return self.classify(weights, source, self._views(workload, task)).cpu()
+                outputs = self.classify(weights, source, self._views(workload, task))
+            return outputs.cpu() if isinstance(outputs, Tensor) else outputs
 
         asked = [instance.id for instance in workload.instances[task]]
         predictions_key = digest(key, self.context, self._decides_by(), asked)
-        return class_names(source, store.get_or_make("predictions", predictions_key, classify))
+        return store.get_or_make("predictions", predictions_key, classify)
 
     def _decides_by(self) -> Any:
         """As JSON, whatever changes its predictions but not its weights."""
@@ -155,6 +170,17 @@ def source_of(workload: Workload) -> SampledSource:
 
 def class_names(source: SampledSource, classes: Tensor) -> list[str | None]:
     return [None if index == NO_CLASS else source.class_names[index] for index in classes.tolist()]
+
+
+def top_class(method: str, logits: Tensor) -> Tensor:
+    """[K] the largest of [K, C] logits. That of NaNs would be class 0, and pass for a result."""
+    _refuse_divergence(method, logits)
+    return logits.argmax(1)
+
+
+def _refuse_divergence(method: str, *tensors: Tensor) -> None:
+    if not all(tensor.isfinite().all() for tensor in tensors):
+        raise UserError(f"The training of {method} diverged; lower its learning_rate.")
 
 
 def best_class(scores: Tensor) -> Tensor:

@@ -10,7 +10,7 @@ from torch.nn.functional import cross_entropy, dropout, normalize
 from torch_geometric.nn.models import GCN as Network
 
 from graphllm.data.sampling import SampledSource
-from graphllm.methods.baselines.base import TrainedBaseline, Weights
+from graphllm.methods.baselines.base import TrainedBaseline, Weights, top_class
 from graphllm.methods.baselines.resources import Origin
 from graphllm.methods.baselines.views import View, training_nodes
 
@@ -53,7 +53,7 @@ class GCN(TrainedBaseline):
             network(view.rows(x).to(device), view.edge_index.to(device))[view.targets]
             for view in views
         ]
-        return torch.cat(logits).argmax(1)
+        return top_class("gcn", torch.cat(logits))
 
     def _inputs(self, source: SampledSource) -> Tensor:
         values, kind = self._vectors(source)

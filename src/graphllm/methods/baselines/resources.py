@@ -51,7 +51,11 @@ class Resources:
 
 def first_origin(source: SampledSource, preferred: tuple[Origin, ...], method: str) -> Origin:
     """The first of the `preferred` origins that the data has."""
-    present = {"file": source.features, "text": source.text, "own": "x" in source.graph}
+    present = {
+        "file": source.file_features is not None,
+        "text": source.node_texts is not None,
+        "own": "x" in source.graph,
+    }
     origin = next((origin for origin in preferred if present[origin]), None)
     if origin is None:
         raise UserError(

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from graphllm.errors import UserError, first_line
-from graphllm.hashing import digest
+from graphllm.hashing import digest, hash_file
 from graphllm.llm.checkpoint import Checkpoint
 from graphllm.methods.baselines.store import Store
 
@@ -27,9 +27,14 @@ class SentenceEncoder:
         self._store = store
         self._device = device
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
-        return self._checkpoint.fingerprint
+        own, folder = self._checkpoint.fingerprint, self._checkpoint.folder
+        if self._checkpoint.revision is not None:
+            return own
+        # The pooling and any later layers are modules of their own, in numbered subfolders.
+        files = sorted([*folder.glob("modules.json"), *folder.glob("[0-9]*_*/*.*")])
+        return digest(own, [(str(file.relative_to(folder)), hash_file(file)) for file in files])
 
     def prepare(self) -> None:
         _ = self._model

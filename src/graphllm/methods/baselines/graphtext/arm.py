@@ -67,19 +67,21 @@ class GraphText(NodeMethod, Asker):
     list_size: PositiveInt = 5
     demonstrations: NonNegativeInt | None = None
 
-    def check(self, workload: Workload) -> None:
-        super().check(workload)
+    def check_workload(self, workload: Workload) -> None:
+        super().check_workload(workload)
         source = source_of(workload)
         self._origin(source)
-        if "text" in self._shape(source).attributes and source.text is None:
+        if "text" in self._shape(source).attributes and source.node_texts is None:
             raise UserError("GraphText's attribute text needs node text; give data.text=FILE.")
 
-    def given(self, workload: Workload, task: str) -> Given:
+    def describe_given(self, workload: Workload, task: str) -> Given:
         source = source_of(workload)
         origin = self._origin(source)
         inputs = [kind_of(source, origin)] if origin else []
         inputs += ["text"] * ("text" in self._shape(source).attributes)
-        return replace(super().given(workload, task), inputs=", ".join(sorted({*inputs})) or "none")
+        return replace(
+            super().describe_given(workload, task), inputs=", ".join(sorted({*inputs})) or "none"
+        )
 
     def requests(self, workload: Workload, task: str, decoding: str) -> Iterator[Request]:
         source, wording = source_of(workload), self._resources.wording
@@ -149,7 +151,9 @@ class GraphText(NodeMethod, Asker):
         )
 
     def _shape(self, source: SampledSource) -> TreeShape:
-        return self.trees.get(source.name) or self.trees["default"]
+        if shape := self.trees.get(source.name) or self.trees.get("default"):
+            return shape
+        raise UserError(f"GraphText has no tree for {source.name}; add trees.default.")
 
     def _origin(self, source: SampledSource) -> Origin | None:
         if not self._shape(source).needs_features:

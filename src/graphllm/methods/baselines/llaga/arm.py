@@ -1,7 +1,6 @@
 """LLaGA as an arm: a projector that is trained through the run's model, or a released one."""
 
 import logging
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -15,13 +14,13 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize
 from tqdm import tqdm
 
-from graphllm.data.sampling import NO_CLASS, SampledSource
+from graphllm.data.sampling import SampledSource
 from graphllm.data.tensor_files import read_matrix
 from graphllm.errors import UserError
 from graphllm.hashing import seeded
 from graphllm.llm.local import LocalModel
 from graphllm.methods.base import Given
-from graphllm.methods.baselines.base import TrainedBaseline, Weights, source_of
+from graphllm.methods.baselines.base import Outputs, TrainedBaseline, Weights, source_of
 from graphllm.methods.baselines.llaga import templates
 from graphllm.methods.baselines.llaga.frozen import FrozenReader
 from graphllm.methods.baselines.llaga.projector import Kind, make_projector, read_released
@@ -29,7 +28,6 @@ from graphllm.methods.baselines.llaga.templates import DETAIL_SLOTS, OVERVIEW_HO
 from graphllm.methods.baselines.resources import Origin
 from graphllm.methods.baselines.store import tensor_digest
 from graphllm.methods.baselines.views import View, training_nodes, whole_graph
-from graphllm.tasks.parsing import after_thinking
 from graphllm.tasks.workload import Workload
 
 log = logging.getLogger(__name__)
@@ -63,11 +61,11 @@ class LLaGA(TrainedBaseline):
     checkpoint: str | None = None
     positions: str | None = None
 
-    def prepare(self) -> None:
+    def fetch_models(self) -> None:
         self._llm().prepare()
 
-    def check(self, workload: Workload) -> None:
-        super().check(workload)
+    def check_workload(self, workload: Workload) -> None:
+        super().check_workload(workload)
         source, llm = source_of(workload), self._llm()
         slots = DETAIL_SLOTS if self.template == "nd" else OVERVIEW_HOPS + 1
         length = (
@@ -81,8 +79,8 @@ class LLaGA(TrainedBaseline):
         if self.checkpoint:
             self._released(source)
 
-    def given(self, workload: Workload, task: str) -> Given:
-        given = replace(super().given(workload, task), decoding=self._decoding())
+    def describe_given(self, workload: Workload, task: str) -> Given:
+        given = replace(super().describe_given(workload, task), decoding=self._decoding())
         return replace(given, training_labels=None) if self.checkpoint else given
 
     def predict(self, workload: Workload, task: str) -> Sequence[str | None]:
@@ -138,26 +136,26 @@ class LLaGA(TrainedBaseline):
             progress.set_postfix(loss=f"{loss.item():.3f}", refresh=False)
         return projector.state_dict() | positions
 
-    def classify(self, weights: Weights, source: SampledSource, views: Iterator[View]) -> Tensor:
+    def classify(self, weights: Weights, source: SampledSource, views: Iterator[View]) -> Outputs:
         reader, features = self._reader(source), self._inputs(source)
         projector = self._new_projector(features)
         projector.load_state_dict({k: v for k, v in weights.items() if k != _POSITIONS})
         layouts = (one for view in views for one in self._layouts(view, features, weights))
         classes: list[int] = []
+        replies: list[str] = []
         while batch := list(islice(layouts, _GRAPHS_AT_ONCE)):
             graphs = self._project(projector, batch, reader)
             if self._generates():
                 rngs = (
                     seeded(self._resources.seed, tensor_digest(vectors)) for vectors, _ in batch
                 )
-                replies = reader.write(graphs, [rng.getrandbits(60) for rng in rngs])
-                classes += [only_class_named(text, source.class_names) for text in replies]
+                replies += reader.write(graphs, [rng.getrandbits(60) for rng in rngs])
             else:
                 scores = reader.score(graphs)
                 if not scores.isfinite().all():
                     raise UserError("LLaGA's scores are not finite; try llm.dtype=float32.")
                 classes += scores.argmax(1).tolist()
-        return torch.tensor(classes)
+        return replies if self._generates() else torch.tensor(classes)
 
     def _decides_by(self) -> Any:
         sampling = {"max_new_tokens", "temperature", "top_p", "top_k"}
@@ -237,17 +235,6 @@ class LLaGA(TrainedBaseline):
         if matrix.size(1) != DETAIL_SLOTS:
             raise UserError(f"positions={self.positions} is not square; give laplacian_2_10.pt.")
         return weights | {_POSITIONS: matrix}
-
-
-def only_class_named(reply: str, class_names: Sequence[str]) -> int:
-    """LLaGA's own rule: a reply counts if it names one class alone, in any case and spelling."""
-
-    def words(text: str) -> str:
-        return " ".join(["", *re.findall(r"[^\W\d_]+|\d+", text.lower()), ""])
-
-    text = words(after_thinking(reply))
-    named = [index for index, name in enumerate(class_names) if words(name) in text]
-    return named[0] if len(named) == 1 else NO_CLASS
 
 
 def _cosine_schedule(optimizer: torch.optim.Optimizer, steps: int) -> Any:

@@ -14,7 +14,7 @@ from tqdm import tqdm
 from graphllm.data.sampling import SampledSource
 from graphllm.errors import UserError, suggest
 from graphllm.hashing import seeded
-from graphllm.methods.baselines.base import TrainedBaseline, Weights, source_of
+from graphllm.methods.baselines.base import TrainedBaseline, Weights, source_of, top_class
 from graphllm.methods.baselines.ofa.network import OFANetwork, Readout
 from graphllm.methods.baselines.ofa.prompted_graph import prompted_graph
 from graphllm.methods.baselines.resources import Origin, Vectors
@@ -52,14 +52,17 @@ class OFA(TrainedBaseline):
         if self.recipe not in ("auto", *self.recipes):
             fix = suggest(self.recipe, ["auto", *self.recipes])
             raise UserError(f"OFA has no recipe '{self.recipe}'; {fix}")
+        if self.recipe == "auto" and not {"cpu", "maintainer"} <= self.recipes.keys():
+            raise UserError("OFA's recipe=auto needs the recipes cpu and maintainer; name one.")
         return self
 
-    def prepare(self) -> None:
+    def fetch_models(self) -> None:
         self._resources.embed.prepare()
 
-    def check(self, workload: Workload) -> None:
-        super().check(workload)
-        self._prompts(source_of(workload))
+    def check_workload(self, workload: Workload) -> None:
+        super().check_workload(workload)
+        if self._resources.may_train:  # loads the sentence encoder, which a preview must not
+            self._prompts(source_of(workload))
 
     def training_order(self, source: SampledSource) -> Tensor:
         recipe, nodes = self._recipe(), training_nodes(source).tolist()
@@ -100,7 +103,7 @@ class OFA(TrainedBaseline):
         )
         classes = []
         while batch := list(islice(graphs, self._recipe().batch_size)):
-            classes.append(self._logits(network, x, batch).argmax(1))
+            classes.append(top_class("ofa", self._logits(network, x, batch)))
         return torch.cat(classes)
 
     def _recipe(self) -> Recipe:

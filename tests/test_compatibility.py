@@ -1,0 +1,121 @@
+"""What programs written against a release do, where later features could get in their way."""
+
+import sys
+from pathlib import Path
+from typing import ClassVar
+
+import networkx as nx
+import pytest
+import yaml
+
+from graphllm import encode
+from graphllm.commands.results import print_results, record_rows, summarize
+from graphllm.data.graphs import make_graph
+from graphllm.data.sampling import SampledSource
+from graphllm.data.source import Sample
+from graphllm.methods.base import Baseline
+from graphllm.methods.prompting import Prompter
+from graphllm.runs.records import read_records
+from graphllm.runs.spending import Spending
+from graphllm.tasks.base import Question
+from graphllm.tasks.structural import Reachability, StructuralTask
+from tests.support import builders
+from tests.support.fake_api import completion
+
+
+class LeadsBack(StructuralTask):
+    answer_type: ClassVar = "boolean"
+
+    def ask(self, graph, rng, wanted):
+        return Question([1, 0], nx.has_path(graph, 1, 0))
+
+
+class OwnSource(SampledSource):
+    features: str = "bow"
+    text: bool = True
+
+    def load(self):
+        return builders.source("karate").graph
+
+
+class OwnBaseline(Baseline):
+    style: dict[str, int]
+
+    def check(self, first, second):
+        return first == second
+
+    def predict(self, workload, task):
+        return [",".join(self.style)] * len(workload.instances[task])
+
+
+@pytest.fixture
+def preset(monkeypatch, request):
+    """Writes a file for --config-dir mine, where `here.NAME` is a class of this module."""
+    monkeypatch.setitem(sys.modules, "here", request.module)
+
+    def write(path, content):
+        Path("mine", path).parent.mkdir(parents=True, exist_ok=True)
+        Path("mine", path).write_text(yaml.safe_dump(content))
+
+    return write
+
+
+def test_a_users_presets_go_before_shipped_ones_of_the_same_name(cli, api, preset):
+    preset("baseline/gcn.yaml", {"gcn": {"_target_": "here.OwnBaseline", "style": {"a": 1}}})
+    preset("task/node_degree.yaml", {"node_degree": {"_target_": "here.LeadsBack"}})
+    preset("config.yaml", {"of": "something else"})
+    api.respond = lambda body, number: completion("«ANSWER» Yes")
+    settings = ["task=node_degree", "+prompt.tasks.node_degree=Back", "encoder=tlg_a"]
+    settings += ["baseline=gcn", "+arms.other={baseline:gcn,style:{b:2}}", "limit=2", "run_dir=run"]
+
+    cli(*settings, *api.overrides, "--config-dir", "mine")
+    cli("command=report", "run_dir=run")
+
+    found = {row["arm"]: row["prediction"] for row in builders.rows("run/records.jsonl")}
+    assert found == {"tlg_a": True, "gcn": "a", "other": "b"}
+    assert api.bodies[0]["messages"][1]["content"].startswith("Back")
+    assert builders.metrics("run/report")["tasks"]["node_degree"]["arms"]["tlg_a"]["accuracy"] == 1
+
+
+def test_a_source_may_have_its_own_text_and_features(cli, preset):
+    settings = {"_target_": "here.OwnSource", "name": "own", "class_names": ["x", "y"]}
+    preset("data/own.yaml", settings | {"sizes": [5], "per_size": 3})
+    for command in ("prepare", "evaluate"):
+        cli("data=own", "encoder=[]", f"command={command}", "run_dir=run", "-cd", "mine")
+    assert builders.metrics("run")["tasks"]["node_class"]["instances"] == 3
+
+
+def test_only_the_shipped_tasks_drop_the_direction():
+    sample = Sample(graph=make_graph([(0, 1)], "ab", directed=True), split="test", size=2, index=0)
+    assert LeadsBack().pose(sample, None, 0).gold is False
+    assert Reachability().pose_about(sample, [1, 0]).gold is True
+
+
+def test_names_are_quoted_only_where_they_would_be_misread():
+    text = encode(nx.Graph([("chr1:5", "a: b")]), "no_wl")
+    assert text.splitlines()[1] == 'chr1:5: "a: b"'
+
+
+def test_results_from_records(cli, capsys):
+    cli("encoder=[]", "baseline=majority", "limit=2", "run_dir=run")
+    job = builders.job("encoder=[]", "baseline=majority", "limit=2", "run_dir=run")
+    records, spending = list(read_records(Path("run/records.jsonl"))), Spending(job.settings.llm)
+
+    metrics = summarize(job, records, 0, spending)
+    print_results(job, metrics, records, spending)
+
+    assert metrics["tasks"]["node_class"]["arms"]["majority"]["n"] == 2
+    assert "majority" in capsys.readouterr().out
+    assert [row["arm"] for row in record_rows(job, records)] == ["majority"] * 2
+
+
+def test_a_prompter_may_read_replies_its_own_way(api):
+    class Peeking(Prompter):
+        def read(self, reply, task, instance):
+            return instance.gold
+
+    job = builders.job(*api.overrides, "limit=2")
+    prompter = job.method("cl_owl", job.arms["cl_owl"])
+    prompter.__class__ = Peeking
+    [plan] = job.plans("cl_owl", prompter=prompter)
+    assert [records[0].outcome for *_, records in plan.ask(plan.queries)] == ["correct"] * 2
