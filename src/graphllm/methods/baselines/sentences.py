@@ -67,7 +67,10 @@ class SentenceEncoder:
         revision = self._checkpoint.revision
         place = self._name if revision else str(self._checkpoint.folder)
         try:
-            return SentenceTransformer(place, device=str(self._device), revision=revision)
+            # It would look a folder's name up on the Hub.
+            return SentenceTransformer(
+                place, device=str(self._device), revision=revision, local_files_only=not revision
+            )
         except Exception as error:  # the Hub's errors share no base
             raise UserError(
                 f"Cannot load text_encoder={self._name} ({first_line(error)}); give a "
