@@ -107,7 +107,9 @@ def test_one_line_says_what_was_set_aside(caplog):
         ("0,1,1\n1,0,0\n1,0,0\n", "line 1: this is a matrix"),
         ("a,b,c,d\nb,c\nc,d\n", "line 1: c is a third node"),
         ("Friends of the club, 2020\nperson,friend\na,b\nb,c\n", "is a header or an edge"),
-        ("1,2\n2.0,3\n", "2 and 2.0 may be one node"),
+        ("1,2\n2.0,3\n", "line 2: 2 and 2.0 may be one node"),
+        ('1,1200\n2,1\n"1,200.00",3\n', "line 3: 1200 and 1,200.00 may be one node"),
+        ("1,2\n2,1.2E+03\n", "line 2: 1.2E.03 looks like an id that a spreadsheet rounded"),
         ('<?xml version="1.0"?><!DOCTYPE g [<!ENTITY a "b">]><graphml/>', "DOCTYPE"),
         ("<graphml>\n<graph><node id='a'></graph>", "not valid GraphML .*line 2"),
         ('{"nodes": [{"id": 1}], "links": [{"source": 1, "target": 2}]}', "a link names 2"),
@@ -123,10 +125,10 @@ def test_what_is_ambiguous_or_broken_is_refused(content, cause):
         read(content)
 
 
-def test_a_long_name_late_in_a_file_keeps_the_earlier_ones():
+def test_a_name_is_one_node_throughout_a_long_file():
     names = [*map(str, range(999, 0, -1)), "a rather long name", "999"]
     graph = read("".join(f"{u},{v}\n" for u, v in pairwise(names)))
-    assert edges(graph) == set(map(frozenset, pairwise(names)))
+    assert (graph.num_nodes, edges(graph)) == (1000, set(map(frozenset, pairwise(names))))
 
 
 def test_igraphs_names_are_used():

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
+import pyarrow as pa
+
 from graphllm.data.files.content import Content, fault
-from graphllm.data.files.numbering import Numbering
 from graphllm.data.files.table import Row, column_named, find_separator, rows
 
 _SOURCES = {"source", "src", "from", "node1", "id1", "fromnodeid", "sourceid", "sourcenode"}
@@ -17,6 +18,9 @@ _ROWS_ABOVE = 20
 _CHUNK = 256
 _RUN_TOGETHER = re.compile(r"\d+(?:[,;]| +#.*|\s+\d+)")
 _NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d*)?(?:e[+-]?\d+)?", re.IGNORECASE)
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
+# Marks between thousands, and decimals that are zero.
+_NUMBER_FORMAT = re.compile(r"[,'\u2019\s](?=\d{3}\b)|[.,]0{1,2}$")
 _SAY_WHICH = "set header (data.header in a run) to true or false."
 
 
@@ -33,7 +37,9 @@ def read_edge_list(text: str, path: Path, header: bool | None) -> Content:
         content.set_aside.append(f"a heading up to line {top[start - 1][0]}")
     if header is None and titles is None and len(content.ends) > 2:
         _refuse_a_possible_header(content, top[start], path)
-    _refuse_odd_names(content.names, path)
+    if odd := _odd_name(content.names):
+        lines = (line for line, cells in rows(text, separator, path) if odd[0] in cells)
+        raise fault(path, next(lines, None), odd[1])
     return content
 
 
@@ -96,7 +102,7 @@ def _collect(
     separator: str | None,
     path: Path,
 ) -> Content:
-    numbering, widths = Numbering(), set[int]()
+    pieces, widths = [], set[int]()
     source, target = columns
     while chunk := list(islice(data, _CHUNK)):
         names: list[str] = []
@@ -110,12 +116,13 @@ def _collect(
             if len(cells) > 2:
                 widths.add(len(cells) if separator else _width_by_blanks(cells, widths, path, line))
             names += cells[source], cells[target]
-        numbering.add(names)
+        pieces.append(pa.array(names, pa.string()))
         if titles is None and len({len(cells) for _, cells in chunk}) > 1:
             _refuse_lists_of_neighbors(chunk, set(names), path)
-    return Content(
-        *numbering.result(), set_aside=["further columns, such as weights"] * bool(widths)
-    )
+    # Numbers by first appearance. A dict of so many strings would miss the cache on every lookup.
+    coded = pa.chunked_array(pieces, pa.string()).dictionary_encode().combine_chunks()
+    aside = ["further columns, such as weights"] * bool(widths)
+    return Content(coded.dictionary.to_pylist(), coded.indices.to_numpy(), set_aside=aside)
 
 
 def _refuse_lists_of_neighbors(chunk: list[Row], names: set[str], path: Path) -> None:
@@ -151,10 +158,14 @@ def _refuse_a_possible_header(content: Content, row: Row, path: Path) -> None:
         raise fault(path, row[0], f"{names[0]}, {names[1]} is a header or an edge; {_SAY_WHICH}")
 
 
-def _refuse_odd_names(names: list[str], path: Path) -> None:
-    if odd := next(filter(_RUN_TOGETHER.fullmatch, names), None):
-        raise fault(path, None, f"a node would be called {odd!r}; use one separator throughout.")
-    whole = {name[:-2] for name in names if name.endswith(".0") and name[:-2].isdecimal()}
-    if twins := whole.intersection(names):
-        name = min(twins)
-        raise fault(path, None, f"{name} and {name}.0 may be one node or two; spell each one way.")
+def _odd_name(names: list[str]) -> tuple[str, str] | None:
+    """A name that is more likely an accident, and why."""
+    if name := next(filter(_RUN_TOGETHER.fullmatch, names), None):
+        return name, f"a node would be called {name!r}; use one separator throughout."
+    numbers = {name for name in names if name.isdecimal()}
+    for name in (name for name in names if name[0].isdecimal() and name not in numbers):
+        if _ROUNDED.fullmatch(name):
+            return name, f"{name} looks like an id that a spreadsheet rounded; save ids as text."
+        if (plain := _NUMBER_FORMAT.sub("", name)) in numbers:
+            return name, f"{plain} and {name} may be one node or two; spell each one way."
+    return None

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from torch_geometric.data import Data
 
 from graphllm.data.files import libraries
@@ -119,12 +118,19 @@ def _format_of(path: Path, text: str) -> tuple[str, Reader] | None:
 
 def _simple(pairs: np.ndarray, num_nodes: int, directed: bool) -> tuple[np.ndarray, list[str]]:
     """Each edge once, in written order, and words for what was dropped."""
-    links = pairs[pairs[:, 0] != pairs[:, 1]]
+    links = pairs.compress(pairs[:, 0] != pairs[:, 1], axis=0)
     u, v = links.T
     keys = u * num_nodes + v if directed else np.minimum(u, v) * num_nodes + np.maximum(u, v)
-    edges = links[~pd.Index(keys).duplicated()]
+    edges = links.take(_first_places(keys), axis=0)
     counts = {
         "self-loops": len(pairs) - len(links),
         "repeated edges" if directed else "repeated or reversed edges": len(links) - len(edges),
     }
     return edges, [f"{count:,} {what}" for what, count in counts.items() if count]
+
+
+def _first_places(keys: np.ndarray) -> np.ndarray:
+    """Where each key first stands, ascending. `np.unique` would take the far slower stable sort."""
+    order = np.argsort(keys)
+    run_starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    return np.sort(np.minimum.reduceat(order, run_starts))
