@@ -1,6 +1,7 @@
 import csv
 import json
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -152,7 +153,45 @@ def test_other_wording_or_weights_under_one_name_are_no_seeds(cli, api, report):
         with (folder / "config.yaml").open("a") as file:
             file.write(f"model: {{fingerprint: {weights}}}\n")
     report()
-    assert [row[0] for row in markdown()[1:]] == ["m (weights=#aaaaaa)", "m (weights=#bbbbbb)"]
+    assert [row[0][:12] for row in markdown()[1:]] == ["m (weights=#"] * 2
+
+
+def test_wording_splits_only_the_arms_that_use_it(cli, api, report):
+    settings = [*api.overrides, "encoder=tlg_a", "baseline=graphtext", "limit=2"]
+    settings += ["baseline.graphtext.trees.default={attributes:[choice],relations:[spd1]}"]
+    cli(*settings, "run_dir=all/1")
+    other = ["prompt.graphtext.role=Guess", "prompt.tasks.cycle=Unused", "seed=1"]
+    cli(*settings, *other, "run_dir=all/2")
+    report()
+    arms = Counter(row[0].partition("=")[0] for row in markdown()[1:])
+    assert (arms["tlg_a"], arms["graphtext (wording"]) == (1, 2)
+
+
+def test_text_splits_the_arms_that_show_it_but_not_a_killed_shard(cli, api, report):
+    settings = [*api.overrides, "encoder=tlg_a", "baseline=majority", "show_text=all", "limit=4"]
+    for name in "ab":
+        Path(f"{name}.csv").write_text(f"node,text\n0,{name}\n")
+    for index in (0, 1):
+        cli(*settings, "data.text=a.csv", "shard.count=2", f"shard.index={index}", "run_dir=all/a")
+    Path("all/a/shard-001-of-002/metrics.json").unlink()
+    report()
+    assert [row[0] for row in markdown()[1:]] == ["tlg_a", "majority"]
+
+    cli(*settings, "data.text=b.csv", "seed=1", "run_dir=all/b")
+    report()
+    assert sorted(row[0][:12] for row in markdown()[1:]) == ["majority", *["tlg_a (text="] * 2]
+
+
+def test_decoding_counts_as_it_was_done_and_not_as_it_was_set(cli, api, report):
+    settings = [*api.overrides, "baseline=[]", "limit=2"]
+    cli(*settings, "encoder=tlg_a", "llm.decoding=generate", "run_dir=all/1")
+    cli(*settings, "encoder=cl_owl", "run_dir=all/2")
+    report()
+    assert list(verdicts()) == [("cl_owl", "tlg_a")]
+
+    shutil.rmtree("all/2")
+    cli(*settings, "encoder=cl_owl", "llm.temperature=1", "run_dir=all/2")
+    assert "has no verdict" in report().out
 
 
 def test_a_failed_trial_does_not_replace_answers(report):

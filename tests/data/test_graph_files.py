@@ -131,6 +131,11 @@ def test_a_name_is_one_node_throughout_a_long_file():
     assert (graph.num_nodes, edges(graph)) == (1000, set(map(frozenset, pairwise(names))))
 
 
+def test_ids_as_numpy_and_r_write_them():
+    assert read("1.000000000000000000e+00 2.000000000000000000e+00\n").num_nodes == 2
+    assert read("from,to\n99999,1e+05\n1e+05,7\n").num_nodes == 3
+
+
 def test_igraphs_names_are_used():
     graph = nx.Graph([("n0", "n1")])
     nx.set_node_attributes(graph, {"n0": "Ada", "n1": "Ben"}, "name")

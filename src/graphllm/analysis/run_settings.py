@@ -2,8 +2,9 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,10 @@ _ARM_DEFAULTS = {"hops", "shots", "wl", "palette", "prompt", "show_text", "text_
 # These change only the arms that read text or features.
 _INPUTS = {"data.text", "data.features", "text_encoder"}
 _DIMENSION_OF = {"llm": "model", "data": "dataset", "task": "task"}
-_FINGERPRINT = "llm.weights"
+# The baselines that have a part of `prompt` to themselves.
+_WORDED_BASELINES = ("graphtext", "llaga", "ofa")
+# What can change under the same settings. Each is a dict, of which a run may know only part.
+_CONTENTS = ("weights", "wording")
 
 
 def told_apart(runs: list[RunRows]) -> list[RunRows]:
@@ -32,107 +36,146 @@ def told_apart(runs: list[RunRows]) -> list[RunRows]:
     A run's task, data set and model are renamed for all its arms, so that arms are compared where
     those agree, and nowhere else.
     """
-    identities = _identities([run for run, _ in runs])
+    # From any run, since one that was killed has not said what its arms were given.
+    given = {(row.arm, row.given["inputs"]) for _, rows in runs for row in rows if row.given}
+    blind = {arm for arm, _ in given} - {arm for arm, inputs in given if inputs != "none"}
 
-    def rename(runs: list[RunRows], dimension: str, group: Callable[[Row], tuple]) -> list[RunRows]:
-        groups: dict[tuple, dict[Path, Settings]] = defaultdict(dict)
-        for run, rows in runs:
-            for key, row in {group(row): row for row in rows}.items():
-                groups[key][run.path] = _settings(run, identities[run.path], row, dimension)
-        endings = {key: _endings(members) for key, members in groups.items()}
-
-        def renamed(row: Row, run: StoredRun) -> Row:
-            ending = endings[group(row)][run.path]
-            name: dict = {dimension: f"{row.value(dimension)} ({ending})"}
-            return replace(row, **name) if ending else row
-
-        return [(run, [renamed(row, run) for row in rows]) for run, rows in runs]
-
-    runs = rename(runs, "task", lambda row: (row.task, row.instance.dataset))
-    runs = rename(runs, "dataset", lambda row: (row.instance.task, row.dataset))
-    runs = rename(runs, "model", lambda row: (row.task, row.dataset, row.model))
-    # Arms that ask no model meet those of the runs that have none.
-    return rename(
-        runs, "arm", lambda row: (row.task, row.dataset, row.asks_model and row.model, row.arm)
+    runs = _rename(runs, "task", lambda row: (row.task, row.dataset), _of_task)
+    runs = _rename(runs, "dataset", lambda row: (row.instance.task, row.dataset), _of_dataset)
+    runs = _rename(runs, "model", lambda row: (row.task, row.dataset, row.model), _of_model)
+    return _rename(
+        runs,
+        "arm",
+        # Arms that ask no model meet those of the runs that have none.
+        lambda row: (row.task, row.dataset, row.asks_model and row.model, row.arm),
+        partial(_of_arm, blind=blind),
     )
 
 
 def confounders(runs: Sequence[StoredRun]) -> list[str]:
     """The settings of prompts and baselines in which runs of one task differ, with their values."""
-    found, identities = {}, _identities(runs)
+    found = {}
     for task in dict.fromkeys(task for run in runs for task in run.answer_types):
-        every = [identities[run.path] for run in runs if task in run.answer_types]
-        for key in _differing(every):
-            if _root(key) in _ARM_DEFAULTS:
-                values = dict.fromkeys(_short(own.get(key)) for own in every)
-                found[key] = f"{key} ({' or '.join(values)})"
+        own_runs = [run for run in runs if task in run.answer_types]
+        every = [_identity(run, "arm") | {"wording": _wording(run, task)} for run in own_runs]
+        for key, values in _differences(every).items():
+            if key == "wording" or _root(key) in _ARM_DEFAULTS:
+                found[key] = f"{key} ({' or '.join(dict.fromkeys(values))})"
     return list(found.values())
 
 
-def _endings(members: dict[Path, Settings]) -> dict[Path, str]:
-    keys = [key for key in _differing(members.values()) if key != _FINGERPRINT]
-    # Weights tell runs apart only where nothing else does, and where they are known.
-    weights = defaultdict(set)
-    for own in members.values():
-        if _FINGERPRINT in own:
-            weights[digest([own.get(key) for key in keys])].add(own[_FINGERPRINT])
-    keys += [_FINGERPRINT] * any(len(found) > 1 for found in weights.values())
-    return {
-        path: ", ".join(dict.fromkeys(f"{k.rpartition('.')[2]}={_short(own.get(k))}" for k in keys))
-        for path, own in members.items()
+def _rename(
+    runs: list[RunRows],
+    dimension: str,
+    group: Callable[[Row], tuple],
+    settings_of: Callable[[StoredRun, list[Row]], Settings],
+) -> list[RunRows]:
+    members: dict[tuple, dict[Path, Settings]] = defaultdict(dict)
+    for run, rows in runs:
+        parts = defaultdict(list)
+        for row in rows:
+            parts[group(row)].append(row)
+        for key, part in parts.items():
+            members[key][run.path] = settings_of(run, part)
+
+    endings = {}
+    for key, settings in members.items():
+        differences = _differences(list(settings.values())).items()
+        for place, path in enumerate(settings):
+            words = (f"{name.rpartition('.')[2]}={values[place]}" for name, values in differences)
+            endings[key, path] = ", ".join(dict.fromkeys(words))
+
+    def renamed(row: Row, run: StoredRun) -> Row:
+        ending = endings[group(row), run.path]
+        name: dict = {dimension: f"{row.value(dimension)} ({ending})"}
+        return replace(row, **name) if ending else row
+
+    return [(run, [renamed(row, run) for row in rows]) for run, rows in runs]
+
+
+def _differences(every: list[Settings]) -> dict[str, list[str]]:
+    """Each run's value, for the settings that differ. A content counts where no setting does."""
+    keys = sorted({key for own in every for key in own}.difference(_CONTENTS))
+    found = {
+        key: [_short(own.get(key)) for own in every]
+        for key in keys
+        if len({json.dumps(own.get(key)) for own in every}) > 1
     }
-
-
-def _differing(every: Iterable[Settings]) -> list[str]:
-    listed = list(every)
-    keys = sorted({key for own in listed for key in own})
-    return [key for key in keys if len({json.dumps(own.get(key)) for own in listed}) > 1]
-
-
-def _settings(run: StoredRun, identity: Settings, row: Row, dimension: str) -> Settings:
-    """Those that bear on this row's task, data set, model or arm."""
-    own = {
-        key: value
-        for key, value in identity.items()
-        if key not in _MORE_OF_THE_SAME and _dimension_of(key) == dimension
-    }
-    if dimension == "task":
-        return {k: v for k, v in own.items() if k.startswith(f"task.{row.instance.task}.")}
-    if dimension == "model" and row.model == NO_MODEL:
-        return {}
-    if dimension != "arm":
-        return own
-    definition = flatten((run.config.get("arm_definitions") or {}).get(row.arm) or {})
-    references = " ".join(str(value) for value in definition.values() if "${" in str(value))
-    unused = {key for key in _ARM_DEFAULTS if key not in references} if definition else set()
-    if not row.given or row.given["inputs"] == "none":
-        unused |= _INPUTS
-    return {f"arm.{k}": v for k, v in definition.items() if "${" not in str(v)} | {
-        key: value for key, value in own.items() if unused.isdisjoint([key, _root(key)])
-    }
-
-
-def _identities(runs: Sequence[StoredRun]) -> dict[Path, Settings]:
-    """Each folder's own list of settings, and what can change under the same names."""
-    found: dict[Path, Settings] = {}
-    wordings: dict[str | None, dict[Path, Settings]] = defaultdict(dict)
-    for run in runs:
-        found[run.path] = own = {"context": "sample", **(run.config.get("identity") or {})}
-        if fingerprint := (run.config.get("model") or {}).get("fingerprint"):
-            own[_FINGERPRINT] = f"#{fingerprint[:6]}"
-        if wording := flatten(run.config.get("prompt") or {}):
-            wordings[own.get("prompt.name")][run.path] = wording
-    for members in wordings.values():
-        # A later release has more entries, which alone make no other wording.
-        every = members.values()
-        keys = [key for key in _differing(every) if all(key in wording for wording in every)]
-        for path, wording in members.items() if keys else ():
-            found[path]["prompt.wording"] = f"#{digest([wording[key] for key in keys])[:6]}"
+    names = [tuple(values[place] for values in found.values()) for place in range(len(every))]
+    for key in _CONTENTS:
+        hashes = _hashes([own.get(key) for own in every])
+        known = {(name, hashed) for name, hashed in zip(names, hashes, strict=True) if hashed}
+        if len(known) > len({name for name, _ in known}):
+            found[key] = [hashed or "unknown" for hashed in hashes]
     return found
 
 
-def _dimension_of(key: str) -> str:
-    return "arm" if key in _INPUTS else _DIMENSION_OF.get(_root(key), "arm")
+def _hashes(contents: list[Settings | None]) -> list[str | None]:
+    """Of the entries that all have: a later release has more, which alone change nothing."""
+    known = [content for content in contents if content]
+    shared = sorted(set.intersection(*map(set, known))) if known else []
+    return [f"#{digest([own[key] for key in shared])[:6]}" if own else None for own in contents]
+
+
+def _of_task(run: StoredRun, rows: list[Row]) -> Settings:
+    prefix = f"task.{rows[0].instance.task}."
+    return {key: value for key, value in _identity(run, "task").items() if key.startswith(prefix)}
+
+
+def _of_dataset(run: StoredRun, rows: list[Row]) -> Settings:
+    return _identity(run, "dataset")
+
+
+def _of_model(run: StoredRun, rows: list[Row]) -> Settings:
+    if rows[0].model == NO_MODEL:
+        return {}
+    own = _identity(run, "model")
+    if own.get("llm.decoding") == "auto":
+        own["llm.decoding"] = next((row.decoding for row in rows if row.decoding), "auto")
+    if fingerprint := (run.config.get("model") or {}).get("fingerprint"):
+        own["weights"] = {"fingerprint": fingerprint}
+    return own
+
+
+def _of_arm(run: StoredRun, rows: list[Row], blind: set[str]) -> Settings:
+    arm, identity = rows[0].arm, _identity(run, "arm")
+    definition = flatten((run.config.get("arm_definitions") or {}).get(arm) or {})
+    if not definition:
+        return identity
+    own = {key: value for key, value in definition.items() if "${" not in str(value)}
+    references = " ".join(str(definition[key]) for key in definition.keys() - own)
+    unused = {key for key in _ARM_DEFAULTS if key not in references}
+    if target := definition.get("baseline._target_"):
+        wording = flatten(run.config.get("prompt", {}).get(target.split(".")[-1].lower()) or {})
+        unused |= _INPUTS if arm in blind else set()
+    else:
+        wording = {} if "prompt" in unused else _wording(run, rows[0].instance.task)
+        shows_text = own.get("encoder.show_text", identity.get("show_text"))
+        unused |= _INPUTS - {"data.text"} if shows_text else _INPUTS
+    return {
+        **{f"arm.{key}": value for key, value in own.items()},
+        **{key: value for key, value in identity.items() if unused.isdisjoint([key, _root(key)])},
+        "wording": wording,
+    }
+
+
+def _wording(run: StoredRun, task: str) -> Settings:
+    """What an encoder's prompts for this task may be made of."""
+    return {
+        key: value
+        for key, value in flatten(run.config.get("prompt") or {}).items()
+        if _root(key) not in _WORDED_BASELINES and (_root(key) != "tasks" or key == f"tasks.{task}")
+    }
+
+
+def _identity(run: StoredRun, dimension: str) -> Settings:
+    """The folder's settings that belong to a task, a data set, a model or an arm."""
+    return {
+        key: value
+        for key, value in {"context": "sample", **(run.config.get("identity") or {})}.items()
+        if key not in _MORE_OF_THE_SAME
+        and dimension == ("arm" if key in _INPUTS else _DIMENSION_OF.get(_root(key), "arm"))
+    }
 
 
 def _root(key: str) -> str:

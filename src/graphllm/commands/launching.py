@@ -62,7 +62,7 @@ def _check_without_running(job: Job) -> None:
     from graphllm.analysis.sections import check_reference
     from graphllm.methods.base import Baseline
 
-    settings, model = job.settings, str(job.settings.llm.model)
+    settings = job.settings
     earlier = job.folder.stored_config().get("arm_definitions", {})
     _ = job.source
     for key, file in data_files(settings).items():
@@ -70,14 +70,21 @@ def _check_without_running(job: Job) -> None:
             raise UserError(f"{key}={file} is not a file; check the path.")
     tasks = [build(f"task.{name}", task) for name, task in settings.task.items()]
     arms = job.unbound_arms().values()
-    is_path = model.startswith((".", "/", "~")) or model.count("/") > 1
-    if is_path and not settings.llm.base_url and not Path(model).expanduser().is_dir():
-        raise UserError(f"llm.model={model} is not a folder; check the path.")
+    if not settings.llm.base_url and not all(isinstance(arm, Baseline) for arm in arms):
+        _check_model_folder(str(settings.llm.model))
     if settings.command != "evaluate":
         return
     check_reference(settings.report.against, [*earlier | job.arms])
     if all(isinstance(arm, Baseline) and not any(map(arm.applies_to, tasks)) for arm in arms):
         raise UserError("No arm applies to these tasks; add an encoder, or baseline=majority.")
+
+
+def _check_model_folder(model: str) -> None:
+    folder = Path(model).expanduser()
+    is_hub_name = not model.startswith((".", "/", "~")) and model.count("/") < 2
+    may_be_on_the_nodes = folder.is_absolute() and not folder.parent.is_dir()
+    if not (is_hub_name or may_be_on_the_nodes or folder.is_dir()):
+        raise UserError(f"llm.model={model} is not a folder; check the path.")
 
 
 def _jobs_of(config: DictConfig) -> Iterator[list[str]]:

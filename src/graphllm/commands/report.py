@@ -116,6 +116,8 @@ def _warnings(
     for section in sections:
         if against and not section.comparisons:
             yield f"Nothing in {section.title} can be compared with {against}."
+        elif len(section.rows) > 1 and not section.comparisons:
+            yield f"{section.title} has no verdict, as no two rows share a model or an arm."
         asked = [{row.instance.id for row in rows} for rows in section.rows.values()]
         if any(first.isdisjoint(second) for first, second in combinations(asked, 2)):
             yield (

@@ -18,7 +18,8 @@ _ROWS_ABOVE = 20
 _CHUNK = 256
 _RUN_TOGETHER = re.compile(r"\d+(?:[,;]| +#.*|\s+\d+)")
 _NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d*)?(?:e[+-]?\d+)?", re.IGNORECASE)
-_ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
+# numpy and R write exact ids with a small e.
+_ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d+")
 # Marks between thousands, and decimals that are zero.
 _NUMBER_FORMAT = re.compile(r"[,'\u2019\s](?=\d{3}\b)|[.,]0{1,2}$")
 _SAY_WHICH = "set header (data.header in a run) to true or false."

@@ -76,7 +76,8 @@ class LLaGA(TrainedBaseline):
                 f"LLaGA needs {length} tokens, and the context has {llm.context_window}; use "
                 "template=ho, or lower llm.max_new_tokens."
             )
-        if self.checkpoint:
+        # Vectors from text take the sentence encoder, which a preview must not load.
+        if self.checkpoint and (self._resources.may_train or self._origin(source) != "text"):
             self._released(source)
 
     def describe_given(self, workload: Workload, task: str) -> Given:
