@@ -62,7 +62,8 @@ def chart_figure(section: Section, chart: Chart) -> Figure:
 
 
 def accuracy_figure(section: Section) -> Figure:
-    figure = plotting.new_figure(6.4, 0.32 * len(section.metrics) + 1.2)
+    width = 5.2 + plotting.label_width(section.metrics)
+    figure = plotting.new_figure(width, 0.32 * len(section.metrics) + 1.2)
     axes = figure.subplots()
     value, reach = plotting.points(list(section.metrics.values()))
     for index in range(len(value)):

@@ -1,6 +1,6 @@
 """The look that all plots share. It avoids pyplot, whose state belongs to the user."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -71,9 +71,19 @@ def grouped_bars(
     percent_axis(axes)
 
 
+def label_width(labels: Iterable[str]) -> float:
+    """About the inches that the longest takes."""
+    return 0.08 * max(map(len, labels), default=0)
+
+
 def add_legend(figure: Figure) -> None:
+    """Below the axes. The figure grows to hold it, since names can be long and many."""
     handles, labels = figure.axes[0].get_legend_handles_labels()
-    figure.legend(handles, labels, loc="outside lower center", ncols=4, frameon=False)
+    entry = label_width(labels) + 0.7
+    width = max(figure.get_figwidth(), entry)
+    columns = min(4, int(width // entry))
+    figure.set_size_inches(width, figure.get_figheight() + 0.22 * (len(labels) // columns))
+    figure.legend(handles, labels, loc="outside lower center", ncols=columns, frameon=False)
 
 
 def save_figure(figure: Figure, stem: Path) -> None:
