@@ -18,6 +18,7 @@ from graphllm.presets import as_dict, checking, load_preset, names_a_file
 Definition = dict[str, dict[str, Any]]
 
 KINDS = ("encoder", "baseline")
+NO_ARM_APPLIES = "No arm applies to these tasks; add an encoder, or baseline=majority."
 # An arm's value replaces the preset's, except that it changes single entries of these.
 _TABLES = {"graphtext": ("trees",), "ofa": ("recipes",)}
 _RUN_DEFAULTS = {key: f"${{{key}}}" for key in ("prompt", "hops", "shots", "wl")} | {

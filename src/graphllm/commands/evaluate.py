@@ -8,7 +8,7 @@ from typing import Any
 from tqdm import tqdm
 
 from graphllm.analysis.sections import check_reference
-from graphllm.commands.arms import Definition
+from graphllm.commands.arms import NO_ARM_APPLIES, Definition
 from graphllm.commands.job import Job
 from graphllm.commands.results import Results, print_results, record_rows
 from graphllm.errors import UserError
@@ -50,7 +50,7 @@ def run(job: Job) -> None:
     stock = {name: _take_stock(job, name, methods[name]) for name in in_order}
     arms = {name: stock[name] for name in methods}
     if not any(arm.records or arm.pending for arm in arms.values()):
-        raise UserError("No arm applies to these tasks; add an encoder, or baseline=majority.")
+        raise UserError(NO_ARM_APPLIES)
 
     if any(arm.pending for arm in arms.values()):
         job.backend.prepare()

@@ -151,7 +151,8 @@ class Job:
         if isinstance(method, NodeMethod):
             # An arm that only the folder remembers must not start hours of training unasked.
             may_train = name in self.arms and self.settings.command != "preview"
-            method = method.using(replace(self.resources, may_train=may_train))
+            shared = self.resources  # with its one sentence encoder
+            method = method.using(shared if may_train else replace(shared, may_train=False))
         if around is None:
             return method
         if around.wl not in self._labelers:

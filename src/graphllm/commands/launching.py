@@ -11,6 +11,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig
 
+from graphllm.commands.arms import NO_ARM_APPLIES
 from graphllm.commands.identity import data_files, run_path
 from graphllm.commands.job import Job
 from graphllm.commands.mistakes import explain, refuse
@@ -76,7 +77,7 @@ def _check_without_running(job: Job) -> None:
         return
     check_reference(settings.report.against, [*earlier | job.arms])
     if all(isinstance(arm, Baseline) and not any(map(arm.applies_to, tasks)) for arm in arms):
-        raise UserError("No arm applies to these tasks; add an encoder, or baseline=majority.")
+        raise UserError(NO_ARM_APPLIES)
 
 
 def _check_model_folder(model: str) -> None:
