@@ -9,7 +9,7 @@ import pytest
 import torch
 
 from graphllm.hashing import digest
-from graphllm.llm import local
+from graphllm.llm import generation, scoring
 from graphllm.runs import records
 from graphllm.training.stage import Stage
 from tests.support.builders import latest_records, metrics, rows
@@ -107,15 +107,16 @@ def test_a_full_disk_or_ctrl_c_leaves_a_folder_that_resumes(cli, api, monkeypatc
 
 
 @pytest.mark.parametrize(
-    ("decoding", "function"), [("score", "score_options"), ("generate", "generate")]
+    ("decoding", "module", "function"),
+    [("score", scoring, "score_options"), ("generate", generation, "generate")],
 )
 def test_out_of_memory_shrinks_the_batch_and_goes_on(
-    cli, tiny_model, monkeypatch, decoding, function
+    cli, tiny_model, monkeypatch, decoding, module, function
 ):
     settings = [f"llm.model={tiny_model}", f"llm.decoding={decoding}", "llm.max_new_tokens=3"]
     settings += ["encoder=tlg_a", "cache=false", "llm.device=cpu"]
     cli(*settings, "run_dir=unbroken")
-    real = getattr(local, function)
+    real = getattr(module, function)
 
     def fail_after_one(*arguments):
         for result in real(*arguments):
@@ -123,7 +124,7 @@ def test_out_of_memory_shrinks_the_batch_and_goes_on(
             if arguments[-1] > 2048:
                 raise torch.OutOfMemoryError
 
-    monkeypatch.setattr(local, function, fail_after_one)
+    monkeypatch.setattr(module, function, fail_after_one)
     assert "llm.batch_tokens=2048 now" in cli(*settings, "run_dir=run").err
     replies = [
         {k: row["reply"] for k, row in latest_records(f).items()} for f in ("run", "unbroken")

@@ -168,7 +168,7 @@ def test_running_out_of_memory(evaluate, monkeypatch):
     def score_options(*arguments):
         raise torch.OutOfMemoryError
 
-    monkeypatch.setattr("graphllm.llm.local.score_options", score_options)
+    monkeypatch.setattr("graphllm.llm.scoring.score_options", score_options)
     assert "ran out of memory on its smallest batch" in evaluate(ok=False).error
 
 

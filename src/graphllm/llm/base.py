@@ -115,6 +115,10 @@ class Backend(ABC):
         window = self.context_window
         return window is None or prompt_tokens + self.longest_reply(request) <= window
 
+    def still_fits(self, request: Request, reply: Reply) -> bool:
+        """As `fits`, for a request whose `reply` is known, perhaps from under a larger context."""
+        return self.context_window is None or self.fits(request, self.count_tokens(request))
+
     def key(self, request: Request) -> str:
         """A hash of all that changes the reply."""
         sampling = self._sampling if request.options is None else None

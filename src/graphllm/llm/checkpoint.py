@@ -91,6 +91,13 @@ class Checkpoint:
         return Path(folder)
 
 
+def unloadable(name: str, cause: str) -> UserError:
+    return UserError(
+        f"Cannot load llm.model={name} ({cause}); give a whole causal language model that this "
+        "version of transformers knows."
+    )
+
+
 def hash_model(folder: Path) -> str:
     """A hash of the content of a model's files, which survives copying the folder."""
     files = sorted({file for pattern in _MODEL_FILES for file in folder.glob(pattern)})

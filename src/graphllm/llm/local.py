@@ -1,24 +1,26 @@
 """A model that runs in this process, through transformers."""
 
+from __future__ import annotations
+
 import logging
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import torch
-from transformers import AutoConfig, PreTrainedModel
+from transformers import AutoConfig
 
 from graphllm.devices import free_memory, pick_device
 from graphllm.errors import UserError, first_line
 from graphllm.llm.base import ERROR, Backend, Reply, Request
 from graphllm.llm.chat import ChatTokenizer
-from graphllm.llm.checkpoint import Checkpoint
-from graphllm.llm.generation import generate
-from graphllm.llm.scoring import score_options
+from graphllm.llm.checkpoint import Checkpoint, unloadable
 from graphllm.llm.settings import LLMSettings
-from graphllm.llm.weights import load_weights, unloadable
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedModel
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +34,10 @@ _SERVER_ONLY = ("base_url", "extra_body", "reasoning_effort", "tokenizer", "max_
 
 
 class LocalModel(Backend):
-    """The weights load on the first `answer`, so a finished run never loads them."""
+    """The weights, and the code that runs them, load on the first `answer`.
+
+    So a preview or a finished run loads neither.
+    """
 
     can_score = True
 
@@ -83,6 +88,10 @@ class LocalModel(Backend):
     def count_tokens(self, request: Request) -> int:
         return len(self.chat.encode([self.render(request)])[0])
 
+    def still_fits(self, request: Request, reply: Reply) -> bool:
+        # The reply's key covers the tokenizer, so its count holds, and tokenizing is slow.
+        return self.fits(request, reply.prompt_tokens or self.count_tokens(request))
+
     def longest_reply(self, request: Request) -> int:
         options = request.options
         if options is None:
@@ -123,6 +132,8 @@ class LocalModel(Backend):
             free_memory()
 
     def _score(self, requests: list[Request]) -> Iterator[tuple[int, Reply]]:
+        from graphllm.llm.scoring import score_options
+
         options = [request.options or () for request in requests]
         prompts, tails = zip(
             *map(self.chat.encode_options, map(self.render, requests), options), strict=True
@@ -137,6 +148,8 @@ class LocalModel(Backend):
                 yield index, Reply(None, ERROR, error=problem)
 
     def _generate(self, requests: list[Request]) -> Iterator[tuple[int, Reply]]:
+        from graphllm.llm.generation import generate
+
         texts = [self.render(request) for request in requests]
         prompts = self.chat.encode(texts)
         seeds = [int(self.key(request)[:15], 16) for request in requests]
@@ -155,6 +168,8 @@ class LocalModel(Backend):
 
     @cached_property
     def model(self) -> PreTrainedModel:
+        from graphllm.llm.weights import load_weights
+
         stop = self.chat.tokenizer.eos_token_id
         model = load_weights(self.weights_folder(), self.dtype, stop, str(self.settings.model))
         return model.to(self.device).eval()

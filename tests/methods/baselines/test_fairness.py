@@ -86,7 +86,7 @@ def test_a_rerun_trains_and_embeds_nothing(cli, karate, karate_files, monkeypatc
     assert Path("run/baselines").exists() == (cache == "false")
 
     monkeypatch.setattr("sentence_transformers.SentenceTransformer", None)
-    monkeypatch.setattr("graphllm.llm.local.load_weights", None)
+    monkeypatch.setattr("graphllm.llm.weights.load_weights", None)
     again = cli(*settings)
     assert "Training " not in again.err
     assert again.out.split("Report:")[0] == first.out.split("Spent")[0]

@@ -121,7 +121,7 @@ def test_a_released_projector_is_used_as_it_is(cli, karate, monkeypatch, decodin
     ],
 )
 def test_a_projector_that_does_not_fit_is_refused(karate, monkeypatch, shapes, overrides, cause):
-    monkeypatch.setattr("graphllm.llm.local.load_weights", None)
+    monkeypatch.setattr("graphllm.llm.weights.load_weights", None)
     with pytest.raises(UserError, match=cause):
         llaga(karate, released("mm_projector.bin", shapes), *overrides)
 
