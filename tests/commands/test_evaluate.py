@@ -109,7 +109,7 @@ def test_replies_are_on_disk_as_they_arrive(evaluate, monkeypatch):
     def interrupted(self, requests):
         replies = answer(self, requests)
         yield next(replies)
-        assert sum(row["arm"] == "tlg_a" for row in rows("run/records.jsonl")) == 1
+        assert sum("request" in row for row in rows("run/records.jsonl")) == 1
         raise KeyboardInterrupt
 
     monkeypatch.setattr(LocalModel, "answer", interrupted)

@@ -14,7 +14,7 @@ from graphllm.commands.results import Results, print_results, record_rows
 from graphllm.errors import UserError
 from graphllm.methods.base import Asker, Baseline
 from graphllm.nested import flatten
-from graphllm.runs.plan import Plan, Query, baseline_records
+from graphllm.runs.plan import Plan, Query, ask_together, baseline_records
 from graphllm.runs.records import Key, Record
 from graphllm.runs.spending import Spending
 
@@ -61,7 +61,7 @@ def run(job: Job) -> None:
             expected = sum(len(arm.records) + arm.num_pending for arm in arms.values())
             spending = Spending(job.settings.llm)
             try:
-                _ask(job, list(arms.values()), spending)
+                _ask(job, arms, spending)
             finally:
                 # A run that was stopped still reports what it has, marked as unfinished.
                 records = [record for arm in arms.values() for record in arm.records]
@@ -156,28 +156,31 @@ def _earlier_arms(job: Job, earlier: dict[str, Definition]) -> Iterator[tuple[st
                 log.warning(f"The folder's arm {name} is left out: {error}")
 
 
-def _ask(job: Job, arms: list[_Arm], spending: Spending) -> None:
-    total = sum(arm.num_pending for arm in arms)
-    reused = sum(1 for arm in arms for record in arm.records if record.decoding and record.scored)
-    if reused:
+def _ask(job: Job, arms: dict[str, _Arm], spending: Spending) -> None:
+    total = sum(arm.num_pending for arm in arms.values())
+    known = (record for arm in arms.values() for record in arm.records)
+    if reused := sum(1 for record in known if record.decoding and record.scored):
         log.info(f"Reusing {reused:,} replies; {total:,} to ask for.")
     if not total:
         return
+    pending = [part for arm in arms.values() for part in arm.pending]
     with tqdm(total=total, unit=" replies", mininterval=1, smoothing=0) as progress:
-        for arm in arms:
-            for plan, queries in arm.pending:
-                progress.set_description(f"{plan.task}, {plan.arm}")
-                for record in _answers(job, plan, queries, spending):
-                    job.folder.records.add(record)
-                    arm.records.append(record)
-                    progress.update()
+        for record in _answers(job, pending, spending):
+            job.folder.records.add(record)
+            arms[record.arm].records.append(record)
+            progress.update()
 
 
-def _answers(job: Job, plan: Plan, queries: list[Query], spending: Spending) -> Iterator[Record]:
-    # Another arm, or another job, may have asked the same since the plan was made.
-    known, pending = plan.sort_out(job.known_reply, queries)
-    yield from known
-    for key, reply, records in plan.ask(pending):
+def _answers(
+    job: Job, pending: list[tuple[Plan, list[Query]]], spending: Spending
+) -> Iterator[Record]:
+    to_ask = []
+    for plan, queries in pending:
+        # Another job may have asked the same since the plan was made.
+        known, unknown = plan.sort_out(job.known_reply, queries)
+        yield from known
+        to_ask.append((plan, unknown))
+    for key, reply, records in ask_together(job.backend, to_ask):
         spending.add(reply)
         yield from records
         if job.cache:

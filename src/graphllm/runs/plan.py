@@ -1,7 +1,7 @@
 """What one arm has to ask on one task, and turning the replies into records."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 
 from graphllm.llm.base import TOO_LONG, Backend, Reply, Request
@@ -61,7 +61,7 @@ class Plan:
             if reply is None:
                 pending.append(query)
             else:
-                known.append(self._record(query, reply))
+                known.append(self.record(query, reply))
         return known, pending
 
     def requests_by_record(self, queries: list[Query]) -> dict[Key, str]:
@@ -71,16 +71,9 @@ class Plan:
 
     def ask(self, queries: list[Query]) -> Iterator[tuple[str, Reply, list[Record]]]:
         """Yield each new reply with its key and its records. Equal requests are asked once."""
-        by_key = defaultdict(list)
-        for query in queries:
-            by_key[query.key].append(query)
-        groups = list(by_key.values())
-        if groups:
-            for index, reply in self._backend.answer([group[0].request for group in groups]):
-                group = groups[index]
-                yield group[0].key, reply, [self._record(query, reply) for query in group]
+        return ask_together(self._backend, [(self, queries)])
 
-    def _record(self, query: Query, reply: Reply) -> Record:
+    def record(self, query: Query, reply: Reply) -> Record:
         grade = self._prompter.grade(reply, self._workload.tasks[self.task], query.instance)
         return Record(
             instance=query.instance.id,
@@ -100,6 +93,21 @@ class Plan:
             error=reply.error,
             rewrite=asdict(grade.rewrite) if grade.rewrite else None,
         )
+
+
+def ask_together(
+    backend: Backend, pending: Iterable[tuple[Plan, list[Query]]]
+) -> Iterator[tuple[str, Reply, list[Record]]]:
+    """As `Plan.ask`, for several plans in one stream, so that the backend never runs dry."""
+    by_key = defaultdict(list)
+    for plan, queries in pending:
+        for query in queries:
+            by_key[query.key].append((plan, query))
+    keys = list(by_key)
+    if requests := [query.request for (_, query), *_ in by_key.values()]:
+        for index, reply in backend.answer(requests):
+            key = keys[index]
+            yield key, reply, [plan.record(query, reply) for plan, query in by_key[key]]
 
 
 def baseline_records(arm: str, baseline: Baseline, task: str, workload: Workload) -> list[Record]:
