@@ -12,11 +12,16 @@ from graphllm.errors import UserError
 from graphllm.files import write_atomically
 
 FORMAT = 1
+KEPT = 2  # so that a kill during a save leaves a whole checkpoint
 _SEAL = "graphllm.json"
 
 
 class SealCheckpoints(TrainerCallback):
     """Marks a checkpoint once every process has written its part."""
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        if state.global_step >= state.max_steps:
+            control.should_save = False  # the stage's result is saved next
 
     def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         PartialState().wait_for_everyone()

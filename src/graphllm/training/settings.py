@@ -89,9 +89,15 @@ class TrainSettings(Configured):
     max_prompt_tokens: PositiveInt = 1024
     save_steps: PositiveInt = 50
     trial: bool = False
-    fsdp: bool = False
+    estimate_gpus: PositiveInt | None = None
+    check_fit: bool = True
+    fsdp: bool | Literal["auto"] = False
     warmup: WarmupSettings
     grpo: GRPOSettings
+
+    @property
+    def uses_bitsandbytes(self) -> bool:
+        return "8bit" in self.optimizer and "torch" not in self.optimizer
 
     def with_smaller_batches(self) -> Self | None:
         """The same steps in batches of half the size, or None if no batch can be halved."""
