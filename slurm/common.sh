@@ -19,10 +19,3 @@ run_or_requeue() {
 free_port() {
   "$PYTHON" -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])'
 }
-
-# FSDP shards float32 weights, so small updates are not rounded away. 8-bit AdamW cannot be sharded.
-# shellcheck disable=SC2034
-TRAINING=(
-  experiment=regraph_train train=paper
-  train.fsdp=true train.dtype=float32 train.optimizer=adamw_torch_fused
-)

@@ -14,4 +14,5 @@
 source "${GRAPHLLM_HOME:-$SLURM_SUBMIT_DIR}/slurm/common.sh"
 
 run_or_requeue "$PYTHON" -m torch.distributed.run --nproc_per_node="$SLURM_GPUS_ON_NODE" \
-  --master_addr=127.0.0.1 --master_port="$(free_port)" -m graphllm "${TRAINING[@]}" "$@"
+  --master_addr=127.0.0.1 --master_port="$(free_port)" \
+  -m graphllm experiment=regraph_train train=paper "$@"

@@ -21,4 +21,5 @@ address=${MASTER_ADDR:-$SLURMD_NODENAME}
 run_or_requeue srun --cpus-per-task="$SLURM_CPUS_PER_TASK" --kill-on-bad-exit=1 \
   bash -c 'exec "$0" -m torch.distributed.run --node_rank="$SLURM_NODEID" "$@"' "$PYTHON" \
   --nnodes="$SLURM_JOB_NUM_NODES" --nproc_per_node="$SLURM_GPUS_ON_NODE" \
-  --master_addr="$address" --master_port="$(free_port)" -m graphllm "${TRAINING[@]}" "$@"
+  --master_addr="$address" --master_port="$(free_port)" \
+  -m graphllm experiment=regraph_train train=paper "$@"

@@ -20,6 +20,8 @@ train:
   max_prompt_tokens: 1024
   save_steps: 20
   trial: false
+  estimate_gpus: null # N estimates memory and disk for N GPUs of 80 GB, and trains nothing
+  check_fit: true
   fsdp: false
   warmup:
     steps: 400

@@ -7,13 +7,15 @@ train:
   reward: regraph
   copies: format
   lora_rank: null
-  dtype: bfloat16
-  optimizer: adamw_8bit # needs bitsandbytes
+  dtype: float32 # in bfloat16, most updates at this learning rate would round away
+  optimizer: adamw_torch_fused # the paper's 8-bit AdamW cannot be sharded
   activation_checkpointing: true
   max_prompt_tokens: 1024
   save_steps: 20
   trial: false
-  fsdp: false
+  estimate_gpus: null
+  check_fit: true
+  fsdp: auto # on GPUs under torchrun
   warmup: # the paper has none
     steps: 0
     batch_size: 2

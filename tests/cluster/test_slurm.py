@@ -150,7 +150,7 @@ def test_a_server_that_dies_fails_the_job(monkeypatch):
 
 @pytest.mark.parametrize("script", ["train", "train_multinode"])
 def test_two_processes_train(tiny_model, script):
-    settings = [*SMALL, "train=cpu", "train.fsdp=false", f"llm.model={tiny_model}", "run_dir=run"]
+    settings = [*SMALL, "train=cpu", f"llm.model={tiny_model}", "run_dir=run"]
     settings += ["train.warmup.steps=2", "train.grpo.steps=1"]
     sbatch("--nodes=1", "--gres=gpu:h100:2", ROOT / f"slurm/{script}.sbatch", *settings)
     assert "number of processes: 2" in Path("run/config.yaml").read_text()

@@ -1,3 +1,4 @@
+import re
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -25,7 +26,7 @@ def test_the_papers_preset_builds_its_trainer_config(processes, monkeypatch):
     assert (settings.llm.model, settings.train.max_prompt_tokens) == ("Qwen/Qwen3-8B", 1024)
     assert (settings.data.sizes, settings.data.per_size) == ((8, 16, 32), 500)
     expected = {
-        "optim": "adamw_8bit",
+        "optim": "adamw_torch_fused",
         "learning_rate": 1e-6,
         "num_train_epochs": 1,
         "max_steps": -1,
@@ -41,6 +42,39 @@ def test_the_papers_preset_builds_its_trainer_config(processes, monkeypatch):
         "vllm_importance_sampling_mode": "token_truncate",
     }
     assert {name: getattr(config, name) for name in expected} == expected
+
+
+def test_vllm_sleeps_between_rollouts():
+    settings = job("experiment=regraph_train", "train=paper", "train.grpo.vllm=true").settings
+    config = grpo_config(settings.train, settings.llm, torch.device("cpu"), 0, Path("out"))
+    assert (config.use_vllm, config.vllm_enable_sleep_mode) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("overrides", "folder"),
+    [
+        ([], "e26e9f44"),
+        (["train.dtype=bfloat16", "train.optimizer=adamw_8bit", "train.fsdp=false"], "f20e2d79"),
+    ],
+    ids=["sbatch", "torchrun"],
+)
+def test_the_papers_recipe_finds_the_folders_of_the_first_release(overrides, folder):
+    path = job("experiment=regraph_train", "train=paper", *overrides).folder.path
+    assert path.name.endswith(folder)
+
+
+def test_a_run_of_the_earlier_paper_recipe_is_not_started_anew_unasked(cli, small):
+    settings = [*small[:-1], "train=paper", "llm.thinking=null", "train.optimizer=adamw_torch"]
+    settings += ["train.warmup.steps=1", "train.grpo.steps=0"]
+    earlier = cli(*settings, "train.dtype=bfloat16")
+
+    error = cli(*settings, ok=False).error
+
+    resume, anew = re.search("add (.*) to resume it, or (.*) to start anew", error).groups()
+    assert cli(*settings, *resume.split()).out == earlier.out
+    cli(*settings, *anew.split())
+    assert len(list(Path("runs").glob("*/model"))) == 2
+    cli(*settings)
 
 
 def test_a_gpu_that_the_trainer_would_not_use_is_refused():

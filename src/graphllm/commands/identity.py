@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from graphllm.commands.settings import Settings
+from graphllm.errors import UserError
 from graphllm.hashing import digest, hash_file
 from graphllm.nested import flatten
 
@@ -27,7 +28,10 @@ _NOT_RESULT_SETTINGS = (
     *("data.num_nodes", "data.num_edges", "data.class_counts", "data.class_descriptions"),
     *("train.trial", "train.save_steps", "train.max_prompt_tokens"),
     *("train.activation_checkpointing", "train.grpo.vllm", "train.fsdp"),
+    *("train.estimate_gpus", "train.check_fit"),
 )
+# What train=paper meant in graphllm 0.1.0, where it differs from today.
+_EARLIER_PAPER_RECIPE = {"dtype": "bfloat16", "optimizer": "adamw_8bit"}
 
 
 def run_identity(settings: Settings) -> dict[str, Any]:
@@ -81,3 +85,21 @@ def _whole_run_path(settings: Settings) -> Path:
     words = [settings.name, settings.data.name, settings.llm.label]
     readable = "-".join(re.sub(r"[^\w.-]", "_", word) for word in words)
     return Path("runs") / f"{readable}-{digest(run_identity(settings))[:8]}"
+
+
+def refuse_to_restart_earlier_recipe(settings: Settings, overrides: list[str]) -> None:
+    """The command of a run that trained under the earlier train=paper now names a new folder."""
+    train = settings.train
+    if train is None or "train=paper" not in overrides or run_path(settings).exists():
+        return
+    given = {override.lstrip("+").partition("=")[0] for override in overrides}
+    earlier = {k: v for k, v in _EARLIER_PAPER_RECIPE.items() if f"train.{k}" not in given}
+    folder = run_path(settings.model_copy(update={"train": train.model_copy(update=earlier)}))
+    if any(folder.rglob("graphllm.json")):
+        resume = [f"train.{key}={value}" for key, value in earlier.items()]
+        resume += [] if "train.fsdp" in given else ["train.fsdp=false"]
+        anew = [f"train.{key}={getattr(train, key)}" for key in earlier]
+        raise UserError(
+            f"{folder} was trained under an earlier train=paper; add {' '.join(resume)} to "
+            f"resume it, or {' '.join(anew)} to start anew."
+        )

@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import shlex
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
@@ -15,17 +16,23 @@ import torch
 from accelerate import PartialState
 
 from graphllm.analysis.tables import MISSING, table
+from graphllm.commands.identity import refuse_to_restart_earlier_recipe
 from graphllm.commands.job import Job
 from graphllm.devices import free_memory
 from graphllm.errors import UserError
 from graphllm.hashing import digest
+from graphllm.llm.checkpoint import Checkpoint
 from graphllm.llm.local import LocalModel
 from graphllm.methods.prompting import Prompter
 from graphllm.runs.tracking import Tracker
 from graphllm.training.checkpoints import read_seal
 from graphllm.training.diagnosis import CUT_OFF, NO_VARIANCE, WINDOW, mean_of
+from graphllm.training.fit import Footprint, check_disk, check_memory, gigabytes
+from graphllm.training.hardware import Hardware
+from graphllm.training.memory import StageSize
 from graphllm.training.recipe import plan_stages
 from graphllm.training.settings import TrainSettings, num_processes
+from graphllm.training.shape import ModelShape
 from graphllm.training.stage import Stage
 from graphllm.training.trial import run_trial
 
@@ -37,6 +44,9 @@ def run(job: Job) -> None:
     assert train is not None  # the settings' check has seen to it
     if not isinstance(model, LocalModel):
         raise UserError(f"{model.settings.label} is behind an API; train a local model.")
+    if train.estimate_gpus:
+        _estimate_only(train, model, Hardware.h100s(train.estimate_gpus))
+        return
     methods = (job.method(name, definition) for name, definition in job.arms.items())
     prompters = [method for method in methods if isinstance(method, Prompter)]
     while True:
@@ -57,15 +67,20 @@ def run(job: Job) -> None:
 
 
 def _train(job: Job, train: TrainSettings, model: LocalModel, prompters: list[Prompter]) -> None:
-    folder = job.folder
-    stages = list(plan_stages(train, job.workload, prompters, model, folder.path / "checkpoints"))
+    folder, checkpoints = job.folder, job.folder.path / "checkpoints"
+    refuse_to_restart_earlier_recipe(job.settings, job.overrides)
+    stages = list(plan_stages(train, job.workload, prompters, model, checkpoints))
     basis = _basis(job, model, stages)
+    results = {s.name: folder.path / ("model" if s is stages[-1] else s.name) for s in stages}
+    if pending := [stage.size for stage in stages if not read_seal(results[stage.name])]:
+        footprint = _checked_footprint(train, model, Hardware.of(model.device), pending)
+        check_disk(footprint, checkpoints)
     start = model.weights_folder()
     with _as_writer(job, basis) as tracker:
         PartialState().wait_for_everyone()
         logs = {}
         for stage in stages:
-            result = folder.path / ("model" if stage is stages[-1] else stage.name)
+            result = results[stage.name]
             done = read_seal(result)
             logs[stage.name] = done["log"] if done else stage.run(start, result, tracker)
             start = result
@@ -73,6 +88,32 @@ def _train(job: Job, train: TrainSettings, model: LocalModel, prompters: list[Pr
             summary = {name: _summary(steps) for name, steps in logs.items()}
             folder.write_summary("training", {"reward": train.reward, "stages": summary})
             _print_summary(job, summary, start)
+
+
+def _checked_footprint(
+    train: TrainSettings, model: LocalModel, hardware: Hardware, stages: Sequence[StageSize]
+) -> Footprint:
+    name = str(model.settings.model)
+    shape = ModelShape.read(Checkpoint(name, model.settings.revision).folder, name)
+    footprint = Footprint(shape, train, hardware, stages)
+    if _is_first_process():
+        log.info(footprint)
+    check_memory(footprint)
+    return footprint
+
+
+def _estimate_only(train: TrainSettings, model: LocalModel, hardware: Hardware) -> None:
+    """From the recipe's limits, so it needs neither the data nor the GPUs."""
+    steps = {"warmup": train.warmup.steps, "grpo": train.grpo.steps}
+    lengths = train.max_prompt_tokens, model.settings.max_new_tokens
+    stages = [StageSize(name, n or sys.maxsize, *lengths) for name, n in steps.items() if n != 0]
+    footprint = _checked_footprint(train, model, hardware, stages)
+    rows = [
+        {"stage": stage.name, "phase": phase, "estimate for each GPU": gigabytes(size)}
+        for stage in stages
+        for phase, size in footprint.estimate(stage).phases().items()
+    ]
+    print(f"\n{table(rows)}\n\nDisk: {gigabytes(footprint.disk)}")
 
 
 def _basis(job: Job, model: LocalModel, stages: Sequence[Stage]) -> dict[str, Any]:
@@ -169,23 +210,28 @@ def _evaluation(job: Job, model: Path) -> list[str]:
 def _try_out(job: Job, train: TrainSettings, model: LocalModel, prompters: list[Prompter]) -> None:
     with TemporaryDirectory() as scratch:
         stages = list(plan_stages(train, job.workload, prompters, model, Path(scratch)))
+        sizes = [stage.size for stage in stages]
+        footprint = _checked_footprint(train, model, Hardware.of(model.device), sizes)
         report = run_trial(stages, model.weights_folder())
     if not _is_first_process():
         return
+    estimates = {size.name: footprint.estimate(size).peak for size in sizes}
     rows = [
         {
             "stage": name,
             "steps": f"{stage['steps']:,}",
             "seconds a step": f"{stage['seconds_per_step']:.1f}",
             "expected time": _duration(stage["expected_seconds"]),
-            "peak memory": f"{stage['peak_bytes'] / 1e9:.1f} GB {stage['memory']}",
+            "peak memory": f"{gigabytes(stage['peak_bytes'])} {footprint.hardware.kind}",
+            "estimate": gigabytes(estimates[name]),
             "cut off": _share(stage["cut_off"]),
         }
         for name, stage in report.items()
     ]
     total = sum(stage["expected_seconds"] for stage in report.values())
     print(f"\n{table(rows)}\n\nExpected time of the full run: {_duration(total)}")
-    print("Nothing was saved. Both figures follow reply length, which training changes.")
+    print("Nothing was saved. Time and peak follow reply length, which training changes.")
+    print("The estimate counts tensors alone, and takes the longest replies.")
 
 
 def _duration(seconds: float) -> str:

@@ -2,19 +2,25 @@
 
 from collections.abc import Sequence
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from transformers import Trainer, TrainingArguments
 
 from graphllm.errors import UserError, first_line
+from graphllm.training.checkpoints import last_checkpoint
 from graphllm.training.examples import Example
 from graphllm.training.rewards import REWARDS, grade_all
 from graphllm.training.settings import TrainSettings
+from graphllm.training.sharding import layout_of
 
 
-def check_optimizer(config: TrainingArguments) -> None:
-    if config.fsdp and "8bit" in config.optim.value and "torch" not in config.optim.value:
-        raise UserError("FSDP cannot shard bitsandbytes; set train.optimizer=adamw_torch_fused.")
+def check_optimizer(config: TrainingArguments, train: TrainSettings) -> None:
+    if config.fsdp and train.uses_bitsandbytes:
+        raise UserError(
+            "FSDP cannot shard bitsandbytes; set train.optimizer=adamw_torch_fused, or "
+            "train.fsdp=false."
+        )
     try:
         Trainer.get_optimizer_cls_and_kwargs(config)
     except (ImportError, ValueError) as error:
@@ -22,6 +28,19 @@ def check_optimizer(config: TrainingArguments) -> None:
             f"train.optimizer={config.optim.value} cannot start ({first_line(error)}); install "
             "its package, or set train.optimizer=adamw_torch_fused."
         ) from None
+
+
+def check_checkpoint(config: TrainingArguments) -> None:
+    """An optimizer's state does not carry over between FSDP and whole weights."""
+    checkpoint = last_checkpoint(Path(config.output_dir))
+    if checkpoint is None:
+        return
+    sharded = layout_of(checkpoint) is not None
+    if sharded != bool(config.fsdp):
+        raise UserError(
+            f"{checkpoint} was saved {'with' if sharded else 'without'} FSDP; set "
+            f"train.fsdp={str(sharded).lower()} to resume it, or choose another run_dir."
+        )
 
 
 def check_vllm(train: TrainSettings) -> None:

@@ -1,7 +1,6 @@
 """From the settings of a run to TRL's configs. Making one loads no weights."""
 
 import logging
-import os
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,6 +9,8 @@ from trl import GRPOConfig, SFTConfig
 
 from graphllm.errors import UserError, first_line
 from graphllm.llm.settings import LLMSettings
+from graphllm.training.checkpoints import KEPT
+from graphllm.training.hardware import Hardware
 from graphllm.training.settings import StageSettings, TrainSettings
 
 log = logging.getLogger(__name__)
@@ -39,7 +40,11 @@ def warmup_config(train: TrainSettings, device: torch.device, seed: int, folder:
 def grpo_config(
     train: TrainSettings, llm: LLMSettings, device: torch.device, seed: int, folder: Path
 ) -> GRPOConfig:
-    grpo = train.grpo
+    grpo, common = train.grpo, _common(train, train.grpo, device, seed, folder)
+    # Each process would otherwise spread the KL term's model over every GPU.
+    kl_model: dict[str, Any] = {"device_map": None}
+    if common.get("fsdp") and common["bf16"]:
+        kl_model["dtype"] = "bfloat16"  # FSDP would round its weights to this for every use
     own = {
         "max_steps": -1 if grpo.steps is None else grpo.steps,
         "num_train_epochs": grpo.epochs,
@@ -50,8 +55,7 @@ def grpo_config(
         "scale_rewards": "group",
         "epsilon": 0.2,
         "beta": grpo.beta,
-        # For the KL term's model, which each process would otherwise spread over every GPU.
-        "model_init_kwargs": {"device_map": None},
+        "model_init_kwargs": kl_model,
         # Samples from a truncated distribution would bias the gradient.
         "temperature": grpo.temperature,
         "top_p": 1.0,
@@ -59,29 +63,36 @@ def grpo_config(
         "repetition_penalty": 1.0,
         "chat_template_kwargs": {} if llm.thinking is None else {"enable_thinking": llm.thinking},
         "use_vllm": grpo.vllm,
+        "vllm_enable_sleep_mode": grpo.vllm,  # its memory is free for the backward pass
         "vllm_max_model_length": train.max_prompt_tokens + llm.max_new_tokens,
         # The default multiplies the ratios of all tokens, which shrinks long replies' gradients.
         "vllm_importance_sampling_mode": "token_truncate",
     }
-    return _config(GRPOConfig, "grpo", _common(train, grpo, device, seed, folder) | own, train)
+    return _config(GRPOConfig, "grpo", common | own, train)
 
 
 def _common(
     train: TrainSettings, stage: StageSettings, device: torch.device, seed: int, folder: Path
 ) -> dict[str, Any]:
     on_gpu = device.type == "cuda"
-    if train.fsdp and not (on_gpu and "LOCAL_RANK" in os.environ):
-        raise UserError("train.fsdp=true needs GPUs and torchrun; use both, or set it to false.")
     if on_gpu and device.index:
         raise UserError(
             f"The trainer cannot be pointed to {device}; set CUDA_VISIBLE_DEVICES={device.index}, "
             "and llm.device=cuda."
         )
+    hardware = Hardware.of(device)
+    if train.fsdp is True and not hardware.can_shard:
+        raise UserError("train.fsdp=true needs GPUs and torchrun; use both, or set it to false.")
     memory: dict[str, Any] = {_CHECKPOINTING: train.activation_checkpointing}
-    if train.fsdp:
-        # FSDP's own checkpointing saves a gather in the backward pass.
-        own = {"activation_checkpointing": train.activation_checkpointing}
-        memory = {_CHECKPOINTING: False, "fsdp": True, "fsdp_config": own}
+    if hardware.shards(train):
+        memory = {
+            "fsdp": True,
+            # FSDP's own checkpointing saves a gather in the backward pass.
+            _CHECKPOINTING: False,
+            "fsdp_config": {"activation_checkpointing": train.activation_checkpointing},
+            # Or each GPU would hold whole gradients between the batches of a step.
+            "accelerator_config": {"gradient_accumulation_kwargs": {"sync_each_batch": True}},
+        }
     return memory | {
         "output_dir": str(folder),
         "seed": seed % 2**32,
@@ -91,11 +102,10 @@ def _common(
         "lr_scheduler_type": "linear",
         "optim": train.optimizer,
         "use_cpu": device.type == "cpu",
-        # Most CPUs emulate bfloat16, ten times slower than they run float32.
-        "bf16": on_gpu and torch.cuda.is_bf16_supported(including_emulation=False),
+        "bf16": hardware.bfloat16,
         "dataloader_pin_memory": on_gpu,
         "save_steps": train.save_steps,
-        "save_total_limit": 2,  # so that a kill during a save leaves a whole one
+        "save_total_limit": KEPT,
         "logging_steps": 1,
         "report_to": "none",
         "disable_tqdm": True,

@@ -12,6 +12,7 @@ from graphllm.tasks.workload import Workload
 from graphllm.training import checks
 from graphllm.training.configs import grpo_config, warmup_config
 from graphllm.training.examples import examples_of, tokenize_traces, warmup_examples
+from graphllm.training.memory import StageSize
 from graphllm.training.rollouts import RolloutScorer
 from graphllm.training.settings import TrainSettings
 from graphllm.training.stage import Stage
@@ -32,29 +33,36 @@ def plan_stages(
             "a known format; use encoder=[edge_list,adjacency_list,ascii_tree], with no hops."
         )
 
-    def check_lengths(messages: Sequence[list[dict[str, str]]]) -> None:
+    def check_lengths(messages: Sequence[list[dict[str, str]]]) -> int:
+        """Returns the longest prompt's."""
         lengths = [len(tokens) for tokens in chat.encode([*map(chat.render, messages)])]
         checks.check_lengths(lengths, train, llm.max_new_tokens, model.context_window)
+        return max(lengths)
 
     questions = examples_of(workload, prompters)
     checks.check_questions(questions, train)
 
     if train.warmup.steps:
         sft = warmup_config(train, model.device, seed, checkpoints / "warmup")
-        checks.check_optimizer(sft)
+        checks.check_optimizer(sft, train)
+        checks.check_checkpoint(sft)
         count = train.warmup.steps * train.warmup.sequences_per_step
         examples = warmup_examples(workload, questions, count, train.warmup.rewrite_share, seed)
-        check_lengths([example.messages for example in examples])
+        prompt = check_lengths([example.messages for example in examples])
         traces = tokenize_traces(examples, chat, llm.max_new_tokens, seed)
-        yield Stage("warmup", sft, traces, sft.max_steps, train, chat)
+        longest = max(len(trace["input_ids"]) for trace in traces)
+        size = StageSize("warmup", sft.max_steps, prompt, longest - prompt)
+        yield Stage(sft, traces, size, train, chat)
 
     if train.grpo.steps != 0:
         checks.check_vllm(train)
         grpo = grpo_config(train, llm, model.device, seed, checkpoints / "grpo")
-        checks.check_optimizer(grpo)
-        check_lengths([example.messages for example in questions])
+        checks.check_optimizer(grpo, train)
+        checks.check_checkpoint(grpo)
+        prompt = check_lengths([example.messages for example in questions])
         per_epoch = len(questions) // train.grpo.prompts_per_step
         steps = grpo.max_steps if grpo.max_steps > 0 else ceil(per_epoch * grpo.num_train_epochs)
         rows = [example.to_row() for example in questions]
         make_scorer = partial(RolloutScorer, train, workload.tasks, chat)
-        yield Stage("grpo", grpo, rows, steps, train, chat, make_scorer)
+        size = StageSize("grpo", steps, prompt, llm.max_new_tokens)
+        yield Stage(grpo, rows, size, train, chat, make_scorer)

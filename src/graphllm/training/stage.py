@@ -10,6 +10,7 @@ from typing import Any
 
 from datasets import Dataset, disable_progress_bars
 from peft import LoraConfig, PeftModel
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import PrinterCallback, set_seed
 from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 
@@ -17,12 +18,14 @@ from graphllm.errors import UserError, first_line
 from graphllm.llm.chat import ChatTokenizer
 from graphllm.llm.weights import load_weights
 from graphllm.runs.tracking import Tracker
+from graphllm.training import sharding
 from graphllm.training.checkpoints import (
     SealCheckpoints,
     drop_unsealed,
     last_checkpoint,
     seal,
 )
+from graphllm.training.memory import StageSize
 from graphllm.training.monitor import Monitor
 from graphllm.training.rollouts import RolloutScorer
 from graphllm.training.settings import TrainSettings
@@ -32,6 +35,13 @@ log = logging.getLogger(__name__)
 logging.getLogger("trl.trainer.grpo_trainer").addFilter(
     lambda record: "`model_init_kwargs` will be ignored" not in record.getMessage()
 )
+# Not cuDNN's, which plans anew for each shape, and every generated token makes a new shape.
+_ATTENTION_KERNELS = [
+    SDPBackend.FLASH_ATTENTION,
+    SDPBackend.EFFICIENT_ATTENTION,
+    SDPBackend.OVERRIDEABLE,
+    SDPBackend.MATH,
+]
 
 
 @dataclass(frozen=True)
@@ -40,17 +50,19 @@ class Stage:
 
     Attributes:
         rows: the trainer's data set.
-        steps: how many the whole stage takes.
         make_scorer: for GRPO; takes the model's stop tokens.
     """
 
-    name: str
     config: GRPOConfig | SFTConfig
     rows: list[dict[str, Any]]
-    steps: int
+    size: StageSize
     train: TrainSettings
     chat: ChatTokenizer
     make_scorer: Callable[[list[int]], RolloutScorer] | None = None
+
+    @property
+    def name(self) -> str:
+        return self.size.name
 
     def run(self, start: Path, result: Path | None, tracker: Tracker) -> list[dict[str, float]]:
         """Train the model in `start`, save it as `result`, and return each step's log."""
@@ -62,8 +74,11 @@ class Stage:
         resume = last_checkpoint(checkpoints)
         if resume and trainer.is_world_process_zero():
             log.info(f"Resuming {self.name} from {resume}.")
+        if self.config.fsdp:
+            sharding.prepare(trainer, resume)
         try:
-            trainer.train(resume_from_checkpoint=str(resume) if resume else None)
+            with sdpa_kernel(_ATTENTION_KERNELS):
+                trainer.train(resume_from_checkpoint=str(resume) if resume else None)
         finally:
             trainer.pop_callback(Monitor).close()  # or its bar would follow an error's line
 
@@ -118,6 +133,8 @@ class Stage:
         """Save whole weights, with LoRA merged in, so that any loader or server takes them."""
         checkpoints = Path(self.config.output_dir)
         trained, whole = checkpoints / "trained", checkpoints / "merged"
+        if self.config.fsdp:
+            sharding.use_layout(trainer.accelerator, sharding.WHOLE)
         trainer.save_model(str(trained))
         trainer.accelerator.wait_for_everyone()
         if trainer.is_world_process_zero():

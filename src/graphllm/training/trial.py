@@ -29,11 +29,10 @@ def run_trial(stages: Sequence[Stage], start: Path) -> dict[str, dict[str, Any]]
         # The first step also pays for allocations and for choosing kernels.
         seconds = log[-1]["seconds"]
         report[stage.name] = {
-            "steps": stage.steps,
+            "steps": stage.size.steps,
             "seconds_per_step": seconds,
-            "expected_seconds": seconds * stage.steps,
+            "expected_seconds": seconds * stage.size.steps,
             "peak_bytes": _peak_bytes(device),
-            "memory": "GPU" if device.type == "cuda" else "RAM",
             "cut_off": mean_of(CUT_OFF, log),
         }
     return report
