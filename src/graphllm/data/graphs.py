@@ -48,7 +48,7 @@ def as_graph(graph: Any) -> Data:
         pairs = [(index[u], index[v]) for u, v in graph.edges()]
         names, directed = list(graph), graph.is_directed()
     elif isinstance(graph, Data):
-        pairs = [] if graph.edge_index is None else _pairs(graph)
+        pairs = [] if graph.edge_index is None else arcs_of(graph)
         names = graph.node_names if "node_names" in graph else range(_count_nodes(graph, pairs))
         directed = "directed" in graph and graph.directed
         if any(not 0 <= node < len(names) for pair in pairs for node in pair):
@@ -60,7 +60,7 @@ def as_graph(graph: Any) -> Data:
 
 def simple_graph(pairs: list[Edge], node_names: Sequence[str], directed: bool) -> Data:
     """As `make_graph`, less self-loops and repeated edges."""
-    return make_graph(_distinct(pairs, directed), node_names, directed)
+    return make_graph(distinct_edges(pairs, directed), node_names, directed)
 
 
 def indices_of(graph: Data, names: Sequence[str]) -> list[int]:
@@ -73,18 +73,18 @@ def indices_of(graph: Data, names: Sequence[str]) -> list[int]:
 
 def written_edges(graph: Data) -> list[Edge]:
     """Each edge once, in the order in which it first appears."""
-    return _distinct(_pairs(graph), graph.directed)
+    return distinct_edges(arcs_of(graph), graph.directed)
 
 
 def undirected_edges(graph: Data) -> list[Edge]:
     """As `written_edges`, but two opposite arcs count as one edge."""
-    return _distinct(_pairs(graph), directed=False)
+    return distinct_edges(arcs_of(graph), directed=False)
 
 
 def neighbor_lists(graph: Data) -> list[list[int]]:
     """Each node's neighbours in ascending order, whatever the direction of the edges."""
     around: list[set[int]] = [set() for _ in range(graph.num_nodes)]
-    for u, v in _pairs(graph):
+    for u, v in arcs_of(graph):
         around[u].add(v)
         around[v].add(u)
     return [sorted(nodes) for nodes in around]
@@ -112,8 +112,18 @@ def batch_of(graphs: Sequence[Data]) -> tuple[Tensor, Tensor]:
     return torch.cat(parts, dim=1) + offset, torch.repeat_interleave(num_nodes)
 
 
-def _pairs(graph: Data) -> list[Edge]:
+def arcs_of(graph: Data) -> list[Edge]:
+    """The columns of `edge_index`."""
     return list(zip(*graph.edge_index.tolist(), strict=True))
+
+
+def distinct_edges(pairs: Iterable[Edge], directed: bool) -> list[Edge]:
+    """The first of each edge's copies, and no self-loop."""
+    kept: dict[Edge, None] = {}
+    for u, v in pairs:
+        if u != v and (directed or (v, u) not in kept):
+            kept[u, v] = None
+    return list(kept)
 
 
 def _count_nodes(graph: Data, pairs: list[Edge]) -> int:
@@ -121,11 +131,3 @@ def _count_nodes(graph: Data, pairs: list[Edge]) -> int:
     if set(graph.keys()) <= {"edge_index"}:
         return max((max(pair) + 1 for pair in pairs), default=0)
     return graph.num_nodes or 0
-
-
-def _distinct(pairs: list[Edge], directed: bool) -> list[Edge]:
-    kept: dict[Edge, None] = {}
-    for u, v in pairs:
-        if u != v and (directed or (v, u) not in kept):
-            kept[u, v] = None
-    return list(kept)

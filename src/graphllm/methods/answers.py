@@ -6,8 +6,8 @@ from typing import cast
 
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.formats.base import Format
-from graphllm.encoders.formats.text import REWRITE_FORMATS, can_hold, write_graph
-from graphllm.encoders.plain import named_graph
+from graphllm.encoders.formats.text import REWRITE_FORMATS, can_hold
+from graphllm.encoders.plain import graph_text, named_graph
 from graphllm.encoders.wording import Wording
 from graphllm.llm.base import Reply
 from graphllm.tasks.base import Answer, Task
@@ -49,7 +49,7 @@ class Answers:
         return {self._word_for(truth): truth for truth in (True, False)}
 
     def graph_text(self, instance: Instance) -> str | None:
-        return write_graph(named_graph(instance.graph), self.format) if self.format else None
+        return graph_text(instance.graph, self.format) if self.format else None
 
     def lead(self, instance: Instance) -> str:
         """An answer's line up to its value."""
@@ -81,7 +81,7 @@ class Answers:
         return others or ["graphml"]
 
     def _block(self, instance: Instance, format: Format) -> str:
-        return self.wording("rewrite.block", graph=write_graph(named_graph(instance.graph), format))
+        return self.wording("rewrite.block", graph=graph_text(instance.graph, format))
 
     def _word_for(self, truth: bool) -> str:
         return self.wording("answer.boolean.positive" if truth else "answer.boolean.negative")

@@ -3,12 +3,11 @@
 import json
 import logging
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from graphllm.encoders.formats.text import write_graph
-from graphllm.encoders.plain import named_graph
+from graphllm.encoders.plain import graph_text
 from graphllm.errors import UserError
 from graphllm.presets import CONF_DIR, load_preset
 from graphllm.runs.folder import read_config
@@ -87,20 +86,19 @@ def _read_again(
     """Parse the reply with today's parser."""
     if answer_type == "nodes" and "format" not in encoder:
         return record  # only the encoder's own class knows what it called the nodes
-    graph = named_graph(instance.graph) if record.rewrite else None
     graded = grade(
         record.reply or "",
         instance.task,
         instance.gold,
         options=instance.graph.node_names if answer_type == "nodes" else instance.options,
-        graph_text=write_graph(graph, encoder["format"]) if graph else None,
+        graph_text=graph_text(instance.graph, encoder["format"]) if record.rewrite else None,
         cut=record.finish_reason == "length",
     )
     return replace(
         record,
         prediction=graded.prediction,
         outcome=outcome_of(record.as_reply(), graded),
-        rewrite=asdict(graded.rewrite) if graded.rewrite else None,
+        rewrite=graded.rewrite.to_dict() if graded.rewrite else None,
     )
 
 

@@ -43,6 +43,7 @@ class Workload:
         self._evaluated = self.instances  # a shard keeps those of the whole run here
         self.skipped: dict[str, Counter[str]] = {}
         self._examples: dict[str, list[Instance]] = {}
+        self._other_draws: dict[tuple, list[Sample | Skip]] = {}
         for task in tasks:
             posed = [self._about(task, query)] if query else list(self._pose(task, self.draws))
             instances = [item for item in posed if isinstance(item, Instance)]
@@ -97,7 +98,9 @@ class Workload:
 
     def _from_other_split(self, task: str, sizes: Sequence[int], per_size: int) -> list[Instance]:
         split: Split = "val" if self.source.split == "train" else "train"
-        posed = self._pose(task, self.source.draw(split, sizes, per_size))
+        if (key := (*sizes, per_size)) not in self._other_draws:  # all tasks ask about the same
+            self._other_draws[key] = list(self.source.draw(split, sizes, per_size))
+        posed = self._pose(task, self._other_draws[key])
         # Where all samples are one whole graph, another split can ask the very same question.
         asked = {(id(item.graph), *sorted(item.query)) for item in self._evaluated[task]}
         found = (item for item in posed if isinstance(item, Instance))

@@ -3,7 +3,7 @@
 from collections.abc import Set
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import Any, Literal
 
 from graphllm.encoders.formats.base import NamedEdge, NamedGraph
 from graphllm.encoders.formats.text import Written, graph_block, read_graph_text
@@ -38,6 +38,10 @@ class Rewrite:
     def readable(self) -> bool:
         return self.format not in (NO_REWRITE, UNREADABLE)
 
+    def to_dict(self) -> dict[str, Any]:
+        # `asdict` copies each value deeply, at ten times the cost.
+        return {name: getattr(self, name) for name in self.__slots__}
+
 
 def reformulation_score(
     source_text: str, rewritten_text: str, *, copies: CopyRule = "format"
@@ -61,10 +65,9 @@ def reformulation_score(
 
 def compare_rewrite(source_text: str, text: str | None, copies: CopyRule = "format") -> Rewrite:
     """Compare `text`, which is None where the model wrote no graph, with its source."""
-    source = _read_source(source_text)
     if text is None:
         return Rewrite(NO_REWRITE)
-    written = read_graph_text(text)
+    source, written = _read_source(source_text), read_graph_text(text)
     # A column of numbers reads as a forest with no edges, and would earn half for counting.
     if written is None or (
         written.format == "ascii_tree" and source.graph.edges and not written.graph.edges
@@ -82,7 +85,7 @@ def compare_rewrite(source_text: str, text: str | None, copies: CopyRule = "form
     return Rewrite(written.format, similarity, exact, is_copy, 0.0 if is_copy else similarity)
 
 
-@lru_cache(maxsize=256)  # the completions of a group share their source
+@lru_cache(maxsize=2048)  # a run's tasks, and the completions of a group, share their source
 def _read_source(text: str) -> Written:
     source = read_graph_text(text)
     if source is None:
