@@ -78,7 +78,8 @@ class RunFolder:
             ) from None
         with lock:
             # Another job may have added records since they were read.
-            vars(self).pop("records", None)
+            if "records" in vars(self) and self.records.is_stale():
+                del self.records
             yield
 
     @cached_property

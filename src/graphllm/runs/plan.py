@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from graphllm.llm.base import TOO_LONG, Backend, Reply, Request
 from graphllm.methods.base import Asker, Baseline
@@ -15,6 +16,27 @@ from graphllm.tasks.workload import Workload
 Lookup = Callable[[str], Reply | None]
 
 
+@dataclass
+class PromptLength:
+    """A prompt's length, counted when first needed. The repeats of a prompt share it."""
+
+    backend: Backend
+    request: Request
+    _fits: bool | None = None
+
+    def fits(self, known: Reply | None = None) -> bool:
+        """A `known` reply may spare the backend the counting."""
+        if self._fits is None and known:
+            self._fits = self.backend.still_fits(self.request, known)
+        if self._fits is None:
+            self._fits = self.backend.fits(self.request, self.tokens)
+        return self._fits
+
+    @cached_property
+    def tokens(self) -> int:
+        return self.backend.count_tokens(self.request)
+
+
 @dataclass(frozen=True, slots=True)
 class Query:
     """A request, the instance that it is about, and the hash that its reply is stored under."""
@@ -22,8 +44,15 @@ class Query:
     instance: Instance
     request: Request
     key: str
-    prompt_tokens: int
-    fits: bool
+    length: PromptLength
+
+    @property
+    def prompt_tokens(self) -> int:
+        return self.length.tokens
+
+    @property
+    def fits(self) -> bool:
+        return self.length.fits()
 
 
 class Plan:
@@ -44,20 +73,22 @@ class Plan:
         self._prompter = prompter
         self._workload = workload
         self._backend = backend
+        self._model = backend.settings.label
         self.queries: list[Query] = []
         requests = prompter.requests(workload, task, self.decoding)
         for instance, first in zip(prompter.instances(workload, task), requests, strict=True):
-            tokens = backend.count_tokens(first)
-            fits = backend.fits(first, tokens)
+            length = PromptLength(backend, first)
             count = 1 if instance.variant_of else repeats
             for request in (replace(first, repeat=repeat) for repeat in range(count)):
-                self.queries.append(Query(instance, request, backend.key(request), tokens, fits))
+                self.queries.append(Query(instance, request, backend.key(request), length))
 
     def sort_out(self, lookup: Lookup, queries: list[Query]) -> tuple[list[Record], list[Query]]:
         """The records that are known without asking, and the queries that are left."""
         known, pending = [], []
         for query in queries:
-            reply = lookup(query.key) if query.fits else Reply(None, TOO_LONG, query.prompt_tokens)
+            reply = lookup(query.key)
+            if not query.length.fits(reply):
+                reply = Reply(None, TOO_LONG, query.prompt_tokens)
             if reply is None:
                 pending.append(query)
             else:
@@ -66,8 +97,7 @@ class Plan:
 
     def requests_by_record(self, queries: list[Query]) -> dict[Key, str]:
         """The request that each query's record must answer."""
-        model = self._backend.settings.label
-        return {(q.instance.id, self.arm, model, q.request.repeat): q.key for q in queries}
+        return {(q.instance.id, self.arm, self._model, q.request.repeat): q.key for q in queries}
 
     def ask(self, queries: list[Query]) -> Iterator[tuple[str, Reply, list[Record]]]:
         """Yield each new reply with its key and its records. Equal requests are asked once."""
@@ -78,7 +108,7 @@ class Plan:
         return Record(
             instance=query.instance.id,
             arm=self.arm,
-            model=self._backend.settings.label,
+            model=self._model,
             repeat=query.request.repeat,
             prompt=query.request.messages,
             reply=reply.text,
@@ -91,7 +121,7 @@ class Plan:
             finish_reason=reply.finish_reason,
             scores=reply.scores,
             error=reply.error,
-            rewrite=asdict(grade.rewrite) if grade.rewrite else None,
+            rewrite=grade.rewrite.to_dict() if grade.rewrite else None,
         )
 
 

@@ -1,6 +1,7 @@
 """records.jsonl: one line for each reply, appended as it arrives."""
 
 import json
+import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -94,8 +95,13 @@ class RecordLog:
         self._latest: dict[Key, Record] = {}
         self._answered: dict[str | None, Record] = {}
         self._mended = False
+        self._version = _version_of(path)
         for record in read_records(path):
             self._index(record)
+
+    def is_stale(self) -> bool:
+        """Whether the file has changed since it was read."""
+        return _version_of(self._path) != self._version
 
     def reply_to(self, request: str) -> Reply | None:
         """The stored answer to the request with this hash, whichever arm made it."""
@@ -141,6 +147,16 @@ class RecordLog:
         self._latest[record.key] = record
         if record.scored:
             self._answered[record.request] = record
+
+
+def _version_of(path: Path) -> tuple[int, int, int] | None:
+    try:
+        # Only opening a file makes a network file system refresh what it knows of it.
+        with path.open("rb") as file:
+            status = os.fstat(file.fileno())
+    except FileNotFoundError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def _line(record: Record) -> str:
