@@ -1,14 +1,14 @@
 """Models behind OpenAI's chat API: OpenAI's own, and those on a compatible server."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import count
 from pathlib import Path
 from threading import Event
-from typing import Any
-
-import openai
+from typing import TYPE_CHECKING, Any
 
 from graphllm.errors import UserError, first_line
 from graphllm.llm.api_errors import Fault, classify, seconds_to_wait, server_message
@@ -18,6 +18,9 @@ from graphllm.llm.dispatch import Dispatcher
 from graphllm.llm.endpoint import Endpoint
 from graphllm.llm.settings import LLMSettings
 from graphllm.llm.token_count import TokenCounter, counter_for, estimate
+
+if TYPE_CHECKING:
+    import openai
 
 _RETRIES_BEFORE_FIRST_CONTACT = 3
 _LONGEST_QUOTE = 300
@@ -68,6 +71,8 @@ class OpenAIModel(Backend):
         return self._client.chat.completions.create(**fields, extra_body=self.settings.extra_body)
 
     def _send(self, request: Request, stopping: Event) -> Reply:
+        import openai
+
         fields = self._fields(request)
         for attempt in count():
             headers: Mapping[str, str] = {}
@@ -210,6 +215,8 @@ class ServerModel(OpenAIModel):
             )
 
     def _complete(self, fields: dict[str, Any]) -> Any:
+        import openai
+
         settings, spellings = self.settings, self._spellings
         extra = dict(settings.extra_body or {})
         if settings.thinking is not None:

@@ -1,5 +1,7 @@
 """What an API's error means: wait and retry, give up on this prompt, or stop the run."""
 
+from __future__ import annotations
+
 import random
 import re
 from collections.abc import Mapping
@@ -8,8 +10,10 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 from threading import TIMEOUT_MAX
+from typing import TYPE_CHECKING
 
-from openai import APIStatusError
+if TYPE_CHECKING:
+    from openai import APIStatusError
 
 _LONGEST_BACKOFF_SECONDS = 60
 _QUOTA = re.compile(r"insufficient_quota|credit_balance|(?:spend|usage|billing_hard)_limit")

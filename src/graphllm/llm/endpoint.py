@@ -1,15 +1,18 @@
 """Where API requests go, and which key may go with them."""
 
+from __future__ import annotations
+
 import os
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
-
-from openai import Omit, OpenAI
 
 from graphllm.errors import UserError
 from graphllm.llm.settings import LLMSettings, check_address
+
+if TYPE_CHECKING:
+    from openai import OpenAI
 
 OPENAI_URL = "https://api.openai.com/v1"
 _OPENAI_KEY = "OPENAI_API_KEY"
@@ -27,7 +30,7 @@ class Endpoint:
     needs_key: bool
 
     @classmethod
-    def of(cls, settings: LLMSettings) -> "Endpoint":
+    def of(cls, settings: LLMSettings) -> Endpoint:
         url = settings.base_url or os.environ.get("OPENAI_BASE_URL") or OPENAI_URL
         check_address(url, "llm.base_url" if settings.base_url else "OPENAI_BASE_URL")
         chosen, is_openai = settings.api_key_env, _is_openai(url)
@@ -44,6 +47,8 @@ class Endpoint:
         return _is_openai(self.url)
 
     def connect(self, timeout: float) -> OpenAI:
+        from openai import Omit, OpenAI  # a preview or a finished run sends nothing
+
         key = self._key()
         if self.needs_key and not key:
             raise UserError(
