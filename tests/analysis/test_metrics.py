@@ -2,6 +2,7 @@ import random
 
 import pytest
 from scipy.stats import binomtest
+from sklearn.metrics import f1_score
 
 from graphllm.analysis.intervals import accuracy_interval
 from graphllm.analysis.metrics import arm_metrics
@@ -40,6 +41,15 @@ def test_the_interval_covers_the_truth_with_related_answers():
         low, high = accuracy_interval(correct, [i // 5 for i in range(200)])
         covered += low <= 0.7 <= high
     assert 0.92 <= covered / 500 <= 0.98
+
+
+@pytest.mark.parametrize("num_classes", [1, 2, 7, 40])
+def test_macro_f1_is_scikit_learns(num_classes):
+    rng, classes = random.Random(0), [f"class {number}" for number in range(num_classes)]
+    golds = rng.choices(classes, k=100)
+    answers = [rng.choice([gold, rng.choice(classes), "other"]) for gold in golds]
+    expected = f1_score(golds, answers, labels=sorted({*golds}), average="macro", zero_division=0)
+    assert arm_metrics(list(map(pair, golds, answers)), "option")["macro_f1"] == expected
 
 
 def test_class_metrics():

@@ -9,7 +9,9 @@ from graphllm.analysis.merging import merge
 from graphllm.analysis.page import gallery
 from graphllm.analysis.page.build import write_page
 from graphllm.analysis.sections import analyze
+from graphllm.data.graphs import batch_of
 from graphllm.runs.stored import read_run
+from graphllm.wl.labels import ordered_wl
 from tests.support.folders import instance_row, record_row, simple_run, write_run
 
 MARKUP = "</script><img src=x onerror=document.title='ran'><!--"
@@ -107,6 +109,16 @@ def test_replies_and_names_stay_text(visit):
     page.click(".reply")
     assert page.locator("pre:visible").last.inner_text() == MARKUP
     assert (page.locator("img").count(), page.title()) == (0, "Title")
+
+
+def test_each_graph_that_is_drawn_has_its_own_labels(monkeypatch):
+    monkeypatch.setattr(gallery, "_MOST_NODES", 20)
+    run = read_run(simple_run("run", {"a": 3, "b": 5}, count=9))
+    shown, _ = gallery.gallery(analyze(merge([run])))
+    assert {item["nodes"] for item in shown if item["graph"] is None} == {30}
+    for item in (item for item in shown if item["nodes"] < 30):
+        alone = ordered_wl(*batch_of([run.instances[item["id"]].graph]))
+        assert item["graph"]["labels"] == alone.tolist()
 
 
 def test_a_large_run_shows_a_sample_within_the_budget(monkeypatch):

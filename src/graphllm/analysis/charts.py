@@ -1,16 +1,20 @@
 """Accuracy against size, distance and prompt length: the data, and its drawing for print."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import fmean
-
-from matplotlib.figure import Figure
+from typing import TYPE_CHECKING
 
 from graphllm.analysis import plotting
 from graphllm.analysis.metrics import group_order
 from graphllm.analysis.plotting import Estimate, literal
 from graphllm.analysis.rows import grouped
 from graphllm.analysis.sections import Section
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import Any
 
-from sklearn.metrics import f1_score
+import numpy as np
 
+from graphllm.analysis import paired
 from graphllm.analysis.intervals import accuracy_interval
 from graphllm.analysis.rewrites import preference_shares, rewrite_metrics
 from graphllm.runs.records import OUTCOMES, Record
@@ -95,11 +96,10 @@ def _macro_f1(answers: Sequence[tuple[Any, Any]]) -> float | None:
     """The mean over the classes that occur among the golds."""
     if not answers:
         return None
-    code = {gold: i for i, gold in enumerate(sorted({gold for _, gold in answers}))}
-    golds = [code[gold] for _, gold in answers]
-    predictions = [code.get(prediction, -1) for prediction, _ in answers]
-    labels = list(code.values())
-    return float(f1_score(golds, predictions, labels=labels, average="macro", zero_division=0))
+    right = Counter(gold for prediction, gold in answers if prediction == gold)
+    predicted, golds = map(Counter, zip(*answers, strict=True))
+    counts = [tally[gold] for tally in (right, predicted, golds) for gold in sorted(golds)]
+    return float(paired.macro_f1(np.array(counts, dtype=float)))
 
 
 def group_order(name: str) -> tuple[float, str]:

@@ -1,12 +1,16 @@
 """The look that all plots share. It avoids pyplot, whose state belongs to the user."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 # Okabe and Ito's colours, which stay apart under colour blindness, then some of Paul Tol's.
 COLORS = (
@@ -19,6 +23,8 @@ Estimate = Mapping[str, Any]
 
 
 def new_figure(width: float, height: float) -> Figure:
+    from matplotlib.figure import Figure  # most runs draw nothing
+
     return Figure(figsize=(width, height), layout="constrained")
 
 
@@ -91,3 +97,5 @@ def save_figure(figure: Figure, stem: Path) -> None:
     stem.parent.mkdir(parents=True, exist_ok=True)
     for suffix in ("png", "pdf"):
         figure.savefig(f"{stem}.{suffix}", dpi=160)
+        # Laying out is most of the work, and the second file can keep that of the first.
+        figure.set_layout_engine(None)

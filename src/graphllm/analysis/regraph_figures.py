@@ -1,11 +1,14 @@
 """The ReGraph paper's Figures 2 to 4, for one model or several."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from __future__ import annotations
 
-from matplotlib.figure import Figure
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
 
 from graphllm.analysis.plotting import add_legend, grouped_bars, literal, new_figure
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 # By model, the `tasks` of its metrics.json.
 Results = Mapping[str, Mapping[str, Any]]

@@ -6,8 +6,8 @@ from statistics import fmean
 from typing import Any
 
 from graphllm.analysis.tables import table
+from graphllm.commands.heading import task_heading
 from graphllm.commands.job import Job
-from graphllm.commands.results import task_heading
 from graphllm.commands.sweep_total import Charge, describe_charges, save_for_sweep, total
 from graphllm.hashing import digest
 from graphllm.methods.base import Asker

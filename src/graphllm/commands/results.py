@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
+from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from graphllm.analysis import tables
@@ -10,7 +12,10 @@ from graphllm.analysis.plotting import save_figure
 from graphllm.analysis.regraph_figures import regraph_figures
 from graphllm.analysis.rows import NO_MODEL, Row, values_of
 from graphllm.analysis.sections import analyze
+from graphllm.commands.heading import task_heading
 from graphllm.commands.job import Job
+from graphllm.files import write_atomically
+from graphllm.hashing import digest
 from graphllm.methods.base import Method
 from graphllm.runs.records import Record
 from graphllm.runs.spending import Spending
@@ -59,8 +64,7 @@ class Results:
         job, metrics = self._job, self.metrics
         settings, path = job.settings, job.folder.path
         job.folder.write_summary("metrics", metrics)
-        for name, figure in regraph_figures({settings.llm.label: metrics["tasks"]}):
-            save_figure(figure, path / "plots" / name)
+        _draw_if_changed(path / "plots", {settings.llm.label: metrics["tasks"]})
         facts = {
             "model": self._model or "none",
             "data": f"{settings.data.name}, {settings.data.split} split",
@@ -122,6 +126,23 @@ def record_rows(job: Job, records: Sequence[Record]) -> Iterator[dict[str, Any]]
         }
 
 
+def _draw_if_changed(folder: Path, by_model: dict[str, Any]) -> None:
+    """Drawing takes seconds, so a file notes what the plots in `folder` were drawn from."""
+
+    def state() -> str:
+        files = sorted(file.name for file in folder.glob("*"))
+        return digest(by_model, files, version("graphllm"))
+
+    note = folder.with_name(".plots-drawn-from")
+    if note.is_file() and note.read_bytes() == state().encode():
+        return
+    note.unlink(missing_ok=True)
+    for name, figure in regraph_figures(by_model):
+        save_figure(figure, folder / name)
+    if folder.is_dir():
+        write_atomically(note, [state()])
+
+
 def _warnings(records: Sequence[Record], missing: int) -> Iterator[str]:
     if too_long := sum(record.outcome == "too_long" for record in records):
         yield (
@@ -132,15 +153,6 @@ def _warnings(records: Sequence[Record], missing: int) -> Iterator[str]:
         yield f"{len(errors):,} requests failed ({errors[0]}), and are not in n. A rerun retries."
     if missing:
         yield f"Unfinished: {missing:,} replies are missing. A rerun asks for them."
-
-
-def task_heading(job: Job, task: str, model: str | None) -> str:
-    """What was asked of whom, and how many graphs gave no question."""
-    workload = job.workload
-    heading = f"{task} on {workload.source.name}, {len(workload.instances[task]):,} instances"
-    lines = [f"{heading}, {model}" if model else heading]
-    lines += [f"Skipped {count:,} graphs: {why}" for why, count in workload.skipped[task].items()]
-    return "\n".join(lines)
 
 
 def _rows(job: Job, methods: Mapping[str, Method], records: Sequence[Record]) -> Iterator[Row]:
@@ -156,6 +168,7 @@ def _rows(job: Job, methods: Mapping[str, Method], records: Sequence[Record]) ->
     has_model = any(record.model for record in records) or any(
         g["decoding"] for g in given.values()
     )
+    model = settings.llm.label if has_model else NO_MODEL
     for record in records:
         instance = instances[record.instance]
         yield Row(
@@ -164,7 +177,7 @@ def _rows(job: Job, methods: Mapping[str, Method], records: Sequence[Record]) ->
             workload.tasks[instance.task].answer_type,
             instance.task,
             instance.dataset,
-            settings.llm.label if has_model else NO_MODEL,
+            model,
             record.arm,
             str(settings.seed),
             unit=(instance.id,),

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from graphllm.analysis.rows import Row
@@ -34,10 +35,12 @@ def gallery(sections: Sequence[Section]) -> tuple[list[dict[str, Any]], int]:
 
     shown: list[dict[str, Any]] = []
     size = 0
-    for entry in _in_turns(entries):
-        item = _item(*entry)
+    chosen = list(islice(_in_turns(entries), MOST_INSTANCES))
+    graphs = _graphs([rows[0][1].instance for _, rows in chosen])
+    for entry, graph in zip(chosen, graphs, strict=True):
+        item = _item(*entry, graph)
         size += len(as_script(item))
-        if size > MOST_BYTES or len(shown) == MOST_INSTANCES:
+        if size > MOST_BYTES:
             break
         shown.append(item)
     return sorted(shown, key=lambda item: -item["disagreement"]), len(entries)
@@ -68,7 +71,7 @@ def _disagreement(rows: list[tuple[str, Row]]) -> float:
     return 1 + min(right, 1 - right)
 
 
-def _item(section: int, rows: list[tuple[str, Row]]) -> dict[str, Any]:
+def _item(section: int, rows: list[tuple[str, Row]], graph: dict | None) -> dict[str, Any]:
     instance = rows[0][1].instance
     names = instance.graph.node_names
     several_seeds = len({row.seed for _, row in rows}) > 1
@@ -80,18 +83,30 @@ def _item(section: int, rows: list[tuple[str, Row]]) -> dict[str, Any]:
         "query": [names[node] for node in instance.query],
         "gold": instance.describe_gold(),
         "disagreement": _disagreement(rows),
-        "graph": _graph(instance) if len(names) <= _MOST_NODES else None,
+        "graph": graph,
         "replies": [_reply(name, row, several_seeds) for name, row in rows],
     }
 
 
-def _graph(instance: Instance) -> dict[str, Any]:
+def _graphs(instances: Sequence[Instance]) -> list[dict[str, Any] | None]:
+    """None for a graph that is too large to draw. The others are labelled in one batch."""
+    small = [one.graph for one in instances if one.graph.num_nodes <= _MOST_NODES]
+    labels = iter(ordered_wl(*batch_of(small)).tolist() if small else ())
+    return [
+        _graph(one, list(islice(labels, size)))
+        if (size := one.graph.num_nodes) <= _MOST_NODES
+        else None
+        for one in instances
+    ]
+
+
+def _graph(instance: Instance, labels: list[int]) -> dict[str, Any]:
     graph = instance.graph
     return {
         "names": graph.node_names,
         "edges": written_edges(graph),
         "directed": graph.directed,
-        "labels": ordered_wl(*batch_of([graph])).tolist(),
+        "labels": labels,
         "classes": instance.visible_classes,
         "query": instance.query,
     }
