@@ -1,11 +1,12 @@
 import json
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import wandb
 
-from graphllm.runs.tracking import WandbSettings, tracking
+from graphllm.runs.tracking import Tracker, WandbSettings, tracking
 from tests.support.builders import metrics
 from tests.support.fake_api import failure
 from tests.support.fake_wandb import FakeWandb
@@ -43,6 +44,17 @@ def test_each_job_of_a_sweep_is_one_offline_run_without_a_login(cli, tiny_model,
         assert len(json.loads(table.read_text())["data"]) == 9
     assert runs[0].run_id != runs[1].run_id
     assert runs[0].run_group == runs[1].run_group != ""
+
+
+def test_the_table_is_the_one_that_wandb_makes_of_all_rows():
+    data = [["a", None, 1], ["b", "yes", 2], ["c", None, 3], ["d", "no", None]]
+    columns, logged = ["id", "reply", "tokens"], {}
+    rows = [dict(zip(columns, row, strict=True)) for row in data]
+
+    Tracker(SimpleNamespace(log=logged.update)).log({}, rows)
+
+    made, whole = logged["records"], wandb.Table(columns, data)
+    assert made.to_json(wandb.Artifact("a", "table")) == whole.to_json(wandb.Artifact("b", "table"))
 
 
 def test_a_failed_job_is_a_failed_run(cli, api):

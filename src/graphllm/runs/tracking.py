@@ -56,7 +56,12 @@ def _table(rows: Iterable[Mapping[str, Any]]) -> Any:
     import wandb
 
     shown = list(islice(rows, wandb.Table.MAX_ARTIFACT_ROWS))
-    return wandb.Table(list(shown[0]) if shown else [], [list(row.values()) for row in shown])
+    data = [list(row.values()) for row in shown]
+    # wandb infers the columns' types from each row, slowly. One row of each kind tells it all.
+    kinds = {tuple(map(type, row)): row for row in data}
+    table = wandb.Table(list(shown[0]) if shown else [], list(kinds.values()))
+    table.data = data
+    return table
 
 
 def _new_id() -> str:
