@@ -1,8 +1,8 @@
 """The command line: `python -m graphllm experiment=node_cls data=cora`."""
 
+import gc
 import os
 import sys
-from importlib import import_module
 from io import TextIOWrapper
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from hydra.types import RunMode
 from omegaconf import DictConfig
 
 from graphllm.commands.arguments import for_hydra
+from graphllm.commands.garbage import collect_old_garbage_rarely, import_for_good
 from graphllm.commands.job import Job
 from graphllm.commands.launching import submits_jobs
 from graphllm.commands.mistakes import explain, refuse
@@ -26,11 +27,13 @@ _INTERRUPTED = 130
 def _run_job(config: DictConfig) -> None:
     launch = HydraConfig.get()
     sweep_dir = Path(launch.sweep.dir) if launch.mode == RunMode.MULTIRUN else None
+    if sweep_dir:
+        gc.collect()  # a cycle may still hold the last job's model
     try:
         if sweep_dir is None and submits_jobs(launch):
             raise UserError("Without -m, Hydra ignores the launcher and runs the job here; add -m.")
         job = Job(config, list(launch.overrides.task), sweep_dir)
-        import_module(f"graphllm.commands.{job.settings.command}").run(job)
+        import_for_good(f"graphllm.commands.{job.settings.command}").run(job)
     except Exception as error:
         message = explain(error, launch.overrides.task)
         if message is None:
@@ -44,6 +47,7 @@ def _run_job(config: DictConfig) -> None:
 
 
 def main() -> None:
+    collect_old_garbage_rarely()
     # With this set Hydra raises its errors, where it would print them at length and exit.
     os.environ["HYDRA_FULL_ERROR"] = "1"
     if isinstance(sys.stdout, TextIOWrapper):
