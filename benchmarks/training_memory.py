@@ -43,7 +43,7 @@ def save_random_model(name: str, folder: Path, device: str) -> None:
 
     from tests.support.models import tiny_network, tiny_tokenizer
 
-    shape = dict(zip(FIELDS, SHAPES[name], strict=True))
+    shape = dict(zip(FIELDS, SHAPES[name], strict=True)) | {"max_position_embeddings": 40_960}
     with torch.device(device):
         model = tiny_network(Qwen3Config, initializer_range=0.02, dtype="bfloat16", **shape)
     model.cpu().save_pretrained(folder)
