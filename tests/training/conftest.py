@@ -1,4 +1,8 @@
+import json
+from pathlib import Path
+
 import pytest
+from safetensors.torch import load_file
 
 from tests.support.models import save_tiny_model
 
@@ -9,6 +13,19 @@ SMALL = [
     *("data.per_size=200", "prompt.system=null", "prompt.instruction.generate='<graph>'"),
     *("prompt.formats.edge_list.legend=null", "llm.max_new_tokens=80", "llm.device=cpu"),
 ]
+
+
+def stages(folder="run"):
+    return json.loads(Path(folder, "training.json").read_text())["stages"]
+
+
+def weights(folder):
+    return load_file(Path(folder, "model.safetensors"))
+
+
+def same_weights(a, b):
+    first, second = weights(a), weights(b)
+    return all(first[name].equal(second[name]) for name in first)
 
 
 @pytest.fixture(scope="session")

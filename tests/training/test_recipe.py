@@ -5,6 +5,10 @@ from pathlib import Path
 import pytest
 import torch
 
+pytest.importorskip("hydra")
+pytest.importorskip("trl")
+pytest.importorskip("datasets")
+
 from graphllm import UserError
 from graphllm.runs.tracking import Tracker
 from graphllm.training.configs import grpo_config
