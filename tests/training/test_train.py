@@ -1,21 +1,24 @@
-import json
-import os
 import signal
-import socket
 import subprocess
 import sys
 import time
 from pathlib import Path
+from statistics import fmean
 from unittest.mock import Mock
 
 import pytest
 import torch
-from safetensors.torch import load_file
 from transformers import TrainingArguments
 
+pytest.importorskip("hydra")
+pytest.importorskip("trl")
+pytest.importorskip("datasets")
+
 from graphllm.training.monitor import Monitor
+from graphllm.training.rollouts import RolloutScorer
 from tests.support.builders import metrics
-from tests.support.wandb_files import history
+from tests.support.torchrun import torchrun
+from tests.training.conftest import same_weights, stages, weights
 
 WARMUP = ["train.warmup.learning_rate=1e-2", "train.warmup.rewrite_share=0"]
 # The reward varies from the first step, and the KL term keeps every step's gradient alive.
@@ -23,24 +26,14 @@ SHORT = [*WARMUP, "train.warmup.steps=200", "train.grpo.steps=6", "train.grpo.le
 SHORT += ["train.grpo.beta=0.04", "train.grpo.accumulation=2", "train.save_steps=2"]
 
 
-def stages(folder="run"):
-    return json.loads(Path(folder, "training.json").read_text())["stages"]
+def test_grpo_raises_the_reward_and_the_result_evaluates(cli, small):
+    pytest.importorskip("wandb")
+    from tests.support.wandb_files import history
 
-
-def weights(folder):
-    return load_file(Path(folder, "model.safetensors"))
-
-
-def same_weights(a, b):
-    first, second = weights(a), weights(b)
-    return all(first[name].equal(second[name]) for name in first)
-
-
-def test_grpo_raises_the_reward_and_the_result_evaluates(cli, small, device):
     steps = ["train.warmup.steps=160", "train.grpo.steps=40", "train.grpo.learning_rate=6e-4"]
     group = ["train.grpo.batch_size=32", "train.grpo.group_size=8"]
 
-    outcome = cli(*small, *WARMUP, *steps, *group, f"llm.device={device}", "wandb.mode=offline")
+    outcome = cli(*small, *WARMUP, *steps, *group, "wandb.mode=offline")
 
     warmup, grpo = stages().values()
     assert warmup["last"] < warmup["first"] / 4
@@ -58,7 +51,29 @@ def test_grpo_raises_the_reward_and_the_result_evaluates(cli, small, device):
         rewards.append(
             metrics(name)["tasks"]["node_count"]["arms"]["edge_list"]["rewrites"]["reward"]
         )
-    assert rewards[1] > rewards[0] + 0.02  # other seeds, as on a GPU, gain 0.04 to 0.16
+    assert rewards[1] > rewards[0] + 0.02
+
+
+def test_both_stages_learn_on_each_device(cli, small, device, monkeypatch):
+    """The reward is so easy that GRPO raises it under any seed: the share of even tokens."""
+
+    def even_tokens(self, completion_ids, **_):
+        return [fmean(token % 2 == 0 for token in ids) for ids in completion_ids]
+
+    monkeypatch.setattr(RolloutScorer, "__call__", even_tokens)
+    settings = [*small, f"llm.device={device}"]
+    cli(*settings, *WARMUP, "train.warmup.steps=80", "train.grpo.steps=0", "run_dir=warm")
+    steps = ["train.warmup.steps=0", "train.grpo.steps=30", "train.grpo.learning_rate=2e-2"]
+    group = ["train.grpo.batch_size=32", "train.grpo.group_size=32", "train.grpo.beta=0.01"]
+    cli(*settings, *steps, *group, "llm.max_new_tokens=4")
+
+    warmup, grpo = stages("warm")["warmup"], stages()["grpo"]
+    assert warmup["last"] < warmup["first"] / 4
+    assert grpo["first"] < 0.75
+    assert grpo["last"] > 0.85
+    held_out = ["command=evaluate", "data.split=test", "limit=2", "run_dir=test"]
+    cli(*settings, *held_out, "llm.model=run/model")
+    assert metrics("test")["missing"] == 0
 
 
 def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(cli, small):
@@ -114,6 +129,20 @@ def test_one_process_trains_where_it_sees_several_gpus(cli, small, monkeypatch):
     assert [stage["steps"] for stage in stages().values()] == [1, 1]
 
 
+def test_no_pass_may_use_cudnn_attention(cli, small, monkeypatch):
+    attend, allowed = torch.nn.functional.scaled_dot_product_attention, []
+
+    def spy(*args, **kwargs):
+        allowed.append(torch.backends.cuda.cudnn_sdp_enabled())
+        return attend(*args, **kwargs)
+
+    monkeypatch.setattr(torch.nn.functional, "scaled_dot_product_attention", spy)
+    steps = ["train.warmup.steps=1", "train.grpo.steps=1", "train.grpo.beta=0.04"]
+    cli(*small, *steps, "train.activation_checkpointing=true")
+    assert set(allowed) == {False}
+    assert torch.backends.cuda.cudnn_sdp_enabled()
+
+
 def test_a_field_that_the_trainer_refuses_gets_one_line(cli, small):
     settings = ["train.warmup.steps=0", "+train.grpo.trainer.sync_ref_model=true"]
     assert "mend train.grpo.trainer" in cli(*small, *settings, ok=False).error
@@ -150,25 +179,12 @@ def test_lora_resumes_in_either_stage_and_is_merged(cli, small, untrained, monke
 
 
 def test_two_processes_train_under_torchrun(small, untrained):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    launch = ["torch.distributed.run", "--nproc_per_node=2", "--master_addr=127.0.0.1"]
     # A group of 4 needs the 2 completions of each process.
     batch = ["train.grpo.batch_size=2", "train.grpo.accumulation=1", "train.save_steps=4"]
-    command = [*launch, f"--master_port={port}", "-m", "graphllm", *small, *SHORT, *batch]
-    environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo"}
 
-    done = subprocess.run(
-        [sys.executable, "-m", *command],
-        env=environment,
-        capture_output=True,
-        text=True,
-        timeout=300,
-    )
+    printed = torchrun(2, "graphllm", *small, *SHORT, *batch)
 
-    assert done.returncode == 0, done.stderr
-    assert done.stdout.count("Model: run/model") == 1
+    assert printed.count("Model: run/model") == 1
     assert [stage["steps"] for stage in stages().values()] == [200, 6]
     assert not same_weights("run/warmup", untrained)
     assert not same_weights("run/model", "run/warmup")
@@ -207,18 +223,23 @@ def test_a_trial_reports_time_and_memory_and_saves_nothing(cli, small, device):
     rows = [line.split() for line in outcome.out.splitlines() if " GB " in line]
     assert [row[:2] for row in rows] == [["warmup", "300"], ["grpo", "40"]]
     assert {row[6] for row in rows} == {"RAM" if device == "cpu" else "GPU"}
+    assert all(row[8] == "GB" for row in rows)  # the estimate
     assert "Expected time of the full run: " in outcome.out
     assert not Path("run").exists()
 
 
 @pytest.mark.cuda
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
+@pytest.mark.timeout(150)
 def test_fsdp_trains_and_saves_whole_weights(small, untrained):
-    launch = [sys.executable, "-m", "torch.distributed.run", "--master_addr=127.0.0.1"]
-    settings = [*small, *SHORT, "train.save_steps=50", "train.fsdp=true", "llm.device=cuda"]
-    settings.append("train.activation_checkpointing=true")
-    done = subprocess.run([*launch, "-m", "graphllm", *settings], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    settings = [*small, "train=paper", "llm.thinking=null"]
+    settings += ["llm.device=cuda", "train.fsdp=true", "train.save_steps=1"]
+    settings += ["train.warmup.steps=2", "train.grpo.steps=2", "train.grpo.learning_rate=1e-3"]
+    settings += ["+train.grpo.trainer.entropy_coef=0.1"]  # a gradient, though nothing is earned
+
+    torchrun(1, "graphllm", *settings, timeout=120)
+
     shapes = [{k: v.shape for k, v in weights(f).items()} for f in (untrained, "run/model")]
     assert shapes[0] == shapes[1]
+    assert not same_weights("run/warmup", untrained)
     assert not same_weights("run/model", "run/warmup")
