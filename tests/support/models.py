@@ -6,8 +6,14 @@ from transformers import (
     AutoModelForCausalLM,
     BertConfig,
     BertModel,
+    BloomConfig,
+    Gemma2Config,
+    GPT2Config,
     LlamaConfig,
+    MistralConfig,
     PreTrainedTokenizerFast,
+    Qwen3Config,
+    Qwen3MoeConfig,
 )
 
 from graphllm.presets import CONF_DIR
@@ -17,6 +23,18 @@ TEMPLATE = (
     "{% if add_generation_prompt %}[assistant]{% endif %}"
 )
 SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
+EXPERTS = {"num_experts": 4, "num_experts_per_tok": 2, "moe_intermediate_size": 16}
+SOFTCAP = {"attn_logit_softcapping": 1.0, "attn_implementation": "eager", "head_dim": 8}
+ARCHITECTURES = {
+    "llama": (LlamaConfig, {}),
+    "qwen3": (Qwen3Config, {"head_dim": 8}),
+    "experts": (Qwen3MoeConfig, EXPERTS),
+    "learned positions": (GPT2Config, {}),
+    "window": (MistralConfig, {"sliding_window": 8}),
+    "softcap, and a window in some layers": (Gemma2Config, SOFTCAP | {"sliding_window": 8}),
+    "alibi": (BloomConfig, {}),
+}
+UNPACKED = {"alibi"}
 
 
 def tiny_tokenizer(template=TEMPLATE):
@@ -53,6 +71,11 @@ def tiny_network(config_class=LlamaConfig, seed=0, **settings):
     }
     torch.manual_seed(seed)
     return AutoModelForCausalLM.from_config(config_class(**shape | settings)).eval()
+
+
+def network_of(architecture):
+    config_class, settings = ARCHITECTURES[architecture]
+    return tiny_network(config_class, **settings)
 
 
 def save_tiny_model(folder, seed=0, template=TEMPLATE, **settings):

@@ -1,26 +1,28 @@
 """Free generation whose result does not depend on how the prompts are batched."""
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
+import numpy as np
 import torch
 from torch import Tensor
-from transformers import (
-    GenerationConfig,
-    LogitsProcessorList,
-    PreTrainedModel,
-    TemperatureLogitsWarper,
-    TopKLogitsWarper,
-    TopPLogitsWarper,
-)
+from transformers import GenerationConfig, PreTrainedModel
 
-from graphllm.llm.prefix import (
-    SharedPrefix,
-    attends_to_all,
-    batches_by_tokens,
-    pad_left,
-    rescales_positions,
-)
+from graphllm.llm.packed.architecture import CacheShape, cache_shape
+from graphllm.llm.packed.model import PackedModel, padded_tokens, step_tokens
+from graphllm.llm.packed.replay import ReplayedModel
+from graphllm.llm.packed.slots import SlotAllocator, Slots
+from graphllm.llm.packed.step import Span
+from graphllm.llm.padded import generate_padded
+from graphllm.llm.sampling import next_tokens
 from graphllm.llm.settings import LLMSettings
+
+# More rows gain little speed, and each has logits for the whole vocabulary.
+_MOST_ROWS = 512
+# A prompt joins only if every row can then grow by this much, so that few are sent back.
+_ROOM_TO_GROW = 256
+# A step with prompts cannot be replayed, so a batch takes them every rows / this many steps.
+_ROWS_PER_STEP_OF_WAITING = 16
 
 
 def keep_only_stop_tokens(model: PreTrainedModel, eos_token_id: int | None) -> None:
@@ -41,52 +43,118 @@ def generate(
     settings: LLMSettings,
     batch_tokens: int,
 ) -> Iterator[tuple[int, list[int], bool]]:
-    """Yield each prompt's index, the tokens written, and whether the last of them is a stop."""
-    lengths = [len(prompt) + settings.max_new_tokens for prompt in prompts]
-    prefix = SharedPrefix(model, prompts) if attends_to_all(model, max(lengths)) else None
-    shared = prefix.length if prefix else 0
-    if rescales_positions(model, max(lengths)):
-        batch_tokens = 1
-    stops = set(model.generation_config.eos_token_id or ())
+    """Yield each prompt's index, the tokens written, and whether the last of them is a stop.
 
-    for batch in batches_by_tokens(lengths, batch_tokens):
-        # The padding goes between the prefix and the rest.
-        rest, real = pad_left([prompts[index][shared:] for index in batch], model.device)
-        start = rest.new_tensor(prompts[0][:shared]).expand(len(batch), -1)
-        tokens = torch.cat([start, rest], dim=1)
-        output = model.generate(
-            tokens,
-            attention_mask=torch.cat([torch.ones_like(start), real.long()], dim=1),
-            max_new_tokens=settings.max_new_tokens,
-            do_sample=False,
-            logits_processor=_sampler(settings, [seeds[index] for index in batch], model.device),
-            **(prefix.cache_for(len(batch)) if prefix else {}),
+    A reply is yielded as it ends, and a waiting prompt takes its place. The cache holds
+    `batch_tokens` tokens, or one prompt with its longest reply if that is more.
+    """
+    shape = cache_shape(model)
+    room = shape.longest - settings.max_new_tokens
+    if any(len(prompt) <= room for prompt in prompts):
+        rows = (
+            _Row(i, prompt, seeds[i]) for i, prompt in enumerate(prompts) if len(prompt) <= room
         )
-        for index, written in zip(batch, output[:, tokens.size(1) :].tolist(), strict=True):
-            end = next((i + 1 for i, token in enumerate(written) if token in stops), None)
-            yield index, written[:end], end is not None
+        yield from _Batch(model, shape, rows, settings, batch_tokens).run()
+
+    rest = [index for index, prompt in enumerate(prompts) if len(prompt) > room]
+    own_prompts, own_seeds = [prompts[i] for i in rest], [seeds[i] for i in rest]
+    budget = min(batch_tokens, padded_tokens(model))
+    for place, tokens, stopped in generate_padded(model, own_prompts, own_seeds, settings, budget):
+        yield rest[place], tokens, stopped
 
 
-def _sampler(settings: LLMSettings, seeds: list[int], device: torch.device) -> LogitsProcessorList:
-    steps = LogitsProcessorList()
-    if settings.temperature:
-        steps.append(TemperatureLogitsWarper(settings.temperature))
-        if settings.top_k is not None:
-            steps.append(TopKLogitsWarper(settings.top_k))
-        if settings.top_p is not None and settings.top_p < 1:
-            steps.append(TopPLogitsWarper(settings.top_p))
-        steps.append(_GumbelNoise(seeds, device))
-    return steps
+class _Row:
+    """A prompt and its reply so far. `slots` are those of the tokens that have run."""
+
+    def __init__(self, index: int, prompt: list[int], seed: int) -> None:
+        self.index = index
+        self.prompt = prompt
+        self.seed = seed
+        self.written: list[int] = []
+        self.slots: Slots = np.empty(0, np.int32)
+        self.generator: torch.Generator | None = None
 
 
-class _GumbelNoise:
-    """Turns the greedy choice into a sample, from a random stream for each row."""
+class _Batch:
+    """Continuous batching. When the cache is full the newest row goes back to wait."""
 
-    def __init__(self, seeds: list[int], device: torch.device) -> None:
-        self._generators = [torch.Generator(device).manual_seed(seed) for seed in seeds]
+    def __init__(
+        self,
+        model: PreTrainedModel,
+        shape: CacheShape,
+        rows: Iterable[_Row],
+        settings: LLMSettings,
+        batch_tokens: int,
+    ) -> None:
+        self._settings = settings
+        self._device = model.device
+        self._stops = set(model.generation_config.eos_token_id or ())
+        self._step_tokens = step_tokens(model)
+        self._waiting = deque(sorted(rows, key=lambda row: row.prompt))
+        self._running: list[_Row] = []
 
-    def __call__(self, input_ids: Tensor, scores: Tensor) -> Tensor:
-        noise = torch.empty_like(scores)
-        for row, generator in zip(noise, self._generators, strict=True):
-            row.exponential_(generator=generator)
-        return scores - noise.clamp_(min=torch.finfo(noise.dtype).tiny).log_()
+        most_rows = min(_MOST_ROWS, len(self._waiting))
+        longest = max(len(row.prompt) for row in self._waiting) + settings.max_new_tokens
+        capacity = max(longest, min(batch_tokens, (most_rows + 1) * longest))
+        self._slots = SlotAllocator(capacity)
+        packed = PackedModel(model, shape, capacity + 1, decoding=True)
+        self._forward: Callable[[list[Span]], Tensor] = packed
+        if packed.uses_kernel and packed.device.type == "cuda":
+            self._forward = ReplayedModel(packed, most_rows, longest, spare_slot=capacity)
+
+    def run(self) -> Iterator[tuple[int, list[int], bool]]:
+        steps_waited = 0
+        while self._running or self._waiting:
+            spans = self._continue_rows()
+            steps_waited += 1
+            if steps_waited * _ROWS_PER_STEP_OF_WAITING >= len(self._running):
+                spans += self._admit_rows()
+                # A step that is full of prompts keeps a GPU busy, so another may follow at once.
+                if sum(len(span.tokens) for span in spans) < self._step_tokens:
+                    steps_waited = 0
+            generators = [row.generator for row in self._running if row.generator]
+            tokens = next_tokens(self._forward(spans), generators, self._settings).tolist()
+
+            rows, self._running = self._running, []
+            for row, token in zip(rows, tokens, strict=True):
+                row.written.append(token)
+                if token in self._stops or len(row.written) == self._settings.max_new_tokens:
+                    self._slots.release(row.slots)
+                    yield row.index, row.written, token in self._stops
+                else:
+                    self._running.append(row)
+
+    def _continue_rows(self) -> list[Span]:
+        while self._slots.num_free < len(self._running):
+            if len(self._running) == 1:
+                self._slots.forget_last()
+                break
+            newest = min(self._running, key=lambda row: len(row.written))
+            self._running.remove(newest)
+            self._slots.release(newest.slots)
+            self._waiting.appendleft(newest)
+        # Torch's attention pads each few adjacent rows to the longest of them.
+        self._running.sort(key=lambda row: -len(row.slots))
+        new_slots = self._slots.take(len(self._running))[:, None]
+        for row, slot in zip(self._running, new_slots, strict=True):
+            row.slots = np.concatenate([row.slots, slot])
+        return [Span(row.written[-1:], row.slots) for row in self._running]
+
+    def _admit_rows(self) -> Iterator[Span]:
+        promised, taken = sum(map(self._room_to_grow, self._running)), 0
+        while self._waiting and len(self._running) < _MOST_ROWS and taken < self._step_tokens:
+            row = self._waiting[0]
+            tokens = row.prompt + row.written
+            num_new = self._slots.num_new(tokens)
+            promised += self._room_to_grow(row)
+            if self._running and num_new + promised > self._slots.num_free:
+                return
+            row.slots = self._slots.place(tokens)
+            if self._settings.temperature and row.generator is None:
+                row.generator = torch.Generator(self._device).manual_seed(row.seed)
+            self._running.append(self._waiting.popleft())
+            taken += num_new
+            yield Span(tokens[-num_new:], row.slots)
+
+    def _room_to_grow(self, row: _Row) -> int:
+        return min(_ROOM_TO_GROW, self._settings.max_new_tokens - len(row.written) - 1)

@@ -27,8 +27,6 @@ log = logging.getLogger(__name__)
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# A CPU gains little from large batches, and small ones reach the disk sooner.
-_BATCH_TOKENS = {"cpu": 8_192, "gpu": 65_536}
 _FEWEST_BATCH_TOKENS = 64
 _SERVER_ONLY = ("base_url", "extra_body", "reasoning_effort", "tokenizer", "max_cost")
 
@@ -53,8 +51,6 @@ class LocalModel(Backend):
         self._checkpoint = Checkpoint(str(settings.model), settings.revision)
         self.chat = ChatTokenizer(self._checkpoint, settings)
         self._longest_option: dict[tuple[str, ...], int] = {}
-        kind = "cpu" if self.device.type == "cpu" else "gpu"
-        self.batch_tokens = settings.batch_tokens or _BATCH_TOKENS[kind]
 
     def describe(self) -> dict[str, Any]:
         return {
@@ -77,6 +73,13 @@ class LocalModel(Backend):
         if own and chosen and chosen > own:
             raise UserError(f"llm.context_window={chosen} is past the model's; give {own} or less.")
         return chosen or own
+
+    @cached_property
+    def batch_tokens(self) -> int:
+        """How many tokens the cache holds. The default follows the memory beside the weights."""
+        from graphllm.llm.packed.model import default_batch_tokens
+
+        return self.settings.batch_tokens or default_batch_tokens(self.model)
 
     @property
     def hidden_size(self) -> int:
@@ -120,6 +123,11 @@ class LocalModel(Backend):
                     yield indices[position], result
                 return
             except torch.OutOfMemoryError:
+                if "model" not in vars(self):
+                    raise UserError(
+                        f"The weights of {self.settings.model} do not fit {self.device} in "
+                        f"{self.dtype}; use a smaller model, or a GPU with more free memory."
+                    ) from None
                 if self.batch_tokens <= _FEWEST_BATCH_TOKENS:
                     raise UserError(
                         f"{self.device} ran out of memory on its smallest batch; use a smaller "

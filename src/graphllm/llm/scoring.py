@@ -2,12 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 
+import numpy as np
 import torch
 from torch import Tensor
 from transformers import PreTrainedModel
 
-from graphllm.llm.prefix import SharedPrefix, attends_to_all, batches_by_tokens, pad_left
+from graphllm.devices import without_cudnn_attention
+from graphllm.llm.packed.architecture import cache_shape
+from graphllm.llm.packed.model import PackedModel, step_tokens
+from graphllm.llm.packed.slots import SlotAllocator
+from graphllm.llm.packed.step import Span
 
 
 @torch.inference_mode()
@@ -19,21 +25,29 @@ def score_options(
 ) -> Iterator[tuple[int, list[float]]]:
     """Yield each prompt's index and the scores of its options, a batch at a time.
 
-    The prefix that all prompts share runs once. The rest of a prompt runs once too, in one row
-    with the tree of its options, under a mask that lets each option see only its own beginning.
+    Each distinct prefix of the prompts runs once. A prompt ends in the tree of its options, under
+    a mask that lets each option see only its own beginning.
     """
+    shape = cache_shape(model)
     trees = [_option_tree(tuple(map(tuple, tails))) for tails in options]
     lengths = [len(prompt) + len(tree.tokens) for prompt, tree in zip(prompts, trees, strict=True)]
-    if not attends_to_all(model, max(lengths)):
-        for index, prompt in enumerate(prompts):
-            yield index, [_score_alone(model, prompt, tail) for tail in options[index]]
-        return
+    order = sorted(range(len(prompts)), key=prompts.__getitem__)
 
-    prefix = SharedPrefix(model, prompts)
-    for batch in batches_by_tokens(lengths, batch_tokens):
-        rests = [prompts[index][prefix.length :] for index in batch]
-        scores = _score_batch(model, prefix, rests, [trees[index] for index in batch])
-        yield from zip(batch, scores, strict=True)
+    if packable := [index for index in order if lengths[index] <= shape.longest]:
+        budget = min(batch_tokens, step_tokens(model))
+        # A batch stops within one prompt of its budget, and keeps the last of the batch before.
+        capacity = budget + 2 * max(lengths[index] for index in packable)
+        packed, slots = PackedModel(model, shape, capacity), SlotAllocator(capacity)
+        waiting = iter(packable)
+        while batch := dict(_next_batch(waiting, prompts, trees, slots, budget)):
+            scores = _sum_by_option(packed(list(batch.values())), [trees[i] for i in batch])
+            for span in batch.values():
+                slots.release(span.slots)
+            yield from zip(batch, scores, strict=True)
+
+    for index in order:
+        if lengths[index] > shape.longest:
+            yield index, [_score_alone(model, prompts[index], tail) for tail in options[index]]
 
 
 class _OptionTree:
@@ -42,8 +56,8 @@ class _OptionTree:
     Attributes:
         tokens: [T] the token that ends each beginning.
         depths: [T] the length of each beginning.
-        sees: [T, T] whether the second beginning is part of the first.
-        steps: [2, S] for each token of each option, the place that predicts it (0 is the end of
+        subtree_sizes: [T] how many beginnings start with each.
+        steps: for each option and each of its tokens, the place that predicts it (0 is the end of
             the prompt, and i + 1 is beginning i) and the token itself.
     """
 
@@ -52,62 +66,42 @@ class _OptionTree:
         place = {beginning: index for index, beginning in enumerate([(), *beginnings])}
         self.tokens = [beginning[-1] for beginning in beginnings]
         self.depths = [len(beginning) for beginning in beginnings]
-        self.sees = torch.tensor(
-            [[a[: len(b)] == b for b in beginnings] for a in beginnings], dtype=torch.bool
-        ).view(len(beginnings), len(beginnings))
-        steps = [(place[option[:i]], token) for option in options for i, token in enumerate(option)]
-        self.steps = torch.tensor(steps).T
-        self._lengths = [len(option) for option in options]
-
-    def sum_by_option(self, step_scores: Tensor) -> list[float]:
-        return [part.sum().item() for part in step_scores.cpu().split(self._lengths)]
+        self.subtree_sizes = [sum(b[: len(a)] == a for b in beginnings) for a in beginnings]
+        self.steps = [[(place[o[:i]], token) for i, token in enumerate(o)] for o in options]
 
 
 _option_tree = lru_cache(maxsize=256)(_OptionTree)
 
 
-def _score_batch(
-    model: PreTrainedModel, prefix: SharedPrefix, rests: list[list[int]], trees: list[_OptionTree]
-) -> list[list[float]]:
-    rows = list(zip(rests, trees, strict=True))
-    tokens, real = pad_left([rest + tree.tokens for rest, tree in rows], model.device)
-    offsets = [
-        [*range(len(rest)), *(len(rest) - 1 + d for d in tree.depths)] for rest, tree in rows
-    ]
-    positions = pad_left(offsets, model.device)[0] + prefix.length
-
-    logits = model(
-        tokens,
-        attention_mask=_attention_mask(real, trees, prefix.length, model.dtype),
-        position_ids=positions,
-        logits_to_keep=1 + max(len(tree.tokens) for tree in trees),
-        **prefix.cache_for(len(rows)),
-    ).logits
-    scores = []
-    for row, tree in zip(logits, trees, strict=True):
-        log_probs = row[-1 - len(tree.tokens) :].float().log_softmax(-1)
-        place, token = tree.steps.to(model.device)
-        scores.append(tree.sum_by_option(log_probs[place, token]))
-    return scores
+def _next_batch(
+    waiting: Iterator[int],
+    prompts: Sequence[list[int]],
+    trees: list[_OptionTree],
+    slots: SlotAllocator,
+    budget: int,
+) -> Iterator[tuple[int, Span]]:
+    for index in waiting:
+        prompt, tree = prompts[index], trees[index]
+        tokens = prompt[-slots.num_new(prompt) :] + tree.tokens
+        places = np.concatenate([slots.place(prompt), slots.take(len(tree.tokens))])
+        yield index, Span(tokens, places, tree.depths, tree.subtree_sizes)
+        budget -= len(tokens)
+        if budget <= 0:
+            return
 
 
-def _attention_mask(
-    real: Tensor, trees: list[_OptionTree], prefix_length: int, dtype: torch.dtype
-) -> Tensor:
-    """[B, 1, L, prefix + L], to be added to the attention logits."""
-    rows, width = real.shape
-    sees = real[:, None, :].expand(rows, width, width).tril()
-    for row, tree in enumerate(trees):
-        start = width - len(tree.tokens)
-        sees[row, start:, start:] = tree.sees
-    # Padding attends to itself: a row with nothing to attend to gives NaN in some kernels.
-    sees.diagonal(dim1=1, dim2=2).fill_(True)
-    mask = torch.zeros(rows, 1, width, prefix_length + width, dtype=dtype, device=real.device)
-    mask[:, 0, :, prefix_length:].masked_fill_(~sees, torch.finfo(dtype).min)
-    return mask
+def _sum_by_option(logits: Tensor, trees: list[_OptionTree]) -> list[list[float]]:
+    steps, first = [], 0
+    for tree in trees:
+        steps += [(first + place, token) for option in tree.steps for place, token in option]
+        first += 1 + len(tree.tokens)
+    row, token = torch.tensor(steps).to(logits.device).T
+    found = iter(logits.log_softmax(1, torch.float32)[row, token].tolist())
+    return [[sum(islice(found, len(option))) for option in tree.steps] for tree in trees]
 
 
 def _score_alone(model: PreTrainedModel, prompt: list[int], option: list[int]) -> float:
     tokens = torch.tensor([prompt + option], device=model.device)
-    logits = model(tokens[:, :-1], use_cache=False).logits[0, -len(option) :]
+    with without_cudnn_attention():
+        logits = model(tokens[:, :-1], use_cache=False).logits[0, -len(option) :]
     return logits.float().log_softmax(-1).gather(1, tokens[0, len(prompt) :, None]).sum().item()

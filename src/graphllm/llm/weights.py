@@ -7,7 +7,8 @@ from safetensors import SafetensorError
 from transformers import AutoModelForCausalLM, PreTrainedModel
 from transformers.utils import logging as transformers_logging
 
-from graphllm.errors import UserError, first_line
+from graphllm.errors import first_line
+from graphllm.llm.checkpoint import unloadable
 from graphllm.llm.generation import keep_only_stop_tokens
 
 
@@ -25,10 +26,3 @@ def load_weights(folder: Path, dtype: str, eos_token_id: int | None, name: str) 
         raise unloadable(name, f"it lacks the weights {min(report['missing_keys'])}")
     keep_only_stop_tokens(model, eos_token_id)
     return model
-
-
-def unloadable(name: str, cause: str) -> UserError:
-    return UserError(
-        f"Cannot load llm.model={name} ({cause}); give a whole causal language model that this "
-        "version of transformers knows."
-    )

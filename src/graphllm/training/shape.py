@@ -8,7 +8,7 @@ import torch
 from transformers import AutoConfig, AutoModelForCausalLM
 
 from graphllm.errors import first_line
-from graphllm.llm.weights import unloadable
+from graphllm.llm.checkpoint import unloadable
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from typing import Any
 
 from datasets import Dataset, disable_progress_bars
 from peft import LoraConfig, PeftModel
-from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import PrinterCallback, set_seed
 from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 
+from graphllm.devices import without_cudnn_attention
 from graphllm.errors import UserError, first_line
 from graphllm.llm.chat import ChatTokenizer
 from graphllm.llm.weights import load_weights
@@ -35,13 +35,6 @@ log = logging.getLogger(__name__)
 logging.getLogger("trl.trainer.grpo_trainer").addFilter(
     lambda record: "`model_init_kwargs` will be ignored" not in record.getMessage()
 )
-# Not cuDNN's, which plans anew for each shape, and every generated token makes a new shape.
-_ATTENTION_KERNELS = [
-    SDPBackend.FLASH_ATTENTION,
-    SDPBackend.EFFICIENT_ATTENTION,
-    SDPBackend.OVERRIDEABLE,
-    SDPBackend.MATH,
-]
 
 
 @dataclass(frozen=True)
@@ -77,7 +70,7 @@ class Stage:
         if self.config.fsdp:
             sharding.prepare(trainer, resume)
         try:
-            with sdpa_kernel(_ATTENTION_KERNELS):
+            with without_cudnn_attention():
                 trainer.train(resume_from_checkpoint=str(resume) if resume else None)
         finally:
             trainer.pop_callback(Monitor).close()  # or its bar would follow an error's line

@@ -62,6 +62,11 @@ def test_reading_vectors_equals_splicing_them_into_the_embeddings(karate, device
 
     expected = torch.tensor([[log_probability(g, answer) for answer in answers] for g in graphs])
     assert torch.allclose(reader.score(graphs), expected, atol=1e-3)
+    for graph, reply in zip(graphs, reader.write(graphs, range(3)), strict=True):
+        own = llm.model.get_input_embeddings()(torch.tensor([*before, *after], device=device))
+        spliced = torch.cat([own[: len(before)], graph, own[len(before) :]])
+        [written] = llm.model.generate(inputs_embeds=spliced[None], max_new_tokens=4).tolist()
+        assert reply == llm.chat.tokenizer.decode(written)
     tokens = 2 * len(answers[0]) + len(answers[1])
     loss = -expected[range(3), [0, 1, 0]].sum() / tokens
     assert reader.loss(graphs, [0, 1, 0]).item() == pytest.approx(loss.item(), abs=1e-3)

@@ -64,5 +64,5 @@ def test_a_prediction_does_not_depend_on_the_batch(readout):
 def test_the_recipe_follows_the_device(karate, device):
     run = job(*karate, "baseline=ofa", f"llm.device={device}")
     order = run.method("ofa", run.arms["ofa"]).training_order(run.source)
-    assert len(order) == {"cpu": 10, "cuda": 20}[device] * 10 * 9
+    assert len(order) == (10 if device == "cpu" else 20) * 10 * 9
     assert run.source.graph.train_mask[order].all()

@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
+from graphllm.devices import without_cudnn_attention
 from graphllm.errors import UserError
 from graphllm.llm.generation import generate
 from graphllm.llm.local import LocalModel
@@ -57,7 +58,7 @@ class FrozenReader:
         model = self._llm.model.requires_grad_(False)
         answers = [torch.tensor(self._answers[index]) for index in classes]
         wanted = pad_sequence(answers, batch_first=True, padding_value=_NO_LOSS).to(model.device)
-        with self._reading(graphs) as prompts:
+        with self._reading(graphs) as prompts, without_cudnn_attention():
             # Padding comes last, where no real token attends to it.
             begun = wanted[:, :-1].masked_fill(wanted[:, :-1] == _NO_LOSS, PAD)
             tokens = torch.cat([torch.tensor(prompts, device=model.device), begun], dim=1)

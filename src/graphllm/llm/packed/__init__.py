@@ -1,0 +1,1 @@
+"""Running many sequences through a model as one row of tokens, with no padding."""
