@@ -1,17 +1,12 @@
 """Ordered Weisfeiler-Leman labels (CL-OWL, Algorithm 1) for a batch of graphs."""
 
-import os
-import shutil
-import sysconfig
 from collections.abc import Iterator
-from functools import cache
-from importlib.util import find_spec
 from itertools import islice
-from pathlib import Path
 
 import torch
 from torch import Tensor
 
+from graphllm.devices import runs_triton
 from graphllm.errors import UserError
 from graphllm.wl.partition import OrderedPartition
 from graphllm.wl.sequences import rank_sequences, run_starts
@@ -45,11 +40,12 @@ def ordered_wl(
     if num_rounds is not None and num_rounds < 0:
         raise UserError(f"num_rounds is {num_rounds}; give 0 or more, or None to converge.")
     edge_index, batch = _checked(edge_index, batch, num_nodes)
-    if edge_index.is_cuda and _has_triton():
+    if runs_triton(edge_index.device):
+        from graphllm.wl.large_graphs import label_large_graphs
         from graphllm.wl.small_graphs import label_small_graphs
 
-        if (labels := label_small_graphs(edge_index, batch, num_rounds)) is not None:
-            return labels
+        labels = label_small_graphs(edge_index, batch, num_rounds)
+        return label_large_graphs(edge_index, batch, num_rounds) if labels is None else labels
     stop = None if num_rounds is None else num_rounds + 1
     *_, partition = islice(_refine(edge_index, batch), stop)
     return partition.ranks()
@@ -61,14 +57,6 @@ def labels_by_round(
     """Yield the labels of `ordered_wl` at the start, and after each round that changes any."""
     for partition in _refine(*_checked(edge_index, batch, num_nodes)):
         yield partition.ranks()
-
-
-@cache
-def _has_triton() -> bool:
-    """Triton comes with torch's CUDA builds for Linux, and needs a C compiler and Python.h."""
-    compiler = os.environ.get("CC") or shutil.which("gcc") or shutil.which("clang")
-    headers = Path(sysconfig.get_path("include"), "Python.h")
-    return bool(find_spec("triton") and compiler and headers.is_file())
 
 
 def _refine(edge_index: Tensor, batch: Tensor) -> Iterator[OrderedPartition]:

@@ -9,6 +9,8 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
+from graphllm.devices import launching_on
+
 MAX_NODES = 128
 _WARPS = {32: 1, 64: 4, 128: 8}
 
@@ -18,6 +20,8 @@ def label_small_graphs(edge_index: Tensor, batch: Tensor, num_rounds: int | None
     if len(batch) == 0:
         return None
     num_graphs = int(batch[-1]) + 1
+    if len(batch) > MAX_NODES * num_graphs:
+        return None
     start = torch.searchsorted(
         batch.contiguous(), torch.arange(num_graphs + 1, device=batch.device)
     )
@@ -34,7 +38,7 @@ def label_small_graphs(edge_index: Tensor, batch: Tensor, num_rounds: int | None
 
     labels = torch.empty_like(batch)
     rounds = width if num_rounds is None else min(num_rounds, width)
-    with torch.cuda.device(batch.device):
+    with launching_on(batch.device):
         _refine[(num_graphs,)](adjacency, start, labels, rounds, width, num_warps=_WARPS[width])
     return labels
 
