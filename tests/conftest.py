@@ -10,6 +10,8 @@ from hypothesis import settings
 
 from tests.support.loopback import DeadEndProxy
 
+pytest_plugins = ["tests.support.gpu"]
+
 os.environ.update(
     HF_HUB_DISABLE_TELEMETRY="1",
     HF_HUB_DISABLE_UPDATE_CHECK="1",
@@ -58,15 +60,6 @@ def _loopback_only(resolve):
         return resolve(host, *args, **kwargs)
 
     return guarded
-
-
-@pytest.fixture(params=["cpu", pytest.param("cuda", marks=pytest.mark.cuda)], scope="session")
-def device(request):
-    import torch
-
-    if request.param == "cuda" and not torch.cuda.is_available():
-        pytest.skip("no CUDA device")
-    return request.param
 
 
 @pytest.fixture(scope="session")

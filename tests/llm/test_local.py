@@ -1,4 +1,5 @@
 import shutil
+from unittest.mock import Mock
 
 import pytest
 import torch
@@ -102,6 +103,14 @@ def test_incomplete_weights_are_refused(tmp_path, tiny_model, damage):
         save_file({k: v.clone() for k, v in load_file(file).items() if "lm_head" not in k}, file)
     with pytest.raises(UserError, match=r"llm.model=.*broken"):
         list(local(file.parent).answer([Request(QUESTION)]))
+
+
+def test_weights_that_do_not_fit_are_refused_at_once(tiny_model, monkeypatch):
+    load = Mock(side_effect=torch.OutOfMemoryError)
+    monkeypatch.setattr("graphllm.llm.weights.load_weights", load)
+    with pytest.raises(UserError, match=r"weights of .* do not fit cpu in float32"):
+        list(local(tiny_model, device="cpu").answer([Request(QUESTION)]))
+    assert load.call_count == 1
 
 
 def test_a_sharded_model_whose_tokenizer_alone_is_cached(tmp_path, monkeypatch):

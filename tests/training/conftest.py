@@ -28,6 +28,12 @@ def same_weights(a, b):
     return all(first[name].equal(second[name]) for name in first)
 
 
+@pytest.fixture(autouse=True)
+def no_emulated_training(request):
+    if "device" in request.fixturenames and request.getfixturevalue("device") == "emu":
+        pytest.skip("the trainer knows only real devices")
+
+
 @pytest.fixture(scope="session")
 def untrained(tmp_path_factory):
     return save_tiny_model(tmp_path_factory.mktemp("models") / "blank", initializer_range=0.02)

@@ -228,8 +228,7 @@ def test_a_trial_reports_time_and_memory_and_saves_nothing(cli, small, device):
     assert not Path("run").exists()
 
 
-@pytest.mark.cuda
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
+@pytest.mark.usefixtures("real_gpu")
 @pytest.mark.timeout(150)
 def test_fsdp_trains_and_saves_whole_weights(small, untrained):
     settings = [*small, "train=paper", "llm.thinking=null"]
