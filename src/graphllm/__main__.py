@@ -28,7 +28,9 @@ def _run_job(config: DictConfig) -> None:
     launch = HydraConfig.get()
     sweep_dir = Path(launch.sweep.dir) if launch.mode == RunMode.MULTIRUN else None
     if sweep_dir:
-        gc.collect()  # a cycle may still hold the last job's model
+        # A cycle may still hold the last job's model, and the first job is among the frozen.
+        gc.unfreeze()
+        gc.collect()
     try:
         if sweep_dir is None and submits_jobs(launch):
             raise UserError("Without -m, Hydra ignores the launcher and runs the job here; add -m.")

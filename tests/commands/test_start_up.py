@@ -17,8 +17,9 @@ from tests.support.builders import latest_records, metrics
 from tests.support.fake_api import completion
 
 RUN = ["encoder=[tlg_a,cl_owl]", "limit=2", "run_dir=run"]
-MODEL_CODE = {f"graphllm.llm.{name}" for name in ("generation", "scoring", "weights")}
+MODEL_CODE = {f"graphllm.llm.{name}" for name in ("generation", "scoring", "weights", "packed")}
 NEVER = {*MODEL_CODE, "transformers.modeling_utils", "openai", "sklearn", "trl", "datasets"}
+NEVER.add("scipy.stats")
 TOKENIZER = "transformers.models.auto.tokenization_auto"
 PROGRAM = """
 import json, pathlib, sys
@@ -120,7 +121,7 @@ def test_a_sweep_frees_each_job_before_the_next(cli, monkeypatch):
         alive.extend(reference() is not None for reference in earlier)
         _ = job.resources  # which refers back to the job
         earlier.append(weakref.ref(job))
-        gc.collect()  # as in a long job, so that it grows old
+        gc.freeze()  # as importing the command does to the first job
 
     monkeypatch.setattr(preview, "run", run)
     cli("-m", "command=preview", "seed=0,1")

@@ -1,9 +1,9 @@
 """Confidence intervals."""
 
 from collections.abc import Hashable, Sequence
+from statistics import NormalDist
 
 import numpy as np
-from scipy.stats import norm
 
 CONFIDENCE = 0.95
 
@@ -22,7 +22,7 @@ def accuracy_interval(correct: Sequence[bool], clusters: Sequence[Hashable]) -> 
     variance = (residuals**2).sum() / n**2
     n = min(n, p * (1 - p) / variance) if variance > 1e-12 * p * (1 - p) / n else len(index)
 
-    z = norm.ppf((1 + CONFIDENCE) / 2)
+    z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
     centre = (p + z**2 / (2 * n)) / (1 + z**2 / n)
     margin = z * np.sqrt(p * (1 - p) / n + z**2 / (4 * n**2)) / (1 + z**2 / n)
     return float(np.clip(centre - margin, 0, p)), float(np.clip(centre + margin, p, 1))

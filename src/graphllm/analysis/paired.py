@@ -1,14 +1,15 @@
 """The difference between two arms on the same instances, where clusters are what is independent.
 
 A metric is a function of counts that add up over instances. So each cluster is one vector of
-counts for each arm, and resampling clusters is a matrix product.
+counts for each arm, and resampling clusters is a matrix product. The results equal those of
+scipy.stats, whose import alone takes longer than a small report.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
-from scipy import stats
 
 from graphllm.analysis.intervals import CONFIDENCE
 
@@ -58,22 +59,14 @@ def paired_difference(first: np.ndarray, second: np.ndarray, statistic: Statisti
     if len(first) < 2:
         return Difference(value, (-1.0, 1.0), 1.0, p_value)
 
-    def resampled(chosen: np.ndarray, axis: int) -> np.ndarray:
-        times = np.stack([np.bincount(row, minlength=len(first)) for row in np.atleast_2d(chosen)])
-        values = statistic(times @ first) - statistic(times @ second)
-        return values.reshape(chosen.shape[:-1])
-
-    result = stats.bootstrap(
-        (np.arange(len(first)),),
-        resampled,
-        n_resamples=_BOOTSTRAPS,
-        batch=max(1, _VALUES_AT_ONCE // len(first)),
-        confidence_level=CONFIDENCE,
-        method="percentile",
-        random_state=np.random.default_rng(0),
-    )
-    low, high = result.confidence_interval
-    return Difference(value, (float(low), float(high)), float(result.standard_error), p_value)
+    rng, count, parts = np.random.default_rng(0), len(first), []
+    for size in _batch_sizes(_BOOTSTRAPS, count):
+        chosen = rng.integers(count, size=(size, count))
+        times = np.stack([np.bincount(row, minlength=count) for row in chosen])
+        parts.append(statistic(times @ first) - statistic(times @ second))
+    values = np.concatenate(parts)
+    low, high = np.quantile(values, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2]).tolist()
+    return Difference(value, (low, high), float(values.std(ddof=1)), p_value)
 
 
 def _permutation_p_value(first: np.ndarray, second: np.ndarray, statistic: Statistic) -> float:
@@ -83,21 +76,26 @@ def _permutation_p_value(first: np.ndarray, second: np.ndarray, statistic: Stati
         return 1.0
     totals = first.sum(0), second.sum(0)
 
-    def gap(signs: np.ndarray, axis: int) -> np.ndarray:
-        moved = (signs < 0) @ shift
+    def gap(swapped: np.ndarray) -> np.ndarray:
+        moved = swapped @ shift
         # Rounded, so that ties are ties.
         return np.abs(statistic(totals[0] + moved) - statistic(totals[1] - moved)).round(12)
 
-    result = stats.permutation_test(
-        (np.ones(len(shift)),),
-        gap,
-        permutation_type="samples",
-        alternative="greater",
-        n_resamples=_PERMUTATIONS,
-        batch=max(1, _VALUES_AT_ONCE // len(shift)),
-        random_state=np.random.default_rng(0),
-    )
-    return float(result.pvalue)
+    count = len(shift)
+    observed = gap(np.zeros(count))
+    if 2**count <= _PERMUTATIONS:
+        every_swap = np.arange(2**count)[:, None] >> np.arange(count) & 1
+        return float((gap(every_swap) >= observed).mean())
+    rng, as_large = np.random.default_rng(0), 1  # the observed order counts as one
+    for size in _batch_sizes(_PERMUTATIONS, count):
+        orders = rng.permuted(np.tile([0, 1], (size, count, 1)), axis=-1)
+        as_large += int((gap(orders[..., 0]) >= observed).sum())
+    return as_large / (_PERMUTATIONS + 1)
+
+
+def _batch_sizes(total: int, width: int) -> Iterator[int]:
+    most = max(1, _VALUES_AT_ONCE // width)
+    return (min(most, total - start) for start in range(0, total, most))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -111,5 +109,5 @@ def instances_needed(difference: Difference, instances: int, comparisons: int) -
     """To find a true gap of `SMALLEST_GAP` with `POWER`, to two figures, if the noise stays."""
     # Arms that differ by the gap disagree at least that often, however alike they look here.
     variance = max(instances * difference.standard_error**2, SMALLEST_GAP)
-    z = stats.norm.isf(ALPHA / comparisons / 2) + stats.norm.ppf(POWER)
+    z = NormalDist().inv_cdf(POWER) - NormalDist().inv_cdf(ALPHA / comparisons / 2)
     return int(float(f"{variance * (z / SMALLEST_GAP) ** 2:.2g}"))

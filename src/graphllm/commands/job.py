@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
-from importlib.metadata import version
 from pathlib import Path
 from platform import python_version
 from typing import TYPE_CHECKING, Any
@@ -24,6 +23,7 @@ from graphllm.presets import as_dict, build, checking
 from graphllm.runs.finding import add_to_sweep
 from graphllm.runs.folder import RunFolder
 from graphllm.runs.tracking import Tracker, tracking
+from graphllm.versions import installed_version
 
 if TYPE_CHECKING:
     from graphllm.data.source import Source
@@ -194,6 +194,7 @@ class Job:
 
     def description(self, arms: dict[str, Definition], with_model: bool) -> dict[str, Any]:
         """The content of config.yaml."""
-        versions = {"python": python_version()} | {p: version(p) for p in _RECORDED_PACKAGES}
+        versions: dict[str, str | None] = {"python": python_version()}
+        versions |= {package: installed_version(package) for package in _RECORDED_PACKAGES}
         model = self.backend.describe() if with_model else None
         return {**self._resolved, "arm_definitions": arms, "versions": versions, "model": model}

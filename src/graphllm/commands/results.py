@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +19,7 @@ from graphllm.methods.base import Method
 from graphllm.runs.records import Record
 from graphllm.runs.spending import Spending
 from graphllm.tasks.node_class import NodeClass
+from graphllm.versions import installed_version
 
 
 class Results:
@@ -131,7 +131,7 @@ def _draw_if_changed(folder: Path, by_model: dict[str, Any]) -> None:
 
     def state() -> str:
         files = sorted(file.name for file in folder.glob("*"))
-        return digest(by_model, files, version("graphllm"))
+        return digest(by_model, files, installed_version("graphllm"))
 
     note = folder.with_name(".plots-drawn-from")
     if note.is_file() and note.read_bytes() == state().encode():

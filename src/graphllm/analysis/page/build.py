@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,7 @@ from graphllm.analysis.plotting import color
 from graphllm.analysis.rows import Row
 from graphllm.analysis.sections import Section
 from graphllm.files import write_atomically
+from graphllm.versions import installed_version
 
 _HERE = Path(__file__).parent
 _MOST_ANSWERS = 12
@@ -47,7 +47,7 @@ def write_page(
         shown=len(instances),
         total=total,
         data=Markup(as_script(instances)),
-        version=version("graphllm"),
+        version=installed_version("graphllm") or "",
     )
     write_atomically(path, [html])
 
