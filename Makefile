@@ -2,8 +2,9 @@ PYTHON ?= python3
 ARGS ?= experiment=node_cls
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
-.PHONY: install run test lint constraints
+.PHONY: install run test test-emulated gpu-check lint constraints
 
 install: $(INSTALLED)
 
@@ -11,7 +12,14 @@ run: $(INSTALLED)
 	$(BIN)/python -m graphllm $(ARGS)
 
 test: $(INSTALLED)
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
+	$(PYTEST)
+
+# The tests of GPU code, on a stand-in device and in Triton's interpreter.
+test-emulated: $(INSTALLED)
+	$(PYTEST) -m cuda --emulate-gpu
+
+gpu-check: $(INSTALLED)
+	$(BIN)/python benchmarks/gpu_check.py
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

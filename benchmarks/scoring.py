@@ -1,13 +1,14 @@
-"""Time `score_options` against one padded batch in plain transformers.
+"""Time `score_options` beside a padded batch in plain transformers, and lm-eval if it is installed.
 
     python benchmarks/scoring.py [--model NAME] [--device cuda]
 
-The prompts are random tokens: 450 shared, then 160 to 180 of their own. Both sides run in float32.
+The prompts are random tokens: 450 shared, then 160 to 180 of their own. All run in float32.
 """
 
 import argparse
 import random
 import time
+from importlib.util import find_spec
 
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedModel
@@ -48,19 +49,31 @@ def ours(model: PreTrainedModel, prompts: list[list[int]], options: list[list[in
     return [scores for _, scores in sorted(found)]
 
 
+def lm_eval(model: PreTrainedModel, prompts: list[list[int]], options: list[list[int]]) -> Scores:
+    """Its `hf` backend, past the tokenizer, which the other two do not run either."""
+    from lm_eval.models.huggingface import HFLM
+
+    peer = HFLM(model, tokenizer=model.name_or_path, batch_size=16)
+    asked = [(None, prompt, option) for prompt in prompts for option in options]
+    scores = [score for score, _ in peer._loglikelihood_tokens(asked, disable_tqdm=True)]
+    return torch.tensor(scores).view(len(prompts), -1).tolist()
+
+
 def compare(
     model: PreTrainedModel, prompts: list[list[int]], options: list[list[int]], repeats: int
 ) -> str:
-    times, scores = {padded_batch: [], ours: []}, {}
-    # Taking turns spreads a shared machine's slow spells over both.
+    methods = [ours, padded_batch, *([lm_eval] if find_spec("lm_eval") else [])]
+    times, scores = {method: [] for method in methods}, {}
+    # Taking turns spreads a shared machine's slow spells over all.
     for _ in range(repeats):
         for method, taken in times.items():
             start = time.perf_counter()
             scores[method] = torch.tensor(method(model, prompts, options))
             taken.append(time.perf_counter() - start)
-    plain, fast = min(times[padded_batch]), min(times[ours])
-    difference = (scores[padded_batch] - scores[ours]).abs().max()
-    return f"{plain:.1f} s | {fast:.1f} s | {plain / fast:.2f}x | {difference:.0e}"
+    fast, *peers = map(min, times.values())
+    difference = max((other - scores[ours]).abs().max() for other in scores.values())
+    cells = [f"{peer:.1f} s ({peer / fast:.2f}x)" for peer in peers] + ["not installed"]
+    return f"{fast:.1f} s | {cells[0]} | {cells[1]} | {difference:.0e}"
 
 
 def main() -> None:
@@ -80,7 +93,7 @@ def main() -> None:
     first_tokens = [name[:1] for name in names]
 
     print(f"{args.model}, {args.device}, {torch.get_num_threads()} threads\n")
-    print("| prompts | options | padded batch | graphllm | speed-up | largest difference |")
+    print("| prompts | options | graphllm | padded batch | lm-eval | largest difference |")
     print("|---" * 6 + "|")
     for count, label, options in [
         (8, "7 single tokens", first_tokens),

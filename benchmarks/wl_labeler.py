@@ -15,9 +15,9 @@ from pathlib import Path
 
 import networkx as nx
 import torch
+from figures import report
 from torch import Tensor
 from torch.profiler import ProfilerActivity, profile
-from torch_geometric.nn import WLConv
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "src"))
 from graphllm import ordered_wl
@@ -67,6 +67,8 @@ def plain_python(neighbors: Adjacency) -> tuple[list[int], int]:
 
 
 def wl_conv(edge_index: Tensor, num_nodes: int, rounds: int) -> None:
+    from torch_geometric.nn import WLConv
+
     labels = edge_index.new_zeros(num_nodes)
     for _ in range(rounds):
         labels = WLConv()(labels, edge_index)
@@ -115,46 +117,55 @@ def peak_bytes(work: Callable[[], object], device: torch.device) -> int:
     return peak
 
 
-def measure(build: Callable[[float], list[nx.Graph]], device: torch.device, repeats: int) -> str:
+def measure(
+    build: Callable[[float], list[nx.Graph]], device: torch.device, repeats: int, peers: bool
+) -> dict[str, float]:
     cpu = torch.device("cpu")
     graphs = as_lists(build(1))
     edge_index, batch = as_tensors(graphs, device)
     ours = partial(ordered_wl, edge_index, batch)
-    tenth = partial(ordered_wl, *as_tensors(as_lists(build(0.1)), device))
 
+    start = time.perf_counter()
     expected = [plain_python(graph) for graph in graphs]
+    python = time.perf_counter() - start
     if ours().tolist() != [label for labels, _ in expected for label in labels]:
         raise SystemExit("ordered_wl disagrees with Algorithm 1")
     rounds = max(rounds for _, rounds in expected)
 
-    seconds = best_seconds(ours, 3 * repeats, device)
-    python = best_seconds(lambda: [plain_python(graph) for graph in graphs], repeats, cpu)
-    # WLConv is a Python loop over nodes, so the CPU is its faster device.
-    conv = best_seconds(partial(wl_conv, edge_index.cpu(), len(batch), rounds), repeats, cpu)
-    peak = peak_bytes(ours, device)
-    return (
-        f"{edge_index.size(1) // 2:,} | {rounds} | {seconds * 1e3:.2f} ms | {peak / 1e6:.1f} MB | "
-        f"{python / seconds:.1f}x | {conv / seconds:.1f}x | "
-        f"{seconds / best_seconds(tenth, 3 * repeats, device):.1f}x | "
-        f"{peak / peak_bytes(tenth, device):.1f}x"
-    )
+    # A GPU that has been idle takes more than a few calls to reach its clock rate.
+    calls = repeats * (20 if device.type == "cuda" else 3)
+    seconds, peak = best_seconds(ours, calls, device), peak_bytes(ours, device)
+    figures = {"edges": edge_index.size(1) // 2, "rounds": rounds}
+    figures |= {"ms": seconds * 1e3, "peak MB": peak / 1e6}
+    if peers:
+        again = best_seconds(lambda: [plain_python(graph) for graph in graphs], repeats, cpu)
+        python = min(python, again)
+        # WLConv is a Python loop over nodes, so the CPU is its faster device.
+        conv = best_seconds(partial(wl_conv, edge_index.cpu(), len(batch), rounds), repeats, cpu)
+        tenth = partial(ordered_wl, *as_tensors(as_lists(build(0.1)), device))
+        figures |= {
+            "over WLConv": conv / seconds,
+            "time at 10x edges": seconds / best_seconds(tenth, calls, device),
+            "memory at 10x edges": peak / peak_bytes(tenth, device),
+        }
+    figures["over Python"] = python / seconds
+    return {name: round(value, 2) for name, value in figures.items()}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Benchmark the ordered WL labeler.")
     parser.add_argument("--device", type=torch.device, default="cpu")
     parser.add_argument("--repeats", type=int, default=3, help="the best time of these counts")
+    parser.add_argument("--no-peers", action="store_true", help="run plain Python once, no more")
+    parser.add_argument("--figures", type=Path, help="append each figure to this JSON lines file")
     args = parser.parse_args()
     torch.set_num_threads(1)
 
     name = torch.cuda.get_device_name(args.device) if args.device.type == "cuda" else "one thread"
-    print(f"torch {torch.__version__}, {args.device} ({name})\n")
-    print(
-        "| workload | edges | rounds | time | peak memory | over Python | over WLConv "
-        "| time at 10x edges | memory at 10x edges |\n" + "|---" * 9 + "|"
-    )
+    print(f"torch {torch.__version__}, {args.device} ({name})")
     for workload, build in WORKLOADS.items():
-        print(f"| {workload} | {measure(build, args.device, args.repeats)} |", flush=True)
+        figures = measure(build, args.device, args.repeats, not args.no_peers)
+        report({"benchmark": "labeler", "workload": workload} | figures, args.figures)
 
 
 if __name__ == "__main__":
