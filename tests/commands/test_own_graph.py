@@ -189,7 +189,10 @@ def test_the_example_encoder_is_compared_with_cl_owl(cli, api, monkeypatch, expe
     cli(*settings, *api.overrides, "run_dir=run", "--config-dir", ROOT / "examples/conf")
     first = next(iter(metrics("run")["tasks"].values()))["comparisons"][0]
     assert (first["arm"], first["against"]) == ("degrees", "cl_owl")
-    assert " (degree " in api.bodies[-1]["messages"][1]["content"]
+    # Requests of several arms are in flight at once, so they arrive in any order.
+    asked = [row["prompt"] for row in rows("run/records.jsonl") if row["arm"] == "degrees"]
+    assert asked[0] in [body["messages"] for body in api.bodies]
+    assert all(" (degree " in prompt[1]["content"] for prompt in asked)
 
 
 def test_the_readmes_commands_run_at_a_small_size(cli, tiny_model, monkeypatch):
