@@ -50,10 +50,8 @@ def generate(
     """
     shape = cache_shape(model)
     room = shape.longest - settings.max_new_tokens
-    if any(len(prompt) <= room for prompt in prompts):
-        rows = (
-            _Row(i, prompt, seeds[i]) for i, prompt in enumerate(prompts) if len(prompt) <= room
-        )
+    if packable := [index for index, prompt in enumerate(prompts) if len(prompt) <= room]:
+        rows = (_Row(index, prompts[index], seeds[index]) for index in packable)
         yield from _Batch(model, shape, rows, settings, batch_tokens).run()
 
     rest = [index for index, prompt in enumerate(prompts) if len(prompt) > room]

@@ -32,10 +32,10 @@ class TorchAttention:
 
     def __init__(self, step: Step) -> None:
         self._groups: list[_Group] = []
-        first = 0
+        first, most_rows = 0, _ROWS_ON_CPU if step.tokens.is_cpu else len(step.spans)
         for single, adjacent in groupby(step.spans, lambda span: len(span.tokens) == 1):
             spans = list(adjacent)
-            rows = 1 if not single else _ROWS_ON_CPU if step.tokens.is_cpu else len(spans)
+            rows = most_rows if single else 1
             for group in (spans[start : start + rows] for start in range(0, len(spans), rows)):
                 self._groups.append(_Group(step, group, step.bounds[first : first + len(group)]))
                 first += len(group)
