@@ -1,1 +1,1 @@
-"""Metrics and tables, computed from records alone."""
+"""Metrics and paired statistics, computed from records alone."""

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from torch_geometric.data import Data
 
-from graphllm.analysis.refinement_figure import refinement_figure
 from graphllm.commands.job import Job
 from graphllm.data.files.source import FileGraph
 from graphllm.data.source import Sample, Source
@@ -13,6 +12,7 @@ from graphllm.errors import UserError
 from graphllm.llm.base import Reply, Request
 from graphllm.methods.prompting import Prompter, decoding_for
 from graphllm.presets import build
+from graphllm.report.refinement_figure import refinement_figure
 from graphllm.runs.records import outcome_of
 from graphllm.tasks.workload import Workload
 

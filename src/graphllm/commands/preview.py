@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
-from graphllm.analysis.tables import table
 from graphllm.commands.heading import task_heading
 from graphllm.commands.job import Job
 from graphllm.commands.sweep_total import Charge, describe_charges, save_for_sweep, total
 from graphllm.hashing import digest
 from graphllm.methods.base import Asker
+from graphllm.report.tables import table
 from graphllm.runs.plan import Plan, Query
 from graphllm.tasks.instance import Instance
 

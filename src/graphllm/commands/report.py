@@ -7,13 +7,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from graphllm.analysis import table_files, tables
-from graphllm.analysis.charts import accuracy_figure, chart_figure, charts_of
 from graphllm.analysis.merging import merge
-from graphllm.analysis.page.build import write_page
-from graphllm.analysis.pivot import Pivot
-from graphllm.analysis.plotting import save_figure
-from graphllm.analysis.regraph_figures import regraph_figures
 from graphllm.analysis.rows import Row, values_of
 from graphllm.analysis.run_settings import confounders
 from graphllm.analysis.sections import Section, analyze
@@ -22,6 +16,12 @@ from graphllm.commands.job import Job
 from graphllm.errors import UserError
 from graphllm.files import write_atomically
 from graphllm.hashing import digest
+from graphllm.report import table_files, tables
+from graphllm.report.charts import accuracy_figure, chart_figure, charts_of
+from graphllm.report.page.build import write_page
+from graphllm.report.pivot import Pivot
+from graphllm.report.plotting import save_figure
+from graphllm.report.regraph_figures import regraph_figures
 from graphllm.runs.finding import find_runs
 from graphllm.runs.folder import FORMAT
 from graphllm.runs.stored import StoredRun, read_run

@@ -5,10 +5,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from graphllm.analysis import tables
-from graphllm.analysis.page.build import write_page
-from graphllm.analysis.plotting import save_figure
-from graphllm.analysis.regraph_figures import regraph_figures
 from graphllm.analysis.rows import NO_MODEL, Row, values_of
 from graphllm.analysis.sections import analyze
 from graphllm.commands.heading import task_heading
@@ -16,6 +12,10 @@ from graphllm.commands.job import Job
 from graphllm.files import write_atomically
 from graphllm.hashing import digest
 from graphllm.methods.base import Method
+from graphllm.report import tables
+from graphllm.report.page.build import write_page
+from graphllm.report.plotting import save_figure
+from graphllm.report.regraph_figures import regraph_figures
 from graphllm.runs.records import Record
 from graphllm.runs.spending import Spending
 from graphllm.tasks.node_class import NodeClass

@@ -4,7 +4,7 @@ from typing import Any, Literal, Self
 
 from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt, model_validator
 
-from graphllm.analysis.settings import ReportSettings
+from graphllm.config.report import ReportSettings
 from graphllm.data.settings import DrawSettings, Targets, VisibleLabels
 from graphllm.errors import UserError
 from graphllm.llm.settings import LLMSettings

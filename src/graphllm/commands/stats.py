@@ -6,10 +6,10 @@ from statistics import fmean
 from typing import Any
 
 from graphllm.analysis.graph_stats import refinement_stats, shape_stats
-from graphllm.analysis.tables import table
 from graphllm.commands.job import Job
 from graphllm.data.source import Sample
 from graphllm.methods.prompting import Prompter
+from graphllm.report.tables import table
 
 Row = dict[str, Any]
 

@@ -15,7 +15,6 @@ from typing import Any
 import torch
 from accelerate import PartialState
 
-from graphllm.analysis.tables import MISSING, table
 from graphllm.commands.identity import refuse_to_restart_earlier_recipe
 from graphllm.commands.job import Job
 from graphllm.devices import free_memory
@@ -24,6 +23,7 @@ from graphllm.hashing import digest
 from graphllm.llm.checkpoint import Checkpoint
 from graphllm.llm.local import LocalModel
 from graphllm.methods.prompting import Prompter
+from graphllm.report.tables import MISSING, table
 from graphllm.runs.tracking import Tracker
 from graphllm.training.checkpoints import read_seal
 from graphllm.training.diagnosis import CUT_OFF, NO_VARIANCE, WINDOW, mean_of

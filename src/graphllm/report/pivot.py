@@ -8,10 +8,10 @@ from typing import Any
 from graphllm.analysis.merging import pool
 from graphllm.analysis.rows import Row, grouped, values_of
 from graphllm.analysis.sections import metrics_of
-from graphllm.analysis.settings import ReportSettings
-from graphllm.analysis.tables import differ_in_kind, given_columns
+from graphllm.config.report import ReportSettings
 from graphllm.errors import UserError
 from graphllm.nested import flatten
+from graphllm.report.tables import differ_in_kind, given_columns
 
 MISSING = "missing"
 # What a verdict is about. A table that leaves one of them out pools it.

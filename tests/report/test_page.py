@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from graphllm.analysis.merging import merge
-from graphllm.analysis.page import gallery
-from graphllm.analysis.page.build import write_page
 from graphllm.analysis.sections import analyze
 from graphllm.data.graphs import batch_of
+from graphllm.report.page import gallery
+from graphllm.report.page.build import write_page
 from graphllm.runs.stored import read_run
 from graphllm.wl.labels import ordered_wl
 from tests.support.folders import instance_row, record_row, simple_run, write_run

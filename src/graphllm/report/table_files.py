@@ -8,8 +8,8 @@ from typing import Any
 
 from tabulate import tabulate
 
-from graphllm.analysis.tables import columns_of
 from graphllm.files import replacing, write_atomically
+from graphllm.report.tables import columns_of
 
 Table = Sequence[Mapping[str, Any]]
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import TYPE_CHECKING
 
-from graphllm.analysis import plotting
 from graphllm.analysis.metrics import group_order
-from graphllm.analysis.plotting import Estimate, literal
 from graphllm.analysis.rows import grouped
 from graphllm.analysis.sections import Section
+from graphllm.report import plotting
+from graphllm.report.plotting import Estimate, literal
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

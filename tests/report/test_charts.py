@@ -1,8 +1,8 @@
 import pytest
 
-from graphllm.analysis.charts import accuracy_figure, chart_figure, charts_of
 from graphllm.analysis.merging import merge
 from graphllm.analysis.sections import analyze
+from graphllm.report.charts import accuracy_figure, chart_figure, charts_of
 from graphllm.runs.stored import read_run
 from tests.support.folders import simple_run
 

@@ -10,14 +10,14 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 from matplotlib.ticker import MaxNLocator
 
-from graphllm.analysis import tables
-from graphllm.analysis.charts import Chart, charts_of, dodge
 from graphllm.analysis.metrics import group_order
-from graphllm.analysis.page.gallery import as_script, gallery
-from graphllm.analysis.plotting import color
 from graphllm.analysis.rows import Row
 from graphllm.analysis.sections import Section
 from graphllm.files import write_atomically
+from graphllm.report import tables
+from graphllm.report.charts import Chart, charts_of, dodge
+from graphllm.report.page.gallery import as_script, gallery
+from graphllm.report.plotting import color
 from graphllm.versions import installed_version
 
 _HERE = Path(__file__).parent

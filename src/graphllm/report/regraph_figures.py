@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from graphllm.analysis.plotting import add_legend, grouped_bars, literal, new_figure
+from graphllm.report.plotting import add_legend, grouped_bars, literal, new_figure
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
