@@ -8,26 +8,71 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch_geometric.data import Data
+from torch_geometric.utils import subgraph as induced_subgraph
 from torch_geometric.utils import to_undirected
 
+from graphllm.data.attributes import copy_attributes, has_attributes
 from graphllm.errors import UserError
 
 Edge = tuple[int, int]
 
 
 def make_graph(
-    edges: Iterable[Edge] | np.ndarray, node_names: Sequence[str], directed: bool = False
+    edges: Iterable[Edge] | np.ndarray,
+    node_names: Sequence[str],
+    directed: bool = False,
+    weights: Sequence[float] | np.ndarray | None = None,
 ) -> Data:
-    """A graph from edges given once each. Their order is kept, and reversed copies follow them."""
+    """A graph from edges given once each. Their order is kept, and reversed copies follow them.
+
+    `weights`, one for each edge, become the float64 `edge_weight`, parallel to `edge_index`.
+    """
     listed = edges if isinstance(edges, np.ndarray) else list(edges)
     pairs = np.array(listed, dtype=np.int64).reshape(-1, 2).T
     edge_index = pairs.copy() if directed else np.concatenate([pairs, pairs[::-1]], axis=1)
-    return Data(
+    graph = Data(
         edge_index=torch.from_numpy(edge_index),
         num_nodes=len(node_names),
         node_names=node_names,
         directed=directed,
     )
+    if weights is not None:
+        values = np.asarray(weights, dtype=np.float64)
+        if values.shape != (pairs.shape[1],):
+            raise UserError(
+                f"There are {pairs.shape[1]:,} edges and {values.size:,} weights; give one weight "
+                "for each edge."
+            )
+        graph.edge_weight = torch.from_numpy(np.tile(values, 1 if directed else 2))
+    return graph
+
+
+def subgraph(graph: Data, nodes: Sequence[int]) -> Data:
+    """The graph that `nodes` induce, with all attributes. Its node i is `nodes[i]`.
+
+    The edges keep their written order and direction.
+    """
+    edge_index, _, is_kept = induced_subgraph(
+        torch.as_tensor(nodes, dtype=torch.long),
+        graph.edge_index,
+        relabel_nodes=True,
+        num_nodes=graph.num_nodes,
+        return_edge_mask=True,
+    )
+    names = [graph.node_names[node] for node in nodes]
+    part = Data(edge_index=edge_index, num_nodes=len(names), node_names=names)
+    part.directed = graph.directed
+    return copy_attributes(graph, part, nodes, is_kept.nonzero().view(-1).tolist())
+
+
+def inherit_attributes(graph: Data, original: Data, nodes: Sequence[int]) -> Data:
+    """Give `graph`, whose node i is node `nodes[i]` of `original`, the attributes of `original`."""
+    if not has_attributes(original):
+        return graph
+    column = _first_columns(original)
+    arcs = ((nodes[u], nodes[v]) for u, v in arcs_of(graph))
+    columns = [column[u, v] if (u, v) in column else column[v, u] for u, v in arcs]
+    return copy_attributes(original, graph, nodes, columns)
 
 
 def numbered_graph(edges: Iterable[Edge], number_of: Sequence[int]) -> Data:
@@ -74,6 +119,23 @@ def indices_of(graph: Data, names: Sequence[str]) -> list[int]:
 def written_edges(graph: Data) -> list[Edge]:
     """Each edge once, in the order in which it first appears."""
     return distinct_edges(arcs_of(graph), graph.directed)
+
+
+def written_weights(graph: Data) -> list[int | float] | None:
+    """The weight of each of `written_edges`, whole numbers as int; None without weights."""
+    if graph.edge_weight is None:
+        return None
+    weights, column = exact_floats(graph.edge_weight).tolist(), _first_columns(graph)
+    written = (weights[column[edge]] for edge in written_edges(graph))
+    return [int(weight) if weight.is_integer() else weight for weight in written]
+
+
+def exact_floats(values: Tensor) -> np.ndarray:
+    """The values as float64. A float32 0.1 gives 0.1, and not 0.10000000149."""
+    values = values.detach().cpu()
+    if values.dtype in (torch.float16, torch.float32):
+        return values.numpy().astype(str).astype(np.float64)
+    return values.double().numpy()
 
 
 def undirected_edges(graph: Data) -> list[Edge]:
@@ -124,6 +186,12 @@ def distinct_edges(pairs: Iterable[Edge], directed: bool) -> list[Edge]:
         if u != v and (directed or (v, u) not in kept):
             kept[u, v] = None
     return list(kept)
+
+
+def _first_columns(graph: Data) -> dict[Edge, int]:
+    """The first column of `edge_index` that holds each arc."""
+    arcs = arcs_of(graph)
+    return dict(zip(reversed(arcs), reversed(range(len(arcs))), strict=True))
 
 
 def _count_nodes(graph: Data, pairs: list[Edge]) -> int:

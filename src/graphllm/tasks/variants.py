@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from torch_geometric.data import Data
 
-from graphllm.data.graphs import Edge, make_graph, written_edges
+from graphllm.data.graphs import Edge, inherit_attributes, make_graph, written_edges
 from graphllm.hashing import digest, seeded
 from graphllm.tasks.instance import VARIANT_MARK, Instance
 
@@ -31,7 +31,7 @@ def variant(instance: Instance, number: int) -> Instance:
         instance,
         id=digest(instance.id, number)[: len(instance.id)],
         graph_id=f"{instance.graph_id}{VARIANT_MARK}{number}",
-        graph=make_graph(edges, names, graph.directed),
+        graph=inherit_attributes(make_graph(edges, names, graph.directed), graph, original),
         query=[new[node] for node in instance.query],
         gold=[new[node] for node in gold] if isinstance(gold, list) else gold,
         root=None if instance.root is None else new[instance.root],
