@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from graphllm.old_paths import keep_old_paths
+
 if TYPE_CHECKING:
     from graphllm.data.files.reader import read_graph
     from graphllm.encoders.api import decode, encode
@@ -13,6 +15,8 @@ if TYPE_CHECKING:
     from graphllm.wl.colors import color_names
     from graphllm.wl.labels import ordered_wl
     from graphllm.wl.transform import OrderedWL
+
+keep_old_paths()
 
 __all__ = [
     "Encoder",

@@ -1,7 +1,7 @@
 import pytest
 from hydra import compose, initialize_config_dir
 
-from graphllm.commands.identity import run_path
+from graphllm.config.identity import run_path
 from graphllm.llm.settings import LLMSettings
 from graphllm.presets import CONF_DIR
 from tests.support.builders import job, presets

@@ -8,9 +8,9 @@ from typing import Any
 from tqdm import tqdm
 
 from graphllm.analysis.sections import check_reference
-from graphllm.commands.arms import NO_ARM_APPLIES, Definition
 from graphllm.commands.job import Job
 from graphllm.commands.results import Results, print_results, record_rows
+from graphllm.config.arms import NO_ARM_APPLIES, Definition
 from graphllm.errors import UserError
 from graphllm.methods.base import Asker, Baseline
 from graphllm.nested import flatten

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any
 from omegaconf import DictConfig
 from platformdirs import user_cache_path
 
-from graphllm.commands.arms import Definition, define_arms, resolve_arm
-from graphllm.commands.identity import run_identity, run_path
 from graphllm.commands.mistakes import refuse_merged_presets
-from graphllm.commands.settings import Settings
+from graphllm.config.arms import Definition, define_arms, resolve_arm
+from graphllm.config.identity import run_identity, run_path
+from graphllm.config.settings import Settings
 from graphllm.llm.base import Backend, Reply
 from graphllm.llm.cache import ReplyCache
 from graphllm.presets import as_dict, build, checking

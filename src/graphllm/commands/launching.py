@@ -11,10 +11,10 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig
 
-from graphllm.commands.arms import NO_ARM_APPLIES
-from graphllm.commands.identity import data_files, run_path
 from graphllm.commands.job import Job
 from graphllm.commands.mistakes import explain, refuse
+from graphllm.config.arms import NO_ARM_APPLIES
+from graphllm.config.identity import data_files, run_path
 from graphllm.errors import UserError
 from graphllm.presets import build
 from graphllm.runs.finding import add_to_sweep

@@ -11,8 +11,8 @@ from graphllm.analysis.merging import merge
 from graphllm.analysis.rows import Row, values_of
 from graphllm.analysis.run_settings import confounders
 from graphllm.analysis.sections import Section, analyze
-from graphllm.commands.identity import run_path
 from graphllm.commands.job import Job
+from graphllm.config.identity import run_path
 from graphllm.errors import UserError
 from graphllm.files import write_atomically
 from graphllm.hashing import digest

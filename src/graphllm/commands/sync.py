@@ -3,8 +3,8 @@
 import subprocess
 import sys
 
-from graphllm.commands.identity import run_path
 from graphllm.commands.job import Job
+from graphllm.config.identity import run_path
 from graphllm.errors import UserError
 from graphllm.runs.finding import find_runs
 

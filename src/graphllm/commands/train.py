@@ -15,8 +15,9 @@ from typing import Any
 import torch
 from accelerate import PartialState
 
-from graphllm.commands.identity import refuse_to_restart_earlier_recipe
 from graphllm.commands.job import Job
+from graphllm.config.identity import refuse_to_restart_earlier_recipe
+from graphllm.config.training import TrainSettings, num_processes
 from graphllm.devices import free_memory
 from graphllm.errors import UserError
 from graphllm.hashing import digest
@@ -31,7 +32,6 @@ from graphllm.training.fit import Footprint, check_disk, check_memory, gigabytes
 from graphllm.training.hardware import Hardware
 from graphllm.training.memory import StageSize
 from graphllm.training.recipe import plan_stages
-from graphllm.training.settings import TrainSettings, num_processes
 from graphllm.training.shape import ModelShape
 from graphllm.training.stage import Stage
 from graphllm.training.trial import run_trial

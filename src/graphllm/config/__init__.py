@@ -1,1 +1,1 @@
-"""Settings, arms and a run's identity. Nothing here needs argv, Hydra's state or torch."""
+"""A run's settings, arms and identity. Nothing here reads the command line or imports torch."""

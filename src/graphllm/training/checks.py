@@ -7,11 +7,11 @@ from typing import Any
 
 from transformers import Trainer, TrainingArguments
 
+from graphllm.config.training import TrainSettings
 from graphllm.errors import UserError, first_line
 from graphllm.training.checkpoints import last_checkpoint
 from graphllm.training.examples import Example
 from graphllm.training.rewards import REWARDS, grade_all
-from graphllm.training.settings import TrainSettings
 from graphllm.training.sharding import layout_of
 
 

@@ -7,11 +7,11 @@ from typing import Any, TypeVar
 import torch
 from trl import GRPOConfig, SFTConfig
 
+from graphllm.config.training import StageSettings, TrainSettings
 from graphllm.errors import UserError, first_line
 from graphllm.llm.settings import LLMSettings
 from graphllm.training.checkpoints import KEPT
 from graphllm.training.hardware import Hardware
-from graphllm.training.settings import StageSettings, TrainSettings
 
 log = logging.getLogger(__name__)
 

@@ -8,11 +8,11 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
+from graphllm.config.training import TrainSettings
 from graphllm.errors import UserError
 from graphllm.training.checkpoints import KEPT, last_checkpoint
 from graphllm.training.hardware import Hardware
 from graphllm.training.memory import MemoryEstimate, StageSize
-from graphllm.training.settings import TrainSettings
 from graphllm.training.shape import ModelShape
 
 log = logging.getLogger(__name__)

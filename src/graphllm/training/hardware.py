@@ -6,7 +6,7 @@ from typing import Self
 
 import torch
 
-from graphllm.training.settings import TrainSettings, num_processes
+from graphllm.config.training import TrainSettings, num_processes
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from graphllm.config.training import TrainSettings
 from graphllm.training.hardware import Hardware
-from graphllm.training.settings import TrainSettings
 from graphllm.training.shape import ModelShape
 
 # TRL's defaults: the tile in which it computes logits, and vLLM's share of a GPU.

@@ -5,6 +5,7 @@ from functools import partial
 from math import ceil
 from pathlib import Path
 
+from graphllm.config.training import TrainSettings
 from graphllm.errors import UserError
 from graphllm.llm.local import LocalModel
 from graphllm.methods.prompting import Prompter
@@ -14,7 +15,6 @@ from graphllm.training.configs import grpo_config, warmup_config
 from graphllm.training.examples import examples_of, tokenize_traces, warmup_examples
 from graphllm.training.memory import StageSize
 from graphllm.training.rollouts import RolloutScorer
-from graphllm.training.settings import TrainSettings
 from graphllm.training.stage import Stage
 
 

@@ -4,11 +4,11 @@ from collections.abc import Collection, Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
+from graphllm.config.training import TrainSettings
 from graphllm.llm.chat import ChatTokenizer
 from graphllm.tasks.base import Task
 from graphllm.training.diagnosis import ACCURACY, REWRITE_SCORE
 from graphllm.training.rewards import REWARDS, grade_all
-from graphllm.training.settings import TrainSettings
 
 
 class RolloutScorer:

@@ -13,6 +13,7 @@ from peft import LoraConfig, PeftModel
 from transformers import PrinterCallback, set_seed
 from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 
+from graphllm.config.training import TrainSettings
 from graphllm.devices import without_cudnn_attention
 from graphllm.errors import UserError, first_line
 from graphllm.llm.chat import ChatTokenizer
@@ -28,7 +29,6 @@ from graphllm.training.checkpoints import (
 from graphllm.training.memory import StageSize
 from graphllm.training.monitor import Monitor
 from graphllm.training.rollouts import RolloutScorer
-from graphllm.training.settings import TrainSettings
 
 log = logging.getLogger(__name__)
 # TRL says that it ignores these, but it does load the KL term's model with them.

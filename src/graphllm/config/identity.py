@@ -5,7 +5,7 @@ from os.path import normpath
 from pathlib import Path
 from typing import Any
 
-from graphllm.commands.settings import Settings
+from graphllm.config.settings import Settings
 from graphllm.errors import UserError
 from graphllm.hashing import digest, hash_file
 from graphllm.nested import flatten

@@ -5,13 +5,13 @@ from typing import Any, Literal, Self
 from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt, model_validator
 
 from graphllm.config.report import ReportSettings
+from graphllm.config.training import TrainSettings
 from graphllm.data.settings import DrawSettings, Targets, VisibleLabels
 from graphllm.errors import UserError
 from graphllm.llm.settings import LLMSettings
 from graphllm.methods.settings import ShowText, WLSettings
 from graphllm.presets import Configured
 from graphllm.runs.tracking import WandbSettings
-from graphllm.training.settings import TrainSettings
 from graphllm.wl.colors import Palette
 
 Section = dict[str, Any]
