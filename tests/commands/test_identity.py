@@ -1,7 +1,13 @@
+from typing import Annotated
+
 import pytest
 from hydra import compose, initialize_config_dir
 
+from graphllm.affects import Affects
 from graphllm.config.identity import run_path
+from graphllm.config.settings import Settings
+from graphllm.llm.api import ServerModel
+from graphllm.llm.base import Request
 from graphllm.llm.settings import LLMSettings
 from graphllm.presets import CONF_DIR
 from tests.support.builders import job, presets
@@ -53,3 +59,29 @@ def test_data_files_count_by_content(tmp_path):
     for name, content in [("a", "one"), ("b", "one"), ("c", "two")]:
         (tmp_path / name).write_text(content)
     assert folder("data.text=a") == folder("data.text=b") != folder("data.text=c")
+
+
+def test_a_new_setting_enters_the_hash_unless_it_opts_out():
+    class Later(Settings):
+        plain: int | None = None
+        harmless: Annotated[int, Affects.NOTHING] = 1
+        with_default: Annotated[int, Affects.ONLY_IF_CHANGED] = 1
+
+    def path(**new):
+        return run_path(Later(**today, **new)).as_posix()
+
+    today = job().settings.model_dump(by_alias=True)
+    assert path() == path(harmless=2) == folder()
+    assert len({path(), path(plain=2), path(with_default=2)}) == 3
+
+
+def test_a_new_llm_setting_enters_the_key_of_a_reply_unless_it_opts_out():
+    class Later(LLMSettings):
+        plain: int = 1
+        harmless: Annotated[int, Affects.NOTHING] = 1
+
+    def key(schema, **new):
+        settings = schema(model="m", base_url="http://127.0.0.1:1/v1", **new)
+        return ServerModel(settings, seed=0).key(Request([{"role": "user", "content": "Hi"}]))
+
+    assert key(LLMSettings) == key(Later) == key(Later, harmless=2) != key(Later, plain=2)

@@ -5,52 +5,37 @@ from os.path import normpath
 from pathlib import Path
 from typing import Any
 
+from graphllm.affects import Affects, fields_of, marked_keys, marks_of
 from graphllm.config.settings import Settings
 from graphllm.errors import UserError
 from graphllm.hashing import digest, hash_file
 from graphllm.nested import flatten
 
-# Changing these lists renames the default folder of finished runs, so they would not resume.
-# A setting that is null is left out, which makes it safe to add one whose default is null.
-_RESULT_SETTINGS = (
-    *("seed", "limit", "repeats", "variants", "hops", "shots", "wl.scope", "wl.rounds"),
-    *("palette.names", "palette.starts", "prompt.name", "show_text"),
-    *("llm.model", "llm.name", "llm.revision", "llm.dtype", "llm.context_window"),
-    *("llm.decoding", "llm.max_new_tokens", "llm.temperature", "llm.top_p", "llm.top_k"),
-    *("llm.thinking", "llm.reasoning_effort", "llm.chat_template"),
-)
-_RESULT_SETTINGS_IF_CHANGED = ("context", "text_encoder", "text_words")
-_FILE_SETTINGS = ("text", "features", "path", "class_file", "split_file")
-# Sections whose keys belong to a plug-in count whole, less these.
-_RESULT_SECTIONS = ("data.", "task.", "llm.extra_body.", "train.")
-_NOT_RESULT_SETTINGS = (
-    *("data.root", "data.mirror", "data.url", "data.folder"),
-    *("data.num_nodes", "data.num_edges", "data.class_counts", "data.class_descriptions"),
-    *("train.trial", "train.save_steps", "train.max_prompt_tokens"),
-    *("train.activation_checkpointing", "train.grpo.vllm", "train.fsdp"),
-    *("train.estimate_gpus", "train.check_fit"),
-)
 # What train=paper meant in graphllm 0.1.0, where it differs from today.
 _EARLIER_PAPER_RECIPE = {"dtype": "bfloat16", "optimizer": "adamw_8bit"}
 
 
 def run_identity(settings: Settings) -> dict[str, Any]:
-    """The settings that change results, by dotted key."""
+    """The settings that change results, by dotted key. Each field's marks decide; see `Affects`."""
+    schema, values = type(settings), flatten(settings.model_dump(mode="json", by_alias=True))
+    left_out = marked_keys(schema, Affects.NOTHING, Affects.ARMS) | {
+        key
+        for key, field in fields_of(schema)
+        if Affects.ONLY_IF_CHANGED in marks_of(field) and values.get(key) == field.default
+    }
+    sections = tuple(f"{key}." for key in left_out)
     identity = {
         key: value
-        for key, value in flatten(settings.model_dump(mode="json", by_alias=True)).items()
+        for key, value in values.items()
         if value is not None
-        and (key in _RESULT_SETTINGS or key.startswith(_RESULT_SECTIONS))
-        and key not in _NOT_RESULT_SETTINGS
+        and not f"{key}.".startswith(sections)
         and not key.endswith("._target_")
     }
     identity["llm.model"] = normpath(identity["llm.model"])
+    if values.get("prompt.name") is not None:
+        identity["prompt.name"] = values["prompt.name"]
     for key, file in data_files(settings).items():
-        # By content, so that a file may move, and two of one name stay apart.
         identity[key] = hash_file(file)[:12] if file.is_file() else file.name
-    for key in _RESULT_SETTINGS_IF_CHANGED:
-        if getattr(settings, key) != Settings.model_fields[key].default:
-            identity[key] = getattr(settings, key)
     if settings.train is not None:
         # Here the arms are the training data, so they do change the result.
         identity["train.encoders"] = sorted([*settings.encoder, *settings.arms])
@@ -63,11 +48,12 @@ def run_identity(settings: Settings) -> dict[str, Any]:
 
 def data_files(settings: Settings) -> dict[str, Path]:
     """The user's files that the data set reads, by dotted key."""
-    data = settings.data.model_extra or {}
+    data = settings.data.model_dump()
     # A source from outside the package may have a setting of the same name.
     if not data.get("_target_", "").startswith("graphllm."):
         return {}
-    given = (key for key in _FILE_SETTINGS if data.get(key) is not None)
+    keys = sorted(marked_keys(type(settings.data), Affects.FILE_CONTENT))
+    given = (key for key in keys if data[key] is not None)
     return {f"data.{key}": Path(str(data[key])).expanduser() for key in given}
 
 

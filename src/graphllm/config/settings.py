@@ -1,9 +1,10 @@
 """The schema of the whole config. Checking it does not import torch."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt, model_validator
 
+from graphllm.affects import Affects
 from graphllm.config.report import ReportSettings
 from graphllm.config.training import TrainSettings
 from graphllm.data.settings import DrawSettings, Targets, VisibleLabels
@@ -18,12 +19,28 @@ Section = dict[str, Any]
 
 
 class DataSettings(DrawSettings):
-    """A source's class checks the settings that are its own."""
+    """The source's class checks its own settings. Those here need a mark or an early check."""
 
     model_config = ConfigDict(extra="allow")
 
     visible_labels: VisibleLabels | None = None
     targets: Targets | None = None
+    families: Annotated[Any, Affects.SAMPLE] = None
+
+    path: Annotated[Any, Affects.FILE_CONTENT] = None
+    class_file: Annotated[Any, Affects.FILE_CONTENT] = None
+    split_file: Annotated[Any, Affects.FILE_CONTENT] = None
+    text: Annotated[Any, Affects.FILE_CONTENT, Affects.NODE_INPUTS] = None
+    features: Annotated[Any, Affects.FILE_CONTENT, Affects.NODE_INPUTS] = None
+
+    # Where a download comes from, and the counts that check it.
+    mirror: Annotated[Any, Affects.NOTHING] = None
+    url: Annotated[Any, Affects.NOTHING] = None
+    folder: Annotated[Any, Affects.NOTHING] = None
+    num_nodes: Annotated[Any, Affects.NOTHING] = None
+    num_edges: Annotated[Any, Affects.NOTHING] = None
+    class_counts: Annotated[Any, Affects.NOTHING] = None
+    class_descriptions: Annotated[Any, Affects.ARMS] = None
 
 
 class AskSettings(Configured):
@@ -55,43 +72,51 @@ class ShardSettings(Configured):
 class Settings(Configured):
     """conf/config.yaml says what each key does. A user's older copy of it may lack some."""
 
-    command: Literal["evaluate", "preview", "stats", "prepare", "train", "report", "sync", "ask"]
-    name: str
-    seed: int
-    run_dir: str | None
-    cache_dir: str | None
-    cache: bool
-    shard: ShardSettings = ShardSettings()
-    limit: PositiveInt | None
-    repeats: PositiveInt
-    variants: PositiveInt | None = None
-    breakdown: list[Literal["family", "size", "distance", "target"]]
-    distance_bins: list[PositiveInt] | None
+    command: Annotated[
+        Literal["evaluate", "preview", "stats", "prepare", "train", "report", "sync", "ask"],
+        Affects.NOTHING,
+    ]
+    name: Annotated[str, Affects.NOTHING]
+    seed: Annotated[int, Affects.SAMPLE]
+    run_dir: Annotated[str | None, Affects.NOTHING]
+    cache_dir: Annotated[str | None, Affects.NOTHING]
+    cache: Annotated[bool, Affects.NOTHING]
+    shard: Annotated[ShardSettings, Affects.NOTHING] = ShardSettings()
+    limit: Annotated[PositiveInt | None, Affects.SAMPLE]
+    repeats: Annotated[PositiveInt, Affects.SAMPLE]
+    variants: Annotated[PositiveInt | None, Affects.SAMPLE] = None
+    breakdown: Annotated[list[Literal["family", "size", "distance", "target"]], Affects.NOTHING]
+    distance_bins: Annotated[list[PositiveInt] | None, Affects.NOTHING]
 
     data: DataSettings
     task: dict[str, Section] = Field(default_factory=dict)
-    encoder: dict[str, Section] = Field(default_factory=dict)
-    baseline: dict[str, Section] = Field(default_factory=dict)
-    arms: dict[str, Section | None]
+    encoder: Annotated[dict[str, Section], Affects.ARMS] = Field(default_factory=dict)
+    baseline: Annotated[dict[str, Section], Affects.ARMS] = Field(default_factory=dict)
+    arms: Annotated[dict[str, Section | None], Affects.ARMS]
 
-    min_distance: PositiveInt
-    connected: bool
-    balanced: bool
+    # These count through the tasks that refer to them.
+    min_distance: Annotated[PositiveInt, Affects.NOTHING]
+    connected: Annotated[bool, Affects.NOTHING]
+    balanced: Annotated[bool, Affects.NOTHING]
 
-    hops: NonNegativeInt | None
-    shots: NonNegativeInt
-    wl: WLSettings
-    show_text: ShowText | None = None
-    text_words: PositiveInt = 64
-    context: Literal["sample", "graph"] = "sample"
-    text_encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
-    palette: Palette
-    prompt: Section
+    hops: Annotated[NonNegativeInt | None, Affects.ARM_DEFAULT]
+    shots: Annotated[NonNegativeInt, Affects.ARM_DEFAULT]
+    wl: Annotated[WLSettings, Affects.ARM_DEFAULT]
+    show_text: Annotated[ShowText | None, Affects.ARM_DEFAULT] = None
+    text_words: Annotated[PositiveInt, Affects.ARM_DEFAULT, Affects.ONLY_IF_CHANGED] = 64
+    context: Annotated[Literal["sample", "graph"], Affects.ARM_DEFAULT, Affects.ONLY_IF_CHANGED] = (
+        "sample"
+    )
+    text_encoder: Annotated[str, Affects.NODE_INPUTS, Affects.ONLY_IF_CHANGED] = (
+        "sentence-transformers/all-MiniLM-L6-v2"
+    )
+    palette: Annotated[Palette, Affects.ARM_DEFAULT]
+    prompt: Annotated[Section, Affects.ARMS, Affects.ARM_DEFAULT]
     llm: LLMSettings
     train: TrainSettings | None = None
-    ask: AskSettings = AskSettings()
-    report: ReportSettings = ReportSettings()
-    wandb: WandbSettings
+    ask: Annotated[AskSettings, Affects.NOTHING] = AskSettings()
+    report: Annotated[ReportSettings, Affects.NOTHING] = ReportSettings()
+    wandb: Annotated[WandbSettings, Affects.NOTHING]
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -1,7 +1,7 @@
 """The schema of conf/train/; docs/regraph.md explains each key. Checking it does not load torch."""
 
 import os
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     Field,
@@ -12,6 +12,7 @@ from pydantic import (
     model_validator,
 )
 
+from graphllm.affects import Affects
 from graphllm.encoders.formats.similarity import CopyRule
 from graphllm.errors import UserError
 from graphllm.presets import Configured
@@ -62,7 +63,7 @@ class GRPOSettings(StageSettings):
     group_size: int = Field(ge=2)
     temperature: PositiveFloat = 1.0
     beta: NonNegativeFloat = 0.0
-    vllm: bool = False
+    vllm: Annotated[bool, Affects.NOTHING] = False
 
     @property
     def prompts_per_step(self) -> int:
@@ -85,13 +86,13 @@ class TrainSettings(Configured):
     lora_rank: PositiveInt | None = None
     dtype: Literal["float32", "bfloat16"] = "float32"
     optimizer: str = "adamw_torch_fused"
-    activation_checkpointing: bool = False
-    max_prompt_tokens: PositiveInt = 1024
-    save_steps: PositiveInt = 50
-    trial: bool = False
-    estimate_gpus: PositiveInt | None = None
-    check_fit: bool = True
-    fsdp: bool | Literal["auto"] = False
+    activation_checkpointing: Annotated[bool, Affects.NOTHING] = False
+    max_prompt_tokens: Annotated[PositiveInt, Affects.NOTHING] = 1024
+    save_steps: Annotated[PositiveInt, Affects.NOTHING] = 50
+    trial: Annotated[bool, Affects.NOTHING] = False
+    estimate_gpus: Annotated[PositiveInt | None, Affects.NOTHING] = None
+    check_fit: Annotated[bool, Affects.NOTHING] = True
+    fsdp: Annotated[bool | Literal["auto"], Affects.NOTHING] = False
     warmup: WarmupSettings
     grpo: GRPOSettings
 

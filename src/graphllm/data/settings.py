@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, PositiveInt
 
+from graphllm.affects import Affects
 from graphllm.errors import UserError
 from graphllm.presets import Configured
 
@@ -31,8 +32,9 @@ class DrawSettings(Configured):
         tuple[PositiveInt, ...],
         Field(min_length=1),
         distinct("data.sizes={} repeats a size; raise data.per_size instead."),
+        Affects.SAMPLE,
     ]
-    per_size: PositiveInt
-    seed: int = 0
+    per_size: Annotated[PositiveInt, Affects.SAMPLE]
+    seed: Annotated[int, Affects.SAMPLE] = 0
     split: Split = "test"
-    root: str | None = None
+    root: Annotated[str | None, Affects.NOTHING] = None

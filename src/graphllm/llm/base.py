@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
 
+from graphllm.affects import Affects, marked_keys
 from graphllm.hashing import digest
 from graphllm.llm.settings import LLMSettings
 
@@ -127,16 +128,12 @@ class Backend(ABC):
 
     @cached_property
     def _identity(self) -> str:
-        return digest(self.describe(), self.settings.thinking)
+        marked = marked_keys(type(self.settings), Affects.NOTHING, Affects.MODEL, Affects.SAMPLING)
+        values = self.settings.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+        unmarked = {key: value for key, value in values.items() if key not in marked}
+        return digest(self.describe(), self.settings.thinking, *filter(None, [unmarked]))
 
     @cached_property
     def _sampling(self) -> str:
-        names = {
-            "max_new_tokens",
-            "temperature",
-            "top_p",
-            "top_k",
-            "reasoning_effort",
-            "extra_body",
-        }
-        return digest(self.settings.model_dump(include=names))
+        names = marked_keys(type(self.settings), Affects.SAMPLING)
+        return digest(self.settings.model_dump(include=set(names)))

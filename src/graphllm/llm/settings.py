@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import (
@@ -13,6 +13,7 @@ from pydantic import (
     model_validator,
 )
 
+from graphllm.affects import Affects
 from graphllm.errors import UserError
 from graphllm.presets import Configured
 
@@ -20,35 +21,35 @@ _OWN_FIELDS = {"model", "messages", "max_tokens", "max_completion_tokens", "n", 
 
 
 class LLMSettings(Configured):
-    target: str = Field("graphllm.llm.local.LocalModel", alias="_target_")
-    model: str | None = None
-    name: str | None = None
-    revision: str | None = None
-    context_window: PositiveInt | None = None
+    target: Annotated[str, Affects.MODEL] = Field("graphllm.llm.local.LocalModel", alias="_target_")
+    model: Annotated[str | None, Affects.MODEL] = None
+    name: Annotated[str | None, Affects.MODEL] = None
+    revision: Annotated[str | None, Affects.MODEL] = None
+    context_window: Annotated[PositiveInt | None, Affects.MODEL] = None
 
-    decoding: Literal["auto", "generate", "score"] = "auto"
-    max_new_tokens: PositiveInt = 1024
-    temperature: NonNegativeFloat | None = 0.0
-    top_p: float | None = Field(1.0, gt=0, le=1)
-    top_k: PositiveInt | None = None
-    thinking: bool | None = None
-    reasoning_effort: str | None = None
+    decoding: Annotated[Literal["auto", "generate", "score"], Affects.MODEL] = "auto"
+    max_new_tokens: Annotated[PositiveInt, Affects.SAMPLING] = 1024
+    temperature: Annotated[NonNegativeFloat | None, Affects.SAMPLING] = 0.0
+    top_p: Annotated[float | None, Affects.SAMPLING] = Field(1.0, gt=0, le=1)
+    top_k: Annotated[PositiveInt | None, Affects.SAMPLING] = None
+    thinking: Annotated[bool | None, Affects.MODEL] = None
+    reasoning_effort: Annotated[str | None, Affects.SAMPLING] = None
 
-    device: str = "auto"
-    dtype: Literal["auto", "float32", "bfloat16", "float16"] = "auto"
-    batch_tokens: PositiveInt | None = None
-    chat_template: str | None = None
+    device: Annotated[str, Affects.NOTHING] = "auto"
+    dtype: Annotated[Literal["auto", "float32", "bfloat16", "float16"], Affects.MODEL] = "auto"
+    batch_tokens: Annotated[PositiveInt | None, Affects.NOTHING] = None
+    chat_template: Annotated[str | None, Affects.MODEL] = None
 
-    base_url: str | None = None
-    api_key_env: str | None = None
-    tokenizer: str | None = None
-    extra_body: dict[str, Any] | None = None
-    concurrency: PositiveInt = 8
-    max_retries: NonNegativeInt = 6
-    timeout: float = Field(600, gt=0, le=86_400)
-    input_price: NonNegativeFloat | None = None
-    output_price: NonNegativeFloat | None = None
-    max_cost: NonNegativeFloat | None = None
+    base_url: Annotated[str | None, Affects.NOTHING] = None
+    api_key_env: Annotated[str | None, Affects.NOTHING] = None
+    tokenizer: Annotated[str | None, Affects.NOTHING] = None
+    extra_body: Annotated[dict[str, Any] | None, Affects.SAMPLING] = None
+    concurrency: Annotated[PositiveInt, Affects.NOTHING] = 8
+    max_retries: Annotated[NonNegativeInt, Affects.NOTHING] = 6
+    timeout: Annotated[float, Affects.NOTHING] = Field(600, gt=0, le=86_400)
+    input_price: Annotated[NonNegativeFloat | None, Affects.NOTHING] = None
+    output_price: Annotated[NonNegativeFloat | None, Affects.NOTHING] = None
+    max_cost: Annotated[NonNegativeFloat | None, Affects.NOTHING] = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -1,9 +1,10 @@
 """The settings that any encoder's arm has. Checking them does not import torch."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import NonNegativeInt, PositiveInt
 
+from graphllm.affects import Affects
 from graphllm.presets import Configured
 
 ShowText = Literal["target", "all"]
@@ -14,7 +15,7 @@ class WLSettings(Configured):
 
     scope: Literal["sample", "graph"] = "sample"
     rounds: NonNegativeInt | None = None
-    device: str = "auto"
+    device: Annotated[str, Affects.NOTHING] = "auto"
 
 
 class PromptSettings(Configured):
