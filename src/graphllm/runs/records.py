@@ -12,7 +12,7 @@ from graphllm.files import write_atomically
 from graphllm.llm.base import Message, Reply
 from graphllm.tasks.base import Answer
 from graphllm.tasks.grading import Grade
-from graphllm.tasks.parsing import is_still_thinking
+from graphllm.tasks.replies.reasoning import is_still_thinking
 
 # Instance, arm, model and repeat.
 Key = tuple[str, str, str | None, int]

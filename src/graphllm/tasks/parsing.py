@@ -1,7 +1,7 @@
 """Finding the answer in a chat model's reply."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache, partial
 
 from hydra.utils import get_object
@@ -10,52 +10,19 @@ from graphllm.encoders.formats.text import graph_block, read_graph_text
 from graphllm.errors import UserError
 from graphllm.presets import load_preset
 from graphllm.tasks.base import Answer, Task
-from graphllm.tasks.values import (
-    read_boolean,
-    read_nodes,
-    read_number,
-    read_option,
-    read_phrase,
-    undecorate,
-)
+from graphllm.tasks.replies.classes import read_option
+from graphllm.tasks.replies.marked import REACH, TAGGED_ANSWER, Reader, marked_answers
+from graphllm.tasks.replies.node_lists import read_nodes
+from graphllm.tasks.replies.reasoning import after_thinking, is_still_thinking
+from graphllm.tasks.replies.unmarked import unmarked_answer
+from graphllm.tasks.replies.verbatim import verbatim_class, verbatim_nodes
+from graphllm.tasks.values import read_boolean, read_number, read_phrase
 
-# Reads one line. The flag says whether a marker introduced it.
-Reader = Callable[[str, bool], Answer | None]
-
-_THINKING_TAG = re.compile(r"<(/?)(?:think|thinking|reasoning)>", re.IGNORECASE)
 _PROGRAM = re.compile(r"```(?:python|py|cpp|c\+\+|java|javascript|js)\n.*?(?:```|\Z)", re.DOTALL)
 _GRAPH_BLOCK = re.compile(r"<graph>(?:[^<]|<(?!/?graph>))*+</graph>")
 _FENCE = re.compile(r"```\w*\n")
-
-# The marker that prompts ask for, and the phrases that models write in its place.
-_MARKER = re.compile(
-    r"(?i:[«<\[\u2039\u300a\u27ea]{1,2}[ *_]{0,3}(?:final[ _])?answer[ *_]{0,3}"
-    r"[»>\]\u203a\u300b\u27eb]{1,2})|(?<![A-Za-z/])ANSWER(?![A-Za-z])"
-)
-_PHRASE = re.compile(
-    r"(?<![a-z/])answer[*_ ]{0,3}(?:[:=]|is\b|(?=\n))|(?=\\(?:boxed|fbox)\{)", re.IGNORECASE
-)
-_NEW_QUESTION = re.compile(
-    r"^[ \t*#>]*(?:«(?:GRAPH|TARGET_\w+)»|(?:Question|Q|User|Human|Example)(?: \d+)?\**:)",
-    re.MULTILINE,
-)
-_CORRECTION = re.compile(r"\b(?:correction|actually|wait|mistake|sorry)\b", re.IGNORECASE)
-
-# These are matched against a marker's sentence, up to the marker.
-_NOT_ASSERTED = re.compile(r"\b(?:if|otherwise|unless|would|suppose|example)\b", re.IGNORECASE)
-_ALTERNATIVE = re.compile(r"\bor\W{0,4}$")
-_HAS_WORDS = re.compile(r"[^\W_]")
-
-_NUMBERED_STEPS = re.compile(r"[ *:]*\n\W*1[.)] +\W*\w|\W*1[.)] .*\n(?:.*\n)*?\W*2[.)] ")
-_CLASS_LINE = re.compile(r"class ?\([^)]*\) ?:?", re.IGNORECASE)
-_CONCLUDES = re.compile(r"^(?:therefore|thus|hence|so|in conclusion)\b,? ", re.IGNORECASE)
-_STATES_A_VALUE = re.compile(r"[^.!?]*\b(?:is|equals|has length) ([^!?]+)")
-# An answer follows its marker closely. The bound keeps a reply full of markers cheap to read.
-_REACH = 500
-# Of more markers than twice this, only the first and the last are read, for the same reason.
-_MARKERS_READ = 25
+_SPECIAL_TOKEN = re.compile(r"<[|\uff5c][\w\u2581]{1,30}[|\uff5c]>")
 _NODES_IF_UNNAMED = 100
-_TAGGED_ANSWER = re.compile(r"<answer>([^<]*+)</answer>", re.IGNORECASE)
 
 
 def parse_answer(
@@ -98,11 +65,6 @@ def rewritten_graph(reply: str, cut: bool = False) -> str | None:
     return block
 
 
-def is_still_thinking(reply: str) -> bool:
-    """Whether the reply ends inside a reasoning block."""
-    return _THINKING_TAG.findall(reply)[-1:] == [""]
-
-
 def task_class(task: str | Task) -> type[Task]:
     return type(task) if isinstance(task, Task) else _shipped_task_class(task)
 
@@ -116,17 +78,22 @@ def _parse(reply: str, task: type[Task], options: Sequence[str] | None, cut: boo
     if task.answer_type == "graph":
         written = read_graph_text(rewritten_graph(reply, cut) or "")
         return written.format if written else None
+    read, reach = _reader(task, options), REACH
+    if options and not cut and task.answer_type in ("option", "nodes"):
+        verbatim = verbatim_class if task.answer_type == "option" else verbatim_nodes
+        if (answer := verbatim(reply, options)) is not None:
+            return answer
+    text = _prose(reply)
     if cut:
-        whole_lines, _, last = reply.rpartition("\n")
-        reply = f"{whole_lines}\n{''.join(last.rpartition('</answer>')[:2])}"
-    read, text, reach = _reader(task, options), _prose(reply), _REACH
+        whole_lines, _, last = text.rpartition("\n")
+        text = f"{whole_lines}\n{''.join(last.rpartition('</answer>')[:2])}"
     if task.answer_type == "nodes":
-        text = _TAGGED_ANSWER.sub(lambda match: " ".join(match[0].split()), text)
+        text = TAGGED_ANSWER.sub(lambda match: " ".join(match[0].splitlines()), text)
         reach += sum(len(f"{name} -> ") for name in options or range(_NODES_IF_UNNAMED))
-    answers = _marked_answers(text, read, reach)
+    answers = marked_answers(text, read, reach)
     if answers:
         return answers[-1]
-    return None if cut else _unmarked_answer(text, read, reach)
+    return None if cut else unmarked_answer(text, read, reach)
 
 
 def _reader(task: type[Task], options: Sequence[str] | None) -> Reader:
@@ -146,79 +113,10 @@ def _reader(task: type[Task], options: Sequence[str] | None) -> Reader:
 
 
 def _prose(reply: str) -> str:
-    """The reply without its reasoning blocks, programs and rewritten graphs."""
+    """The reply without its reasoning blocks, programs, rewritten graphs and special tokens."""
     text = _GRAPH_BLOCK.sub("\n", after_thinking(reply))
+    if "<|" in text or "<\uff5c" in text:
+        # GLM's box tokens say what LaTeX's box does.
+        text = text.replace("<|begin_of_box|>", r"\boxed{").replace("<|end_of_box|>", "}")
+        text = _SPECIAL_TOKEN.sub("\n", text)
     return _FENCE.sub("\n", _PROGRAM.sub("", text))
-
-
-def after_thinking(reply: str) -> str:
-    """The reply without its reasoning blocks."""
-    first, *rest = _THINKING_TAG.split(reply)
-    kept, inside = [first], False
-    for closes, text in zip(rest[::2], rest[1::2], strict=True):
-        if closes:
-            # With no opening tag, the chat template wrote it, and all so far was reasoning.
-            if not inside:
-                kept.clear()
-            kept.append(text)
-        inside = not closes
-    return "\n".join(kept)
-
-
-def _marked_answers(text: str, read: Reader, reach: int) -> list[Answer | None]:
-    """The answers in order. None stands for an attempt that cannot be read."""
-    marked = list(_answers_after(_MARKER, text, read, reach))
-    if marked:
-        # What follows the marker is chatter, unless it takes the answer back.
-        tail = _NEW_QUESTION.split(text[marked[-1][0] :])[0]
-        correction = _CORRECTION.search(tail)
-        text = tail[correction.end() :] if correction else ""
-    return [answer for _, answer in [*marked, *_answers_after(_PHRASE, text, read, reach)]]
-
-
-def _answers_after(
-    marker: re.Pattern[str], text: str, read: Reader, reach: int
-) -> Iterator[tuple[int, Answer | None]]:
-    end, answered = len(text), False
-    matches = list(marker.finditer(text))
-    del matches[_MARKERS_READ:-_MARKERS_READ]
-    for match in matches:
-        if match.start() >= end:
-            return
-        line_so_far = text[max(0, match.start() - _REACH) : match.start()].rpartition("\n")[2]
-        sentence = re.split(r"[.!?]\s", line_so_far)[-1]
-        after = text[match.end() : match.end() + reach]
-        if tagged := _TAGGED_ANSWER.match(text, match.start(), match.end() + reach):
-            after = tagged[1]
-        elif _NOT_ASSERTED.search(sentence):
-            continue
-        lines = (line for line in map(undecorate, after.splitlines()) if line)
-        line = next((line for line in lines if not _CLASS_LINE.fullmatch(line)), "")
-        answer = None if _NUMBERED_STEPS.match(after) else read(line, True)
-        if answered and _ALTERNATIVE.search(sentence):
-            yield match.end(), None
-        elif answer is not None:
-            if not answered and (run_on := _NEW_QUESTION.search(text, match.end())):
-                end = run_on.start()
-            answered = True
-            yield match.end(), answer
-        # Within a sentence, a marker with no value is only being mentioned.
-        elif line and not _HAS_WORDS.search(line_so_far):
-            yield match.end(), None
-
-
-def _unmarked_answer(text: str, read: Reader, reach: int) -> Answer | None:
-    raw = [line[:reach] for line in _NEW_QUESTION.split(text)[0].splitlines()]
-    raw = [line for line in raw if undecorate(line)]
-    lines = list(map(undecorate, raw))
-    # Several class lines recite the prompt.
-    if not lines or sum(bool(_CLASS_LINE.match(line)) for line in lines) > 1:
-        return None
-    last = _CONCLUDES.sub("", lines[-1])
-    answers = [read(lines[0], False), read(last, False)]
-    stands_out = len(lines) == 1 or last != lines[-1] or raw[-1].rstrip(". ").endswith("**")
-    statement = _STATES_A_VALUE.fullmatch(last)
-    if stands_out and statement and read(last, True) is not None:
-        answers.append(read(statement[1], False))
-    given = [answer for answer in answers if answer is not None]
-    return given[0] if given and all(answer == given[0] for answer in given) else None

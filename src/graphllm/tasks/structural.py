@@ -34,7 +34,9 @@ def _on_cycles(graph: nx.Graph) -> set[int]:
     return {node for block in nx.biconnected_components(graph) if len(block) > 2 for node in block}
 
 
-_NO_PATH = ("no path", "unreachable", "not reachable")
+_NO_PATH = ("no path", "unreachable", "not reachable", "disconnected")
+_A_PATH = ("a path", "path exists", "reachable", "connected")
+_ON_A_CYCLE = ("a cycle", *(f"{verb} a cycle" for verb in ("on", "in", "lie on", "lies on")))
 _UNBALANCED = Skip("no question with the answer that balanced=true needs next")
 
 
@@ -42,6 +44,7 @@ class Cycle(StructuralTask):
     """Does the node lie on a cycle?"""
 
     answer_type: ClassVar[AnswerType] = "boolean"
+    answer_phrases: ClassVar[dict[str, Answer]] = dict.fromkeys(_ON_A_CYCLE, True)
     ignores_direction: ClassVar[bool] = True
     query_size: ClassVar[int] = 1
     balanced: bool = False
@@ -107,7 +110,7 @@ class Reachability(PairTask):
 
     answer_type: ClassVar[AnswerType] = "boolean"
     ignores_direction: ClassVar[bool] = True
-    answer_phrases: ClassVar[dict[str, Answer]] = {"reachable": True} | dict.fromkeys(
+    answer_phrases: ClassVar[dict[str, Answer]] = dict.fromkeys(_A_PATH, True) | dict.fromkeys(
         _NO_PATH, False
     )
     balanced: bool = False
@@ -162,6 +165,7 @@ class TriangleMember(StructuralTask):
 
     answer_type: ClassVar[AnswerType] = "boolean"
     ignores_direction: ClassVar[bool] = True
+    answer_phrases: ClassVar[dict[str, Answer]] = {"a triangle": True, "form a triangle": True}
     query_size: ClassVar[int] = 3
     balanced: bool = True
 

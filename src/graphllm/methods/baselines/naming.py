@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from graphllm.data.sampling import NO_CLASS
-from graphllm.tasks.parsing import after_thinking
+from graphllm.tasks.replies.reasoning import after_thinking
 
 
 def only_class_named(reply: str, class_names: Sequence[str]) -> int:

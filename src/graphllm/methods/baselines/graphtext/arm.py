@@ -27,7 +27,7 @@ from graphllm.presets import Configured
 from graphllm.tasks.base import Task
 from graphllm.tasks.grading import Grade, grade
 from graphllm.tasks.instance import Instance
-from graphllm.tasks.parsing import after_thinking
+from graphllm.tasks.replies.reasoning import after_thinking
 from graphllm.tasks.workload import Workload
 
 _LETTER = r"[\s*\[('\"]*+([A-Z]+)(?=[ *\])'\"]*+(?:[<:.,\n(]|\Z))"

@@ -1,0 +1,1 @@
+"""The steps of reading a reply. `graphllm.tasks.parsing` puts them together."""
