@@ -15,6 +15,8 @@ Reader = Callable[[str, bool], Answer | None]
 REACH = 500
 # Of more markers than twice this, only the first and the last are read, for the same reason.
 _MARKERS_READ = 25
+# Only a few lines of decoration can stand between a marker and its value.
+_LINES_READ = 8
 
 # The marker that prompts ask for, or a JSON field; then the phrases that models write instead.
 _MARKER = re.compile(
@@ -109,7 +111,7 @@ def _first_value(after: str, read: Reader) -> tuple[bool, Answer | None]:
     """Whether any text follows a marker, and the value on the first line of that text."""
     if _NUMBERED_STEPS.match(after):
         return True, None
-    lines = [line for line in after.splitlines() if line.strip()]
+    lines = [line for line in after.splitlines() if line.strip()][:_LINES_READ]
     for line, following in pairwise([*lines, ""]):
         answer, plain = read(line, True), undecorate(line)
         if answer is not None:
