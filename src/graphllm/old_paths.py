@@ -8,6 +8,16 @@ from types import ModuleType
 
 # Within graphllm, from the old name to the new.
 MOVED = {
+    "analysis.charts": "report.charts",
+    "analysis.page": "report.page",
+    "analysis.page.build": "report.page.build",
+    "analysis.page.gallery": "report.page.gallery",
+    "analysis.plotting": "report.plotting",
+    "analysis.refinement_figure": "report.refinement_figure",
+    "analysis.regraph_figures": "report.regraph_figures",
+    "analysis.settings": "config.report",
+    "analysis.table_files": "report.table_files",
+    "analysis.tables": "report.tables",
     "commands.arms": "config.arms",
     "commands.identity": "config.identity",
     "commands.settings": "config.settings",

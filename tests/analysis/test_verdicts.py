@@ -4,8 +4,7 @@ from scipy.stats import binomtest
 from sklearn.metrics import f1_score
 
 from graphllm.analysis import paired
-from graphllm.analysis.sections import analyze
-from tests.support.folders import CLASSES, as_rows, instance_row, record_row
+from tests.support.folders import CLASSES, instance_row, record_row, results_of
 from tests.support.simulation import cluster_counts, simulate
 
 
@@ -43,7 +42,7 @@ def comparisons(right, per_graph=1, changes=None, against=None):
         for arm in right
         for n, hit in enumerate(right[arm])
     ]
-    [section] = analyze(as_rows(instances, records), against)
+    [section] = results_of(instances, records, against).sections
     return {(c["metric"], c["arm"]): c for c in section.comparisons}, records
 
 
@@ -111,5 +110,5 @@ def test_repeats_share_their_instances_weight():
     records = [record_row(one, "a", False) for one in instances]
     records += [record_row(instances[0], "b", repeat < 3, repeat=repeat) for repeat in range(4)]
     records.append(record_row(instances[1], "b", False))
-    [section] = analyze(as_rows(instances, records))
+    [section] = results_of(instances, records).sections
     assert section.comparisons[0]["difference"] == 0.375

@@ -9,7 +9,7 @@ from tests.support.fake_api import by_prompt
 
 @pytest.fixture(autouse=True)
 def no_plots(monkeypatch):
-    monkeypatch.setattr("graphllm.commands.report._write_plots", lambda *_: None)
+    monkeypatch.setattr("graphllm.report.report_files.write_plots", lambda *_: None)
 
 
 @pytest.mark.parametrize(

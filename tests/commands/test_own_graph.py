@@ -196,7 +196,7 @@ def test_the_example_encoder_is_compared_with_cl_owl(cli, api, monkeypatch, expe
 
 
 def test_the_readmes_commands_run_at_a_small_size(cli, tiny_model, monkeypatch):
-    monkeypatch.setattr("graphllm.commands.report._write_plots", lambda *_: None)
+    monkeypatch.setattr("graphllm.report.report_files.write_plots", lambda *_: None)
     shutil.copytree(ROOT / "examples", "examples")
     commands = re.findall(r"^python -m graphllm ([^#\n]*)", (ROOT / "README.md").read_text(), re.M)
     assert len(commands) >= 5

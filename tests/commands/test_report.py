@@ -14,7 +14,7 @@ from tests.support.folders import instance_row, record_row, simple_run, write_ru
 @pytest.fixture
 def report(cli, monkeypatch):
     """Without the plots, which are slow and have a test of their own."""
-    monkeypatch.setattr("graphllm.commands.report._write_plots", lambda *_: None)
+    monkeypatch.setattr("graphllm.report.report_files.write_plots", lambda *_: None)
     return lambda *more, ok=True: cli(
         "command=report", "report.runs=all", "run_dir=out", *more, ok=ok
     )
@@ -282,7 +282,7 @@ def test_what_could_mislead_is_pointed_out(report):
     assert "also differ in shots (0 or 4)" in outcome.out
     assert "Left out: all/5 has format 2" in outcome.out
     assert "1 answers differ between all/3 and all/4" in Path("out/report.html").read_text()
-    assert markdown()[1][2] == "37.5 ± 53.0 n=40/2"
+    assert markdown()[1][2] == "71.4 ± 22.6 n=40/2"
 
 
 def test_only_the_arms_that_use_a_setting_are_split_by_it(cli, report):

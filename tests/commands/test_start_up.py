@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from graphllm.commands import preview, results
+from graphllm.commands import preview
 from graphllm.llm.chat import ChatTokenizer
+from graphllm.report import run_files
 from graphllm.runs.folder import RunFolder
 from graphllm.runs.records import Record
 from tests.support.builders import latest_records, metrics
@@ -99,8 +100,8 @@ def test_records_are_read_again_only_if_another_job_added_some():
 
 
 def test_plots_are_drawn_again_only_if_changed_or_missing(cli, api, monkeypatch):
-    drawn, save = [], results.save_figure
-    monkeypatch.setattr(results, "save_figure", lambda *given: drawn.append(save(*given)))
+    drawn, save = [], run_files.save_figure
+    monkeypatch.setattr(run_files, "save_figure", lambda *given: drawn.append(save(*given)))
     settings = ["experiment=regraph_qa", "task=node_count", "data.sizes=[6]", "data.per_size=4"]
     settings += ["run_dir=run", *api.overrides]
     api.respond = lambda body, number: completion("<answer>5</answer>")

@@ -1,16 +1,14 @@
 import pytest
 
-from graphllm.analysis.merging import merge
-from graphllm.analysis.sections import analyze
+from graphllm.analysis.results import load_results
 from graphllm.report.charts import accuracy_figure, chart_figure, charts_of
-from graphllm.runs.stored import read_run
 from tests.support.folders import simple_run
 
 
 @pytest.mark.parametrize("name", ["a", "SmolLM2-360M-Instruct (max_new_tokens=256) / arm " * 2])
 def test_many_long_names_fit_in_the_figures(name):
-    run = read_run(simple_run("run", {f"{name}{number}": number for number in range(16)}))
-    [section] = analyze(merge([run]))
+    run = simple_run("run", {f"{name}{number}": number for number in range(16)})
+    [section] = load_results(run).sections
     for figure in (accuracy_figure(section), chart_figure(section, next(charts_of(section)))):
         figure.draw_without_rendering()
         drawn, axes = figure.get_tightbbox(), figure.axes[0].get_window_extent()

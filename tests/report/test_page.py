@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from graphllm.analysis.merging import merge
-from graphllm.analysis.sections import analyze
+from graphllm.analysis.results import Results, load_results
 from graphllm.data.graphs import batch_of
 from graphllm.report.page import gallery
 from graphllm.report.page.build import write_page
@@ -50,7 +49,7 @@ def visit(browser):
 
 
 def write(folder):
-    write_page(folder / "report.html", "Title", analyze(merge([read_run(folder)])), facts={})
+    write_page(folder / "report.html", "Title", load_results(folder).sections, facts={})
     return folder
 
 
@@ -114,7 +113,7 @@ def test_replies_and_names_stay_text(visit):
 def test_each_graph_that_is_drawn_has_its_own_labels(monkeypatch):
     monkeypatch.setattr(gallery, "_MOST_NODES", 20)
     run = read_run(simple_run("run", {"a": 3, "b": 5}, count=9))
-    shown, _ = gallery.gallery(analyze(merge([run])))
+    shown, _ = gallery.gallery(Results([run]).sections)
     assert {item["nodes"] for item in shown if item["graph"] is None} == {30}
     for item in (item for item in shown if item["nodes"] < 30):
         alone = ordered_wl(*batch_of([run.instances[item["id"]].graph]))

@@ -1,12 +1,13 @@
-"""Made-up run folders with only the fields that format 1 requires, and rows for statistics."""
+"""Made-up run folders with only the fields that format 1 requires, and their results."""
 
 import json
 from pathlib import Path
 
 import yaml
 
-from graphllm.analysis.rows import Row
+from graphllm.analysis.results import Results
 from graphllm.runs.records import Record
+from graphllm.runs.stored import StoredRun
 from graphllm.tasks.instance import Instance
 
 CLASSES = ["red", "green", "blue"]
@@ -68,19 +69,8 @@ def simple_run(folder, right, model="m", count=40, prefix="i", record=(), **conf
     return write_run(folder, instances, records, **config)
 
 
-def as_rows(instances, records):
+def results_of(instances, records, against=None):
     by_id = {row["id"]: Instance.from_row(row) for row in instances}
-    return [
-        Row(
-            by_id[r["instance"]],
-            Record(**r),
-            "option",
-            "t",
-            "d",
-            "m",
-            r["arm"],
-            "0",
-            (r["instance"],),
-        )
-        for r in records
-    ]
+    records = [Record(**row) for row in records]
+    run = StoredRun(Path("run"), {}, by_id, records, {"node_class": "option"}, {"format": 1})
+    return Results([run], against=against)

@@ -1,36 +1,41 @@
 """How often an answer changes when nothing that matters does."""
 
-from collections.abc import Sequence
 from typing import Any
 
+import pandas as pd
+
 from graphllm.analysis.intervals import accuracy_interval
-from graphllm.analysis.rows import Row
+from graphllm.runs.records import Record
+from graphllm.tasks.instance import Instance
 
 
-def flip_rates(rows: Sequence[Row]) -> dict[str, dict[str, Any]]:
+def flip_rates(frame: pd.DataFrame) -> dict[str, dict[str, Any]]:
     """The share of variants, and of plain repeats, whose answer is not the original's first."""
-    scored = [row for row in rows if row.record.scored]
+    first, later = {}, []
+    scored = frame.loc[frame["scored"], ["instance", "record", "seed", "pool"]]
+    for instance, record, seed, pool in scored.itertuples(index=False):
+        origin = instance.variant_of or instance.id, seed, pool
+        if instance.variant_of is None and record.repeat == 0:
+            first[origin] = record.prediction
+        else:
+            later.append((origin, instance, record))
 
-    def origin(row: Row) -> tuple:
-        return row.instance.variant_of or row.instance.id, row.seed, *row.unit[1:]
-
-    def is_first(row: Row) -> bool:
-        return row.instance.variant_of is None and row.record.repeat == 0
-
-    first = {origin(row): row.record.prediction for row in scored if is_first(row)}
-    later = [row for row in scored if not is_first(row) and origin(row) in first]
-    rates = {}
-    for kind, wanted in [("variants", True), ("repeats", False)]:
-        own = [row for row in later if (row.instance.variant_of is not None) == wanted]
-        if flipped := [_in_original_numbers(row) != first[origin(row)] for row in own]:
-            clusters = [(row.instance.dataset, row.instance.cluster) for row in own]
-            interval = accuracy_interval(flipped, clusters)
-            rates[kind] = {"n": len(own), "rate": sum(flipped) / len(own), "ci": list(interval)}
-    return rates
+    flips: dict[str, list[tuple[bool, tuple]]] = {"variants": [], "repeats": []}
+    for origin, instance, record in later:
+        if origin in first:
+            flipped = _in_original_numbers(instance, record) != first[origin]
+            kind = "repeats" if instance.variant_of is None else "variants"
+            flips[kind].append((flipped, (instance.dataset, instance.cluster)))
+    return {kind: _rate(*zip(*own, strict=True)) for kind, own in flips.items() if own}
 
 
-def _in_original_numbers(row: Row) -> Any:
-    prediction, original = row.record.prediction, row.instance.original_nodes
+def _rate(flipped: tuple[bool, ...], clusters: tuple[tuple, ...]) -> dict[str, Any]:
+    interval = accuracy_interval(flipped, clusters)
+    return {"n": len(flipped), "rate": sum(flipped) / len(flipped), "ci": list(interval)}
+
+
+def _in_original_numbers(instance: Instance, record: Record) -> Any:
+    prediction, original = record.prediction, instance.original_nodes
     if not isinstance(prediction, list) or original is None:
         return prediction
     return [original[node] if 0 <= node < len(original) else node for node in prediction]

@@ -1,19 +1,17 @@
 """The settings in which runs differ, and names such as "cl_owl (hops=2)" that tell them apart."""
 
 import json
-from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-from graphllm.analysis.rows import NO_MODEL, Row
+import pandas as pd
+
+from graphllm.analysis.frame import NO_MODEL
 from graphllm.hashing import digest
 from graphllm.nested import flatten
 from graphllm.runs.stored import StoredRun
 
-RunRows = tuple[StoredRun, list[Row]]
 Settings = dict[str, Any]
 
 # These only add instances or replies of the same kind.
@@ -30,26 +28,30 @@ _WORDED_BASELINES = ("graphtext", "llaga", "ofa")
 _CONTENTS = ("weights", "wording")
 
 
-def told_apart(runs: list[RunRows]) -> list[RunRows]:
-    """Add to a name the settings in which the runs that share it differ.
+def with_distinct_labels(frame: pd.DataFrame, runs: Sequence[StoredRun]) -> pd.DataFrame:
+    """Add to each name the settings in which the runs that share that name differ.
 
     A run's task, data set and model are renamed for all its arms, so that arms are compared where
     those agree, and nowhere else.
     """
-    # From any run, since one that was killed has not said what its arms were given.
-    given = {(row.arm, row.given["inputs"]) for _, rows in runs for row in rows if row.given}
-    blind = {arm for arm, _ in given} - {arm for arm, inputs in given if inputs != "none"}
+    # Taken from any run, since one that was killed has not said what its arms were given.
+    inputs = {
+        (arm, metrics["given"]["inputs"])
+        for run in runs
+        for (_, arm), metrics in run.arm_metrics.items()
+        if metrics.get("given")
+    }
+    blind = {arm for arm, _ in inputs} - {arm for arm, kind in inputs if kind != "none"}
 
-    runs = _rename(runs, "task", lambda row: (row.task, row.dataset), _of_task)
-    runs = _rename(runs, "dataset", lambda row: (row.instance.task, row.dataset), _of_dataset)
-    runs = _rename(runs, "model", lambda row: (row.task, row.dataset, row.model), _of_model)
-    return _rename(
-        runs,
-        "arm",
-        # Arms that ask no model meet those of the runs that have none.
-        lambda row: (row.task, row.dataset, row.asks_model and row.model, row.arm),
-        partial(_of_arm, blind=blind),
-    )
+    frame = frame.copy()
+    frame["task"] = _labels(frame, runs, ["dataset", "task"], _of_task)
+    frame["dataset"] = _labels(frame, runs, ["base_task", "dataset"], _of_dataset)
+    frame["model"] = _labels(frame, runs, ["task", "dataset", "model"], _of_model)
+    # Arms that ask no model meet those of the runs that have none.
+    by_model = frame.assign(model=frame["model"].where(frame["asks_model"], NO_MODEL))
+    names = ["task", "dataset", "model", "arm"]
+    frame["arm"] = _labels(by_model, runs, names, partial(_of_arm, blind=blind))
+    return frame
 
 
 def confounders(runs: Sequence[StoredRun]) -> list[str]:
@@ -59,38 +61,30 @@ def confounders(runs: Sequence[StoredRun]) -> list[str]:
         own_runs = [run for run in runs if task in run.answer_types]
         every = [_identity(run, "arm") | {"wording": _wording(run, task)} for run in own_runs]
         for key, values in _differences(every).items():
-            if key == "wording" or _root(key) in _ARM_DEFAULTS:
+            if key == "wording" or _section(key) in _ARM_DEFAULTS:
                 found[key] = f"{key} ({' or '.join(dict.fromkeys(values))})"
     return list(found.values())
 
 
-def _rename(
-    runs: list[RunRows],
-    dimension: str,
-    group: Callable[[Row], tuple],
-    settings_of: Callable[[StoredRun, list[Row]], Settings],
-) -> list[RunRows]:
-    members: dict[tuple, dict[Path, Settings]] = defaultdict(dict)
-    for run, rows in runs:
-        parts = defaultdict(list)
-        for row in rows:
-            parts[group(row)].append(row)
-        for key, part in parts.items():
-            members[key][run.path] = settings_of(run, part)
-
-    endings = {}
-    for key, settings in members.items():
+def _labels(
+    frame: pd.DataFrame,
+    runs: Sequence[StoredRun],
+    names: list[str],
+    settings_of: Callable[[StoredRun, pd.Series], Settings],
+) -> pd.Series:
+    """The last of the columns `names`, with the settings that differ among runs that share all."""
+    labels = {}
+    # One record stands for each run in a group: one that asks a model, if there is any.
+    examples = frame.sort_values("asks_model", ascending=False, kind="stable")
+    for key, group in examples.drop_duplicates([*names, "run"]).groupby(names, sort=False):
+        settings = {one["run"]: settings_of(runs[one["run"]], one) for _, one in group.iterrows()}
         differences = _differences(list(settings.values())).items()
-        for place, path in enumerate(settings):
+        for place, run in enumerate(settings):
             words = (f"{name.rpartition('.')[2]}={values[place]}" for name, values in differences)
-            endings[key, path] = ", ".join(dict.fromkeys(words))
-
-    def renamed(row: Row, run: StoredRun) -> Row:
-        ending = endings[group(row), run.path]
-        name: dict = {dimension: f"{row.value(dimension)} ({ending})"}
-        return replace(row, **name) if ending else row
-
-    return [(run, [renamed(row, run) for row in rows]) for run, rows in runs]
+            ending = ", ".join(dict.fromkeys(words))
+            labels[*key, run] = f"{key[-1]} ({ending})" if ending else key[-1]
+    keys = zip(*(frame[name].tolist() for name in (*names, "run")), strict=True)
+    return pd.Series([labels[key] for key in keys], index=frame.index, dtype=object)
 
 
 def _differences(every: list[Settings]) -> dict[str, list[str]]:
@@ -111,34 +105,34 @@ def _differences(every: list[Settings]) -> dict[str, list[str]]:
 
 
 def _hashes(contents: list[Settings | None]) -> list[str | None]:
-    """Of the entries that all have: a later release has more, which alone change nothing."""
+    """Compare only the keys that every run has, since newer releases add keys."""
     known = [content for content in contents if content]
     shared = sorted(set.intersection(*map(set, known))) if known else []
     return [f"#{digest([own[key] for key in shared])[:6]}" if own else None for own in contents]
 
 
-def _of_task(run: StoredRun, rows: list[Row]) -> Settings:
-    prefix = f"task.{rows[0].instance.task}."
+def _of_task(run: StoredRun, example: pd.Series) -> Settings:
+    prefix = f"task.{example['base_task']}."
     return {key: value for key, value in _identity(run, "task").items() if key.startswith(prefix)}
 
 
-def _of_dataset(run: StoredRun, rows: list[Row]) -> Settings:
+def _of_dataset(run: StoredRun, example: pd.Series) -> Settings:
     return _identity(run, "dataset")
 
 
-def _of_model(run: StoredRun, rows: list[Row]) -> Settings:
-    if rows[0].model == NO_MODEL:
+def _of_model(run: StoredRun, example: pd.Series) -> Settings:
+    if example["model"] == NO_MODEL:
         return {}
     own = _identity(run, "model")
     if own.get("llm.decoding") == "auto":
-        own["llm.decoding"] = next((row.decoding for row in rows if row.decoding), "auto")
+        own["llm.decoding"] = example["decoding"] or "auto"
     if fingerprint := (run.config.get("model") or {}).get("fingerprint"):
         own["weights"] = {"fingerprint": fingerprint}
     return own
 
 
-def _of_arm(run: StoredRun, rows: list[Row], blind: set[str]) -> Settings:
-    arm, identity = rows[0].arm, _identity(run, "arm")
+def _of_arm(run: StoredRun, example: pd.Series, blind: set[str]) -> Settings:
+    arm, identity = example["arm"], _identity(run, "arm")
     definition = flatten((run.config.get("arm_definitions") or {}).get(arm) or {})
     if not definition:
         return identity
@@ -149,12 +143,14 @@ def _of_arm(run: StoredRun, rows: list[Row], blind: set[str]) -> Settings:
         wording = flatten(run.config.get("prompt", {}).get(target.split(".")[-1].lower()) or {})
         unused |= _INPUTS if arm in blind else set()
     else:
-        wording = {} if "prompt" in unused else _wording(run, rows[0].instance.task)
+        wording = {} if "prompt" in unused else _wording(run, example["base_task"])
         shows_text = own.get("encoder.show_text", identity.get("show_text"))
         unused |= _INPUTS - {"data.text"} if shows_text else _INPUTS
     return {
         **{f"arm.{key}": value for key, value in own.items()},
-        **{key: value for key, value in identity.items() if unused.isdisjoint([key, _root(key)])},
+        **{
+            key: value for key, value in identity.items() if unused.isdisjoint([key, _section(key)])
+        },
         "wording": wording,
     }
 
@@ -164,7 +160,8 @@ def _wording(run: StoredRun, task: str) -> Settings:
     return {
         key: value
         for key, value in flatten(run.config.get("prompt") or {}).items()
-        if _root(key) not in _WORDED_BASELINES and (_root(key) != "tasks" or key == f"tasks.{task}")
+        if _section(key) not in _WORDED_BASELINES
+        and (_section(key) != "tasks" or key == f"tasks.{task}")
     }
 
 
@@ -174,11 +171,11 @@ def _identity(run: StoredRun, dimension: str) -> Settings:
         key: value
         for key, value in {"context": "sample", **(run.config.get("identity") or {})}.items()
         if key not in _MORE_OF_THE_SAME
-        and dimension == ("arm" if key in _INPUTS else _DIMENSION_OF.get(_root(key), "arm"))
+        and dimension == ("arm" if key in _INPUTS else _DIMENSION_OF.get(_section(key), "arm"))
     }
 
 
-def _root(key: str) -> str:
+def _section(key: str) -> str:
     return key.partition(".")[0]
 
 

@@ -4,26 +4,28 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
+
 from graphllm.analysis.flips import flip_rates
+from graphllm.analysis.frame import POOLED
 from graphllm.analysis.metrics import arm_metrics
-from graphllm.analysis.rows import POOLED, Row, grouped, values_of
 from graphllm.analysis.verdicts import Comparison, compare
 from graphllm.errors import UserError, suggest
 
 
 @dataclass(frozen=True)
 class Section:
-    """`rows` and `metrics` are by series: an arm, or with several models "model / arm"."""
+    """`frames` and `metrics` are by label: an arm's name, or with several models "model / arm"."""
 
     task: str
     dataset: str
-    rows: dict[str, list[Row]]
+    frames: dict[str, pd.DataFrame]
     metrics: dict[str, dict[str, Any]]
     comparisons: list[Comparison]
 
     @property
     def num_instances(self) -> int:
-        return len({row.instance.id for rows in self.rows.values() for row in rows})
+        return len(set().union(*(frame["id"].tolist() for frame in self.frames.values())))
 
     @property
     def title(self) -> str:
@@ -32,30 +34,28 @@ class Section:
 
 
 def analyze(
-    rows: Sequence[Row], against: str | None = None, distance_bins: Sequence[int] | None = None
+    frame: pd.DataFrame, against: str | None = None, distance_bins: Sequence[int] | None = None
 ) -> list[Section]:
     """`against` names an arm or a model. By default the first of each is the reference."""
-    arms, models = values_of(rows, "arm"), values_of(rows, "model")
+    arms, models = list(frame["arm"].unique()), list(frame["model"].unique())
     check_reference(against, [*arms, *models])
-    kinds = ["arm", "model"] if against is None else ["arm" if against in arms else "model"]
+    dimensions = ["arm", "model"] if against is None else ["arm" if against in arms else "model"]
 
-    def series_name(row: Row) -> str:
+    def label(model: str, arm: str) -> str:
         if len(models) == 1:
-            return row.arm
-        return row.model if row.arm == POOLED else f"{row.model} / {row.arm}"
+            return arm
+        return model if arm == POOLED else f"{model} / {arm}"
 
     sections = []
-    for (task, dataset), own in grouped(rows, ["task", "dataset"]).items():
-        series = {series_name(part[0]): part for part in grouped(own, ["model", "arm"]).values()}
-        comparisons = []
-        for kind in kinds:
-            contests = [(part, against or next(iter(part))) for part in _contests(own, kind)]
-            comparisons += [
-                {"series": series_name(row), "of": kind, **comparison}
-                for row, comparison in compare([c for c in contests if c[1] in c[0]])
-            ]
-        metrics = {name: metrics_of(part, distance_bins) for name, part in series.items()}
-        sections.append(Section(task, dataset, series, metrics, comparisons))
+    for (task, dataset), own in frame.groupby(["task", "dataset"], sort=False):
+        frames = {label(*names): part for names, part in own.groupby(["model", "arm"], sort=False)}
+        comparisons = [
+            {"series": label(one["model"], one["arm"]), "of": dimension, **one}
+            for dimension in dimensions
+            for one in compare(own, dimension, against)
+        ]
+        metrics = {name: metrics_of(part, distance_bins) for name, part in frames.items()}
+        sections.append(Section(task, dataset, frames, metrics, comparisons))
     return sections
 
 
@@ -64,24 +64,18 @@ def check_reference(against: str | None, names: Sequence[str]) -> None:
         raise UserError(f"report.against={against} is no arm or model; {suggest(against, names)}")
 
 
-def metrics_of(rows: Sequence[Row], distance_bins: Sequence[int] | None = None) -> dict[str, Any]:
+def metrics_of(frame: pd.DataFrame, distance_bins: Sequence[int] | None = None) -> dict[str, Any]:
+    """The metrics of these records, as metrics.json has them for one arm."""
     # In a fixed order, so that shards and resumed runs add up to the very same floats.
-    rows = sorted(rows, key=lambda row: (row.instance.id, row.seed, row.record.repeat))
-    types = {row.answer_type for row in rows}
-    several_tasks = len({row.instance.task for row in rows}) > 1
+    frame = frame.sort_values(["id", "seed", "repeat"])
+    types = set(frame["answer_type"].tolist())
+    several_tasks = frame["base_task"].nunique() > 1
     # Of several tasks together, only what needs no common scale is reported.
     answer_type = "nodes" if several_tasks and types != {"number"} else types.pop()
-    metrics = arm_metrics([(row.instance, row.record) for row in rows], answer_type, distance_bins)
-    if any(row.instance.variant_of for row in rows):
-        metrics["flips"] = flip_rates(rows)
-    if rows[0].given and rows[0].arm != POOLED:
-        metrics["given"] = rows[0].given
+    pairs = list(zip(frame["instance"].tolist(), frame["record"].tolist(), strict=True))
+    metrics = arm_metrics(pairs, answer_type, distance_bins)
+    if any(instance.variant_of for instance, _ in pairs):
+        metrics["flips"] = flip_rates(frame)
+    if (given := frame["given"].iloc[0]) and frame["arm"].iloc[0] != POOLED:
+        metrics["given"] = given
     return metrics
-
-
-def _contests(rows: Sequence[Row], kind: str) -> list[dict[str, list[Row]]]:
-    """The arms of each model, or the models in each arm that asks one."""
-    if kind == "model":
-        rows = [row for row in rows if row.asks_model]
-    groups = grouped(rows, ["model" if kind == "arm" else "arm"]).values()
-    return [{name: part for (name,), part in grouped(group, [kind]).items()} for group in groups]

@@ -1,57 +1,89 @@
 """Each arm or model against a reference, in numbers and in plain words."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-import numpy as np
+import pandas as pd
 
 from graphllm.analysis import paired
 from graphllm.analysis.metrics import CLASS_TYPES
-from graphllm.analysis.rows import Row
+from graphllm.analysis.pairing import Pairs
 
+# One entry of `comparisons` in metrics.json.
 Comparison = dict[str, Any]
-# The rows of each arm or model, and the name of the reference among them.
-Contest = tuple[Mapping[str, Sequence[Row]], str]
-# The rows of each paired instance.
-Units = dict[tuple[str, ...], list[Row]]
 
-
-def compare(contests: Sequence[Contest]) -> Iterator[tuple[Row, Comparison]]:
-    """Every contender against its reference, with one of its rows.
-
-    Holm's correction is over all these comparisons on one metric.
-    """
-    pairs = [
-        (rows[0], against, *_pair_up(_units(rows), _units(contenders[against])))
-        for contenders, against in contests
-        for name, rows in contenders.items()
-        if name != against
-    ]
-    every = [row for contenders, against in contests for row in contenders[against]]
-    has_classes = (
-        len({row.instance.task for row in every}) == 1 and every[0].answer_type in CLASS_TYPES
-    )
-    for metric in ["accuracy", "macro_f1"] if has_classes else ["accuracy"]:
-        found = {i: _difference(pair[2], metric) for i, pair in enumerate(pairs) if pair[2]}
-        adjusted = dict(zip(found, paired.holm([d.p_value for d in found.values()]), strict=True))
-        for i, (row, against, shared, left_out) in enumerate(pairs):
-            # Where arms or models are pooled, one instance is paired several times.
-            n = len({own[0].instance.id for own, _ in shared})
-            result = _result(found[i], adjusted[i], n, len(found)) if shared else _NO_RESULT
-            names = {"metric": metric, "arm": row.arm, "model": row.model, "against": against}
-            yield row, {**names, "n": n, "left_out": left_out, **result}
-
+# The outcomes of a reply in which no answer was found.
+UNREAD = ("unparsed", "truncated")
+# With k clusters the permutation test's p is at least 2 / 2^k, so fewer can show nothing.
+FEWEST_CLUSTERS = math.floor(math.log2(2 / paired.ALPHA)) + 1
 
 _NO_RESULT = {
     **dict.fromkeys(["difference", "difference_ci", "p_value", "p_adjusted", "instances_needed"]),
     "verdict": "not compared: no instance in common",
+    "estimable": False,
+    "conclusion": "not compared: no instance in common",
 }
 
 
-def _result(
-    difference: paired.Difference, p_adjusted: float, n: int, comparisons: int
+def compare(frame: pd.DataFrame, dimension: str, against: str | None) -> Iterator[Comparison]:
+    """The arms of each model, or the models in each arm, against the one named or the first.
+
+    `dimension` is "arm" or "model". Holm's correction is over all comparisons on one metric.
+    """
+    if dimension == "model":
+        frame = frame[frame["asks_model"]]
+    within = "model" if dimension == "arm" else "arm"
+    if frame[dimension].nunique() < 2:
+        return
+    compared = []
+    for fixed, group in frame.groupby(within, sort=False):
+        parts = dict(iter(group.groupby(dimension, sort=False)))
+        reference = against or next(iter(parts))
+        compared += [
+            ({within: fixed, dimension: name, "against": reference}, Pairs(own, parts[reference]))
+            for name, own in parts.items()
+            if reference in parts and name != reference
+        ]
+    has_classes = frame["base_task"].nunique() == 1 and frame["answer_type"].iloc[0] in CLASS_TYPES
+    for metric in ["accuracy", "macro_f1"] if has_classes else ["accuracy"]:
+        found = {pairs: pairs.difference(metric) for _, pairs in compared if pairs.instances}
+        adjusted = dict(zip(found, paired.holm([d.p_value for d in found.values()]), strict=True))
+        for names, pairs in compared:
+            result = _NO_RESULT
+            if pairs in found:
+                result = _test_result(found[pairs], adjusted[pairs], pairs, len(found))
+                result |= _conclusion(result, pairs, (names[dimension], names["against"]))
+            yield {
+                "metric": metric,
+                **{key: names[key] for key in ("arm", "model", "against")},
+                "n": pairs.num_instances,
+                "left_out": pairs.left_out,
+                **result,
+            }
+
+
+def as_shown(comparison: Mapping[str, Any]) -> Comparison:
+    """A comparison as people get it: the conclusion is the verdict, and no figure is groundless."""
+    shown = {**comparison, "verdict": comparison["conclusion"]}
+    del shown["conclusion"]
+    if not shown.pop("estimable"):
+        shown |= dict.fromkeys(["difference_ci", "instances_needed"])
+    if shown["verdict"].startswith("not compared"):
+        shown |= dict.fromkeys(["difference", "p_value", "p_adjusted"])
+    return shown
+
+
+def describe_unread(counts: Mapping[str, int]) -> str:
+    """As in "3 unparsed, 2 truncated", from the count of each outcome."""
+    return ", ".join(f"{counts[outcome]:,} {outcome}" for outcome in UNREAD if counts[outcome])
+
+
+def _test_result(
+    difference: paired.Difference, p_adjusted: float, pairs: Pairs, comparisons: int
 ) -> dict[str, Any]:
+    """What the formulas give, whether or not the data can bear it."""
+    n = pairs.num_instances
     needed = paired.instances_needed(difference, n, comparisons)
     if p_adjusted < paired.ALPHA:
         verdict = "better" if difference.value > 0 else "worse"
@@ -72,47 +104,45 @@ def _result(
     }
 
 
-def _units(rows: Sequence[Row]) -> Units:
-    units = defaultdict(list)
-    for row in rows:
-        units[row.unit].append(row)
-    return units
+def _conclusion(result: Mapping[str, Any], pairs: Pairs, names: tuple[str, str]) -> dict[str, Any]:
+    """The verdict with what a reader must know of it, and whether its estimates mean anything."""
+    finding = result["verdict"].partition(";")[0]
+    counts = {outcome: pairs.count(outcome) for outcome in UNREAD}
+    unread = [describe_unread({k: own[side] for k, own in counts.items()}) for side in (0, 1)]
+    unanswered = [side for side in (0, 1) if (pairs.shares(*UNREAD)[side] == 1).all()]
+    low, high = result["difference_ci"]
+
+    parts, estimable = [finding], False
+    if unanswered:
+        whose = " or ".join(f"{names[side]} ({unread[side]})" for side in unanswered)
+        parts.append(f"no answers were read from {whose}")
+        if finding not in ("better", "worse"):
+            parts = [f"not compared: {parts[1]}"]
+    elif pairs.num_clusters < FEWEST_CLUSTERS:
+        parts.append(
+            f"too few independent instances to tell ({pairs.num_clusters}, and a test needs "
+            f"{FEWEST_CLUSTERS})"
+        )
+    elif high - low < 1e-9:
+        parts.append("the gap never varies between instances, so there is no interval")
+    else:
+        parts, estimable = [result["verdict"]], True
+
+    behind = int(result["difference"] > 0)
+    if not unanswered and _is_mostly_unread(pairs, result["difference"]):
+        parts.append(
+            f"most of the gap is replies with no answer ({names[behind]}: {unread[behind]})"
+        )
+    return {"estimable": estimable, "conclusion": "; ".join(parts)}
 
 
-def _pair_up(own: Units, reference: Units) -> tuple[list[tuple[list[Row], list[Row]]], dict]:
-    """The instances that both have scored, in a fixed order, and why the others are left out."""
-    shared, left_out = [], defaultdict(set)
-    for unit in sorted({*own, *reference}, key=str):
-        if unit not in own or unit not in reference:
-            left_out["missing"].add(unit[0])
-        elif failed := [row for row in own[unit] + reference[unit] if not row.record.scored]:
-            left_out[failed[0].record.outcome].add(unit[0])
-        else:
-            shared.append((own[unit], reference[unit]))
-    return shared, {why: len(instances) for why, instances in left_out.items()}
+def _is_mostly_unread(pairs: Pairs, difference: float) -> bool:
+    """Whether over half of the gap in accuracy, if it goes the way of `difference`, is unread.
 
-
-def _difference(shared: list[tuple[list[Row], list[Row]]], metric: str) -> paired.Difference:
-    """Each instance weighs 1, which its repeats and seeds share."""
-    instances = [rows[0].instance for rows, _ in shared]
-    clusters = _codes([(instance.dataset, instance.cluster) for instance in instances])
-    classes = _codes([instance.gold for instance in instances]) if metric == "macro_f1" else {}
-    width = len(classes)
-    counts = np.zeros((2, len(clusters), 3 * width or 2))
-    for instance, sides in zip(instances, shared, strict=True):
-        cells = counts[:, clusters[instance.dataset, instance.cluster]]
-        for cell, rows in zip(cells, sides, strict=True):
-            right = sum(row.record.outcome == "correct" for row in rows) / len(rows)
-            if metric == "accuracy":
-                cell += right, 1
-                continue
-            cell[classes[instance.gold]] += right
-            cell[2 * width + classes[instance.gold]] += 1
-            for row in rows:
-                if row.record.prediction in classes:
-                    cell[width + classes[row.record.prediction]] += 1 / len(rows)
-    return paired.paired_difference(counts[0], counts[1], getattr(paired, metric))
-
-
-def _codes(values: Sequence[Any]) -> dict[Any, int]:
-    return {value: code for code, value in enumerate(dict.fromkeys(values))}
+    The gap is the pairs that only one side gets right, less those that only the other does. Its
+    unread part counts the same pairs, but only where the side that misses gave no answer.
+    """
+    right, unread = pairs.shares("correct"), pairs.shares(*UNREAD)
+    gap = (right[0] - right[1]).mean()
+    unread_part = (right[0] * unread[1] - right[1] * unread[0]).mean()
+    return bool(gap * difference > 1e-18 and unread_part / gap > 0.5)

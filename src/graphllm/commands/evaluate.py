@@ -7,13 +7,16 @@ from typing import Any
 
 from tqdm import tqdm
 
+from graphllm.analysis.results import Results
 from graphllm.analysis.sections import check_reference
 from graphllm.commands.job import Job
-from graphllm.commands.results import Results, print_results, record_rows
+from graphllm.commands.results import print_run
 from graphllm.config.arms import NO_ARM_APPLIES, Definition
 from graphllm.errors import UserError
 from graphllm.methods.base import Asker, Baseline
 from graphllm.nested import flatten
+from graphllm.report.run_files import write_run_files
+from graphllm.runs.in_memory import run_in_memory, tracking_rows
 from graphllm.runs.plan import Plan, Query, ask_together, baseline_records
 from graphllm.runs.records import Key, Record
 from graphllm.runs.spending import Spending
@@ -67,11 +70,22 @@ def run(job: Job) -> None:
                 records = [record for arm in arms.values() for record in arm.records]
                 if len(records) == expected or any(record.decoding for record in records):
                     methods = {name: arm.method for name, arm in arms.items()}
-                    results = Results(job, methods, records, expected - len(records), spending)
-                    results.write()
-                    print_results(job, results.metrics, records, spending)
+                    ended = run_in_memory(
+                        folder.path,
+                        folder.stored_config(),
+                        job.workload,
+                        methods,
+                        records,
+                        missing=expected - len(records),
+                        spent=spending.to_dict(),
+                        whole=job.whole_workload,
+                    )
+                    results = Results.of_run(ended)
+                    folder.write_summary("metrics", results.metrics)
+                    write_run_files(results)
+                    print_run(results)
                     by_task = {k: task["arms"] for k, task in results.metrics["tasks"].items()}
-                    tracker.log(by_task, record_rows(job, records))
+                    tracker.log(by_task, tracking_rows(ended))
             _refuse_only_errors(records)
 
 

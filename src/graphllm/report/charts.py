@@ -8,7 +8,6 @@ from statistics import fmean
 from typing import TYPE_CHECKING
 
 from graphllm.analysis.metrics import group_order
-from graphllm.analysis.rows import grouped
 from graphllm.analysis.sections import Section
 from graphllm.report import plotting
 from graphllm.report.plotting import Estimate, literal
@@ -38,9 +37,9 @@ def charts_of(section: Section) -> Iterator[Chart]:
 
     # A point for each size, at the mean length of its prompts.
     series = {name: [] for name in section.metrics}
-    for name, rows in section.rows.items():
-        for (size,), part in sorted(grouped(rows, ["size"]).items()):
-            tokens = [row.record.prompt_tokens for row in part if row.record.prompt_tokens]
+    for name, frame in section.frames.items():
+        for size, records in frame.groupby("size")["record"]:
+            tokens = [record.prompt_tokens for record in records.tolist() if record.prompt_tokens]
             if tokens and (estimate := section.metrics[name]["by"]["size"][str(size)])["n"]:
                 series[name].append((fmean(tokens), estimate))
     if any(series.values()):

@@ -11,12 +11,12 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # By model, the `tasks` of its metrics.json.
-Results = Mapping[str, Mapping[str, Any]]
+TasksByModel = Mapping[str, Mapping[str, Any]]
 # By task and arm, then by model, the arm's metrics.
 Cells = dict[tuple[str, str], dict[str, Any]]
 
 
-def regraph_figures(results: Results) -> Iterator[tuple[str, Figure]]:
+def regraph_figures(results: TasksByModel) -> Iterator[tuple[str, Figure]]:
     """Yield each figure that the results have data for, with its name."""
     kinds: dict[str, Cells] = {name: {} for name in _DRAW}
     for model, tasks in results.items():

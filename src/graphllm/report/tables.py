@@ -5,13 +5,15 @@ from typing import Any
 
 from tabulate import tabulate
 
+from graphllm.analysis.verdicts import as_shown
+
 MISSING = "-"
 _UNUSUAL_OUTCOMES = ("unparsed", "truncated", "too_long", "error")
 _WHY_LEFT_OUT = {"too_long": "too long", "error": "failed", "missing": "not asked of both"}
 
 # The metrics of each arm.
 Arms = Mapping[str, Mapping[str, Any]]
-Rows = list[dict[str, Any]]
+TableRows = list[dict[str, Any]]
 
 
 def columns_of(rows: Sequence[Mapping[str, object]]) -> list[str]:
@@ -33,7 +35,7 @@ def results_table(arms: Arms) -> str:
     return table(result_rows(arms))
 
 
-def result_rows(arms: Arms) -> Rows:
+def result_rows(arms: Arms) -> TableRows:
     """One task's metrics, an arm to a row. An outcome gets a column only if it occurred."""
     seen = [o for o in _UNUSUAL_OUTCOMES if any(arm["outcomes"][o] for arm in arms.values())]
     unlike_prompts = differ_in_kind(arm["given"] for arm in arms.values() if "given" in arm)
@@ -73,7 +75,7 @@ def given_columns(given: Mapping[str, Any]) -> dict[str, str]:
     return {"structure": given["structure"], "labels": labels or "0", "inputs": given["inputs"]}
 
 
-def rewrite_rows(arms: Arms) -> Rows:
+def rewrite_rows(arms: Arms) -> TableRows:
     """How often each arm's graph was rewritten, into what and how well, in percent."""
     rows = []
     for name, metrics in arms.items():
@@ -87,7 +89,7 @@ def rewrite_rows(arms: Arms) -> Rows:
     return rows
 
 
-def flip_rows(arms: Arms) -> Rows:
+def flip_rows(arms: Arms) -> TableRows:
     """How often each arm's answer changes, in percent."""
     titles = {"variants": "when renumbered", "repeats": "when repeated"}
     return [
@@ -119,7 +121,7 @@ def verdicts_text(comparisons: Sequence[Mapping[str, Any]]) -> str:
     """A table for each metric, then the instances that were left out."""
     blocks = []
     for metric in dict.fromkeys(comparison["metric"] for comparison in comparisons):
-        own = [comparison for comparison in comparisons if comparison["metric"] == metric]
+        own = [as_shown(one) for one in comparisons if one["metric"] == metric]
         blocks.append(table([{metric: c["series"], **verdict_row(c)} for c in own]))
     notes = [
         f"Left out of {c['series']} against {c['against']}: {left_out(c)}."
@@ -130,7 +132,7 @@ def verdicts_text(comparisons: Sequence[Mapping[str, Any]]) -> str:
 
 
 def verdict_row(comparison: Mapping[str, Any]) -> dict[str, str]:
-    """Differences are in points."""
+    """From a comparison `as_shown`. Differences are in points."""
     difference, p = comparison["difference"], comparison["p_adjusted"]
     return {
         "against": comparison["against"],

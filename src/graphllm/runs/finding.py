@@ -32,7 +32,9 @@ def find_runs(
         matches = [path] if path.exists() else map(Path, sorted(glob(str(path))))  # noqa: PTH207
         runs = [run for match in matches for run in _runs_under(match, holding, warn)]
         if not runs:
-            raise UserError(f"{place} holds no {holding}; give report.runs=[FOLDER,...] of runs.")
+            raise UserError(
+                f"{place} holds no {holding}; name the folder of a run, or one above it."
+            )
         found |= {run.resolve(): run for run in runs if run.resolve() not in found}
     return list(found.values())
 

@@ -1,5 +1,6 @@
 """What an invocation has asked of a model."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from graphllm.llm.base import Reply
@@ -27,8 +28,13 @@ class Spending:
         return {name: getattr(self, name) for name in names}
 
     def __str__(self) -> str:
-        cost = "" if self.cost is None else f", ${self.cost:,.4f}"
-        return (
-            f"{self.requests:,} requests, {self.prompt_tokens:,} prompt tokens, "
-            f"{self.completion_tokens:,} completion tokens{cost}"
-        )
+        return describe_spent(self.to_dict())
+
+
+def describe_spent(spent: Mapping[str, Any]) -> str:
+    """`spent` of metrics.json, in words."""
+    cost = "" if spent["cost"] is None else f", ${spent['cost']:,.4f}"
+    return (
+        f"{spent['requests']:,} requests, {spent['prompt_tokens']:,} prompt tokens, "
+        f"{spent['completion_tokens']:,} completion tokens{cost}"
+    )

@@ -2,14 +2,17 @@
 
 import json
 import logging
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from graphllm.encoders.plain import graph_text
 from graphllm.errors import UserError
 from graphllm.presets import CONF_DIR, load_preset
+from graphllm.runs.finding import Warn
 from graphllm.runs.folder import read_config
 from graphllm.runs.records import Record, outcome_of, read_records
 from graphllm.tasks.base import AnswerType
@@ -22,7 +25,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class StoredRun:
-    """A folder's content. Its records have been graded again."""
+    """A run's config.yaml, instances, graded records and stored metrics.json."""
 
     path: Path
     config: Mapping[str, Any]
@@ -36,22 +39,64 @@ class StoredRun:
         """If it is a shard, of how many."""
         return (self.config.get("shard") or {}).get("count")
 
+    @cached_property
+    def arm_metrics(self) -> dict[tuple[str, str], Mapping[str, Any]]:
+        """The stored metrics, by task and arm."""
+        tasks = (self.metrics.get("tasks") or {}).items()
+        return {(task, arm): own for task, part in tasks for arm, own in part["arms"].items()}
+
+    @cached_property
+    def lost_records(self) -> Counter[str]:
+        """By arm, how many of the records that metrics.json counts are not in the folder.
+
+        A file that was cut at the end of a line shows no other sign of it.
+        """
+        held = Counter((self.instances[r.instance].task, r.arm, r.scored) for r in self.records)
+        lost: Counter[str] = Counter()
+        for (task, arm), own in self.arm_metrics.items():
+            scored, unscored = held[task, arm, True], held[task, arm, False]
+            # If a retry's record is lost, the failed one before it keeps the total the same.
+            total = sum(own.get("outcomes", {}).values())
+            lost[arm] += max(0, total - scored - unscored, own.get("n", 0) - scored)
+        return +lost
+
+    @property
+    def num_missing(self) -> int | None:
+        """The replies that it lacks, or None if it was killed before it could count them."""
+        return self.metrics.get("missing", 0) + self.lost_records.total() if self.metrics else None
+
     @property
     def finished(self) -> bool:
-        return bool(self.metrics) and not self.metrics.get("missing")
+        return self.num_missing == 0
 
 
-def read_run(path: Path) -> StoredRun:
+def read_runs(paths: Sequence[Path], leave_out: Warn, warn: Warn = log.warning) -> list[StoredRun]:
+    """The runs that can be read. `leave_out` gets a line for each of the others."""
+    runs, errors = [], []
+    for path in paths:
+        try:
+            runs.append(read_run(path, warn))
+        except UserError as error:
+            errors.append(error)
+    if not runs:
+        raise errors[0]
+    for reason in errors:
+        leave_out(f"Left out: {reason}")
+    return runs
+
+
+def read_run(path: Path, warn: Warn = log.warning) -> StoredRun:
+    """Its records are graded again. `warn` hears of those that are left out."""
     config = read_config(path)
     if not config:
         raise UserError(f"{path} has lost its config.yaml; restore it, or leave the folder out.")
     instances = {instance.id: instance for instance in _read_instances(path / "instances.jsonl")}
     latest = {record.key: record for record in read_records(path / "records.jsonl")}
     if _ends_torn(path / "records.jsonl"):
-        log.warning(f"The last line of {path}/records.jsonl is unfinished, and is left out.")
+        warn(f"The last line of {path}/records.jsonl is unfinished, and is left out.")
     known = [record for record in latest.values() if record.instance in instances]
     if len(known) < len(latest):
-        log.warning(f"{len(latest) - len(known):,} records of {path} have no instance; left out.")
+        warn(f"{len(latest) - len(known):,} records of {path} have no instance; left out.")
 
     examples = {instance.task: instance for instance in instances.values()}
     shipped = {task for task in examples if _is_shipped(task, config)}

@@ -11,13 +11,15 @@ from markupsafe import Markup
 from matplotlib.ticker import MaxNLocator
 
 from graphllm.analysis.metrics import group_order
-from graphllm.analysis.rows import Row
 from graphllm.analysis.sections import Section
+from graphllm.analysis.verdicts import as_shown
 from graphllm.files import write_atomically
 from graphllm.report import tables
 from graphllm.report.charts import Chart, charts_of, dodge
 from graphllm.report.page.gallery import as_script, gallery
 from graphllm.report.plotting import color
+from graphllm.runs.records import Record
+from graphllm.tasks.instance import Instance
 from graphllm.versions import installed_version
 
 _HERE = Path(__file__).parent
@@ -66,11 +68,12 @@ def _template() -> Template:
 
 
 def _section(section: Section) -> dict[str, Any]:
-    compared = [c for c in section.comparisons if c["difference_ci"]]
+    comparisons = [as_shown(comparison) for comparison in section.comparisons]
+    compared = [c for c in comparisons if c["difference_ci"]]
     verdicts = [
         {"text": tables.verdict_row(comparison), "left_out_text": tables.left_out(comparison)}
         | comparison
-        for comparison in section.comparisons
+        for comparison in comparisons
     ]
     return {
         "title": section.title,
@@ -115,26 +118,27 @@ def _chart(chart: Chart) -> dict[str, Any]:
 
 
 def _confusion(section: Section) -> dict[str, Any] | None:
-    """Counts of gold against answer for each series, with the rarer answers as "other"."""
-    every = [row for rows in section.rows.values() for row in rows if row.record.scored]
-    if len({row.instance.task for row in every}) != 1 or every[0].answer_type == "nodes":
+    """Counts of gold against answer for each arm, with the rarer answers as "other"."""
+    scored = {name: frame[frame["scored"]] for name, frame in section.frames.items()}
+    instances = [one for frame in scored.values() for one in frame["instance"].tolist()]
+    if len({instance.task for instance in instances}) != 1 or instances[0].gold is None:
         return None
-    if every[0].instance.gold is None:
+    if next(iter(section.frames.values()))["answer_type"].iloc[0] == "nodes":
         return None
-    golds = Counter(row.instance.describe(row.instance.gold) for row in every)
-    options = every[0].instance.options or ()
+    golds = Counter(instance.describe(instance.gold) for instance in instances)
+    options = instances[0].options or ()
     frequent = [gold for gold, _ in golds.most_common(_MOST_ANSWERS)]
     frequent += [
         option for option in options if option not in golds and len(options) <= _MOST_ANSWERS
     ]
 
-    def cell(row: Row) -> tuple[str, ...]:
-        texts = map(row.instance.describe, (row.instance.gold, row.record.prediction))
+    def cell(instance: Instance, record: Record) -> tuple[str, ...]:
+        texts = map(instance.describe, (instance.gold, record.prediction))
         return tuple(text if text in (*frequent, "no answer") else _OTHER for text in texts)
 
     counts = {
-        name: Counter(cell(row) for row in rows if row.record.scored)
-        for name, rows in section.rows.items()
+        name: Counter(map(cell, frame["instance"].tolist(), frame["record"].tolist()))
+        for name, frame in scored.items()
     }
     seen = {key for own in counts.values() for key in own}
     order = [*sorted(frequent, key=group_order), _OTHER, "no answer"]

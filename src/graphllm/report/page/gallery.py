@@ -4,12 +4,12 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
-from graphllm.analysis.rows import Row
 from graphllm.analysis.sections import Section
 from graphllm.data.graphs import batch_of, written_edges
 from graphllm.hashing import digest
+from graphllm.runs.records import Record
 from graphllm.tasks.instance import Instance
 from graphllm.wl.labels import ordered_wl
 
@@ -19,24 +19,33 @@ _MOST_CHARACTERS = 30_000
 _MOST_NODES = 300
 _AGREEMENTS_SHOWN = 0.2
 
-# A section's number, and the rows of one instance in it, each with the name of its series.
-Entry = tuple[int, list[tuple[str, Row]]]
+
+class _Reply(NamedTuple):
+    label: str
+    instance: Instance
+    record: Record
+    seed: str
+
+
+# A section's number, and every arm's replies to one instance in it.
+Entry = tuple[int, list[_Reply]]
 
 
 def gallery(sections: Sequence[Section]) -> tuple[list[dict[str, Any]], int]:
     """The instances to show, and how many there are in all."""
     by_instance = defaultdict(list)
     for number, section in enumerate(sections):
-        for name, rows in section.rows.items():
-            for row in rows:
-                by_instance[number, row.instance.id].append((name, row))
+        for label, frame in section.frames.items():
+            columns = (frame[name].tolist() for name in ("instance", "record", "seed"))
+            for instance, record, seed in zip(*columns, strict=True):
+                by_instance[number, instance.id].append(_Reply(label, instance, record, seed))
     # The hash draws a sample that is the same each time.
     entries = [(key[0], by_instance[key]) for key in sorted(by_instance, key=digest)]
 
     shown: list[dict[str, Any]] = []
     size = 0
     chosen = list(islice(_in_turns(entries), MOST_INSTANCES))
-    graphs = _graphs([rows[0][1].instance for _, rows in chosen])
+    graphs = _graphs([replies[0].instance for _, replies in chosen])
     for entry, graph in zip(chosen, graphs, strict=True):
         item = _item(*entry, graph)
         size += len(as_script(item))
@@ -61,9 +70,9 @@ def _in_turns(entries: list[Entry]) -> Iterator[Entry]:
         yield (queues[wanted] or queues[not wanted]).pop()
 
 
-def _disagreement(rows: list[tuple[str, Row]]) -> float:
+def _disagreement(replies: list[_Reply]) -> float:
     """0 if all give one answer. It is largest where the prompts split evenly on being right."""
-    records = [row.record for _, row in rows if row.record.scored]
+    records = [reply.record for reply in replies if reply.record.scored]
     if len({str(record.prediction) for record in records}) < 2:
         return 0
     prompted = [record for record in records if record.prompt] or records
@@ -71,10 +80,10 @@ def _disagreement(rows: list[tuple[str, Row]]) -> float:
     return 1 + min(right, 1 - right)
 
 
-def _item(section: int, rows: list[tuple[str, Row]], graph: dict | None) -> dict[str, Any]:
-    instance = rows[0][1].instance
+def _item(section: int, replies: list[_Reply], graph: dict | None) -> dict[str, Any]:
+    instance = replies[0].instance
     names = instance.graph.node_names
-    several_seeds = len({row.seed for _, row in rows}) > 1
+    several_seeds = len({reply.seed for reply in replies}) > 1
     return {
         "section": section,
         "id": instance.id,
@@ -82,9 +91,9 @@ def _item(section: int, rows: list[tuple[str, Row]], graph: dict | None) -> dict
         "nodes": len(names),
         "query": [names[node] for node in instance.query],
         "gold": instance.describe_gold(),
-        "disagreement": _disagreement(rows),
+        "disagreement": _disagreement(replies),
         "graph": graph,
-        "replies": [_reply(name, row, several_seeds) for name, row in rows],
+        "replies": [_reply(reply, several_seeds) for reply in replies],
     }
 
 
@@ -112,16 +121,20 @@ def _graph(instance: Instance, labels: list[int]) -> dict[str, Any]:
     }
 
 
-def _reply(series: str, row: Row, several_seeds: bool) -> dict[str, Any]:
-    record = row.record
-    details = [record.arm] * (record.arm not in series) + [f"seed {row.seed}"] * several_seeds
-    details += [f"repeat {record.repeat}"] * (record.repeat > 0)
+def _reply(reply: _Reply, several_seeds: bool) -> dict[str, Any]:
+    record, details = reply.record, []
+    if record.arm not in reply.label:
+        details.append(record.arm)
+    if several_seeds:
+        details.append(f"seed {reply.seed}")
+    if record.repeat:
+        details.append(f"repeat {record.repeat}")
     prompt = "\n\n".join(f"[{message['role']}]\n{message['content']}" for message in record.prompt)
     return {
-        "series": series,
+        "series": reply.label,
         "detail": ", ".join(details),
         "outcome": record.outcome,
-        "prediction": _clipped(row.instance.describe(record.prediction)),
+        "prediction": _clipped(reply.instance.describe(record.prediction)),
         "prompt": _clipped(prompt),
         "reply": _clipped(record.reply or record.error or ""),
         "scores": sorted((record.scores or {}).items(), key=lambda pair: -pair[1])[:8],

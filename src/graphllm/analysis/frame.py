@@ -1,0 +1,112 @@
+"""Records as one DataFrame, which all of the analysis groups, pairs and pivots.
+
+The frame has a row for each record, with these columns:
+
+    task, dataset, model, arm, seed: the names in a table, with any settings that tell runs apart.
+    size, family, distance, target: the instance's, or `ABSENT`.
+    instance, record: the `Instance` and the `Record` themselves.
+    id, base_task: the instance's id, and its task's name with no settings added.
+    repeat, outcome, scored: the record's.
+    answer_type, given: the task's kind of answer, and what the arm was given, as in metrics.json.
+    decoding, asks_model: how the answer was got from a model, and whether there was a model.
+    run: the run's place in the list of runs.
+    pool: numbers the values of the pooled dimensions. Records pair only within one pool.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from graphllm.runs.stored import StoredRun
+
+POOLED = "all"
+NO_MODEL = "none"
+ABSENT = "-"
+
+
+def frame_of(run: StoredRun, place: int = 0) -> pd.DataFrame:
+    """The run's records, an arm after the other."""
+    rank = {arm: number for number, arm in enumerate(_arm_order(run))}
+    records = sorted(run.records, key=lambda record: rank.get(record.arm, len(rank)))
+    instances = [run.instances[record.instance] for record in records]
+    tasks = [instance.task for instance in instances]
+    given_to = {key: metrics.get("given") for key, metrics in run.arm_metrics.items()}
+    given = [given_to.get((task, record.arm)) for task, record in zip(tasks, records, strict=True)]
+    decoding = [
+        record.decoding or (own or {}).get("decoding")
+        for record, own in zip(records, given, strict=True)
+    ]
+    model = _model_of(run)
+    objects: dict[str, list] = {
+        "task": tasks,
+        "dataset": [instance.dataset for instance in instances],
+        "model": [record.model or model for record in records],
+        "arm": [record.arm for record in records],
+        "seed": [_seed_of(run)] * len(records),
+        **{
+            name: [ABSENT if (value := getattr(one, name)) is None else value for one in instances]
+            for name in ("size", "family", "distance", "target")
+        },
+        "instance": instances,
+        "record": records,
+        "id": [instance.id for instance in instances],
+        "base_task": tasks,
+        "outcome": [record.outcome for record in records],
+        "answer_type": [run.answer_types[task] for task in tasks],
+        "given": given,
+        "decoding": decoding,
+    }
+    asks_model = [bool(one.model or how) for one, how in zip(records, decoding, strict=True)]
+    frame = pd.DataFrame({name: as_objects(own) for name, own in objects.items()}, dtype=object)
+    return frame.assign(
+        repeat=np.array([record.repeat for record in records], dtype=int),
+        scored=np.array([record.scored for record in records], dtype=bool),
+        asks_model=np.array(asks_model, dtype=bool),
+        run=place,
+        pool=0,
+    )
+
+
+def as_objects(values: Sequence[Any]) -> pd.Series:
+    """A column whose values stay as they are: pandas' own types change None and refuse bad text."""
+    return pd.Series(np.fromiter(values, dtype=object, count=len(values)), dtype=object)
+
+
+def pool(frame: pd.DataFrame, dimensions: Sequence[str]) -> pd.DataFrame:
+    """Treat all values of each of `dimensions` as one."""
+    if not dimensions:
+        return frame
+    # Controls are no part of a model's pooled result.
+    if "arm" in dimensions and frame["asks_model"].any():
+        frame = frame[frame["asks_model"]]
+    pools = frame.groupby(list(dimensions)).ngroup()
+    return frame.assign(pool=pools, **dict.fromkeys(dimensions, POOLED))
+
+
+def _arm_order(run: StoredRun) -> list[str]:
+    """As the arms were defined, but with each task's in the order of the run's own table."""
+    order = list(run.config.get("arm_definitions") or ())
+    for task in run.answer_types:
+        listed = [arm for own, arm in run.arm_metrics if own == task and arm in order]
+        places = [place for place, arm in enumerate(order) if arm in listed]
+        for place, arm in zip(places, listed, strict=True):
+            order[place] = arm
+    return order
+
+
+def _model_of(run: StoredRun) -> str:
+    """The name that the run's baselines are listed under."""
+    if named := next((record.model for record in run.records if record.model), None):
+        return named
+    if any(metrics.get("given", {}).get("decoding") for metrics in run.arm_metrics.values()):
+        llm = run.config["llm"]
+        return llm.get("name") or Path(llm["model"]).name
+    return NO_MODEL
+
+
+def _seed_of(run: StoredRun) -> str:
+    seed, data_seed = run.config.get("seed", 0), (run.config.get("data") or {}).get("seed", 0)
+    return f"{seed} (data {data_seed})" if data_seed else str(seed)

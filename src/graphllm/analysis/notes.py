@@ -1,0 +1,76 @@
+"""What a reader must know beside the numbers: what is missing, and what could mislead."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from graphllm.analysis.run_settings import confounders
+from graphllm.analysis.sections import Section
+from graphllm.analysis.verdicts import UNREAD, describe_unread
+from graphllm.runs.records import Record
+from graphllm.runs.stored import StoredRun
+
+
+def run_notes(records: Sequence[Record], missing: int) -> Iterator[str]:
+    """The replies that a run lacks."""
+    yield from _unscored(records)
+    if missing:
+        yield f"Unfinished: {missing:,} replies are missing. A rerun asks for them."
+
+
+def report_notes(
+    runs: Sequence[StoredRun], sections: Sequence[Section], against: str | None
+) -> Iterator[str]:
+    """What keeps runs from being compared as equals."""
+    if differing := confounders(runs):
+        yield f"The runs also differ in {', '.join(differing)}, which may explain a difference."
+    yield from (unfinished_note(run) for run in runs if not run.finished)
+    for section in sections:
+        if against and not section.comparisons:
+            yield f"Nothing in {section.title} can be compared with {against}."
+        elif len(section.frames) > 1 and not section.comparisons:
+            yield f"{section.title} has no verdict, as no two rows share a model or an arm."
+        asked = [set(frame["id"].tolist()) for frame in section.frames.values()]
+        if any(first.isdisjoint(second) for first, second in combinations(asked, 2)):
+            yield (
+                f"Some runs of {section.title} share no instances, so they are not compared; give "
+                "them the same data settings and data.seed."
+            )
+
+
+def unfinished_note(run: StoredRun) -> str:
+    note = f"{run.path} is unfinished; its {len(run.records):,} records so far count."
+    if lost := ", ".join(f"{count:,} of {arm}" for arm, count in run.lost_records.items()):
+        note += f" It has lost records that its metrics.json counts ({lost}); rerun its command."
+    return note
+
+
+def shard_notes(runs: Sequence[StoredRun]) -> Iterator[str]:
+    shards = Counter((run.path.parent, run.num_shards) for run in runs if run.num_shards)
+    for (parent, count), found in shards.items():
+        if found < count:
+            yield f"Only {found} of the {count} shards of {parent} are in this report."
+
+
+def unanswered_notes(sections: Sequence[Section]) -> Iterator[str]:
+    """An accuracy of 0 says nothing of an arm from which no answer was read."""
+    for section in sections:
+        unanswered = [
+            f"{label} ({describe_unread(own['outcomes'])})"
+            for label, own in section.metrics.items()
+            if 0 < own["n"] == sum(own["outcomes"][outcome] for outcome in UNREAD)
+        ]
+        if unanswered:
+            cut = any(own["outcomes"]["truncated"] for own in section.metrics.values())
+            fix = "raise llm.max_new_tokens" if cut else "see the replies in report.html"
+            yield f"In {section.title}, no answers were read from {', '.join(unanswered)}; {fix}."
+
+
+def _unscored(records: Sequence[Record]) -> Iterator[str]:
+    if too_long := sum(record.outcome == "too_long" for record in records):
+        yield (
+            f"{too_long:,} prompts leave no room for a reply in the context, and are not in n. "
+            "Lower data.sizes or hops, or for generation llm.max_new_tokens."
+        )
+    if errors := [record.error for record in records if record.outcome == "error"]:
+        yield f"{len(errors):,} requests failed ({errors[0]}), and are not in n. A rerun retries."

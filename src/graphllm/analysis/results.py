@@ -1,0 +1,211 @@
+"""The results of one run or of several, which everything that shows them is made from."""
+
+import os
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self, get_args
+
+import pandas as pd
+
+from graphllm.analysis import notes, views
+from graphllm.analysis.frame import pool
+from graphllm.analysis.merging import merge
+from graphllm.analysis.pivot import Layout, pivot
+from graphllm.analysis.sections import analyze
+from graphllm.config.report import Dimension, Metric
+from graphllm.errors import UserError, suggest
+from graphllm.runs.finding import find_runs
+from graphllm.runs.folder import FORMAT
+from graphllm.runs.stored import StoredRun, read_runs
+
+Dimensions = str | Sequence[str] | None
+
+
+class Results:
+    """Records, metrics and verdicts, as `evaluate` and `load_results` return them.
+
+    Args:
+        against: the arm or model that the others are compared with; by default the first.
+        rows, columns: those of a report's table. What varies and is in neither is pooled.
+        reading_notes: what was found amiss while the runs were read.
+
+    Attributes:
+        frame: the merged records, as analysis/frame.py describes them.
+        sections: the metrics and verdicts of each task on each data set.
+    """
+
+    def __init__(
+        self,
+        runs: Sequence[StoredRun],
+        *,
+        against: str | None = None,
+        distance_bins: Sequence[int] | None = None,
+        rows: Sequence[str] | None = None,
+        columns: Sequence[str] | None = None,
+        reading_notes: Iterable[str] = (),
+    ) -> None:
+        if not any(run.records for run in runs):
+            raise UserError("These runs have no records yet; run their commands first.")
+        self.runs = list(runs)
+        self._against = against
+        self._notes = list(reading_notes)
+        self.frame = merge(runs, self._notes.append)
+        self.layout = Layout(self.frame, rows, columns)
+        for dimension in {"arm", "model"}.intersection(self.layout.pooled):
+            if against in set(self.frame[dimension]):
+                raise UserError(
+                    f"report.against={against} is pooled with the other {dimension}s; add "
+                    f"{dimension} to report.rows."
+                )
+        bins = distance_bins or runs[0].config.get("distance_bins")
+        self.sections = analyze(pool(self.frame, self.layout.pooled), against, bins)
+
+    @classmethod
+    def of_run(cls, run: StoredRun, reading_notes: Iterable[str] = ()) -> Self:
+        """The results of one run, against the reference that its own settings name."""
+        against = (run.config.get("report") or {}).get("against")
+        # A run that was stopped early may not have reached its reference.
+        reached = any(record.arm == against for record in run.records)
+        return cls([run], against=against if reached else None, reading_notes=reading_notes)
+
+    @property
+    def folders(self) -> list[Path]:
+        return [run.path for run in self.runs]
+
+    @property
+    def folder(self) -> Path | None:
+        """The run's folder, or None if there are several."""
+        return self.runs[0].path if len(self.runs) == 1 else None
+
+    @cached_property
+    def records(self) -> pd.DataFrame:
+        """A row for each graded reply."""
+        return views.records_view(self.frame)
+
+    @cached_property
+    def comparisons(self) -> pd.DataFrame:
+        """A row for each arm or model against its reference, on each metric."""
+        return views.comparisons_view(self.sections)
+
+    def table(
+        self, rows: Dimensions = None, columns: Dimensions = None, metric: str = "accuracy"
+    ) -> pd.DataFrame:
+        """One metric as numbers, with NaN where no run has a result. Seeds are averaged.
+
+        `rows` and `columns` each take one or several of "model", "arm", "dataset", "task", "seed",
+        "size", "family", "distance" and "target". By default models and arms go down, and data
+        sets and tasks across.
+        """
+        down, across = _dimensions("rows", rows), _dimensions("columns", columns)
+        chosen = [*(down or ()), *(across or ())]
+        if len(set(chosen)) < len(chosen):
+            raise UserError("rows and columns repeat a name; give each once.")
+        _check_name("metric", metric, get_args(Metric))
+        return pivot(self.frame, Layout(self.frame, down, across), metric)
+
+    @property
+    def metrics(self) -> dict[str, Any]:
+        """The content of metrics.json: a run's for one run, and a report's for several."""
+        if len(self.runs) > 1:
+            return self.report_metrics
+        [run], analyzed = self.runs, {section.task: section for section in self.sections}
+        stored = run.metrics.get("tasks") or {}
+        tasks = {
+            name: {
+                "instances": sum(one.task == name for one in run.instances.values()),
+                "skipped": stored.get(name, {}).get("skipped", {}),
+                "arms": analyzed[name].metrics if name in analyzed else {},
+                "comparisons": analyzed[name].comparisons if name in analyzed else [],
+            }
+            for name in dict.fromkeys([*stored, *run.answer_types])
+        }
+        return {
+            "format": FORMAT,
+            "model": next(iter(self.frame["model"][self.frame["asks_model"]]), None),
+            "missing": run.num_missing,
+            "spent": run.metrics.get("spent"),
+            "tasks": tasks,
+        }
+
+    @property
+    def report_metrics(self) -> dict[str, Any]:
+        """A report's metrics.json. With several data sets, a task is called "task on dataset"."""
+        several = len({section.dataset for section in self.sections}) > 1
+        tasks = {
+            section.title if several else section.task: {
+                "instances": section.num_instances,
+                "arms": section.metrics,
+                "comparisons": section.comparisons,
+            }
+            for section in self.sections
+        }
+        return {"format": FORMAT, "runs": list(map(str, self.folders)), "tasks": tasks}
+
+    @property
+    def notes(self) -> list[str]:
+        """What is missing from these results, and what could mislead in them."""
+        if len(self.runs) > 1:
+            return self.report_notes
+        [run] = self.runs
+        own = [*self._notes, *notes.unanswered_notes(self.sections)]
+        own += notes.run_notes(run.records, run.metrics.get("missing", 0))
+        if run.lost_records or not run.metrics:
+            own.append(notes.unfinished_note(run))
+        return own
+
+    @property
+    def report_notes(self) -> list[str]:
+        """As `notes`, in the words of a report, which names each run by its folder."""
+        own = notes.report_notes(self.runs, self.sections, self._against)
+        return [*self._notes, *own, *notes.unanswered_notes(self.sections)]
+
+    def __repr__(self) -> str:
+        accuracy = self._accuracy.to_string(max_rows=20, max_cols=8, float_format="{:.3f}".format)
+        return "\n".join([self._title, accuracy, *self.notes])
+
+    def _repr_html_(self) -> str:
+        return views.notebook_html(self._title, self._accuracy, self.comparisons, self.notes)
+
+    @cached_property
+    def _accuracy(self) -> pd.DataFrame:
+        if self.frame["scored"].any():
+            return self.table()
+        return pd.DataFrame({"accuracy": float("nan")}, index=self.frame["arm"].unique())
+
+    @property
+    def _title(self) -> str:
+        return f"Results of {self.folder or f'{len(self.runs)} runs'}: {len(self.frame):,} records"
+
+
+def load_results(*folders: str | os.PathLike[str]) -> Results:
+    """Read runs, and grade their replies again. It needs no model, and prints and writes nothing.
+
+    Each of `folders` is a run's folder, a folder above several, a sweep's folder or a pattern.
+    Whatever was left out or is unfinished is in the results' `notes`.
+    """
+    wrong = [type(one).__name__ for one in folders if not isinstance(one, str | os.PathLike)]
+    if wrong or not folders:
+        raise UserError(
+            f"load_results got {f'a {wrong[0]}' if wrong else 'no folder'}; give each folder as "
+            "an argument, as in load_results('runs/a', 'runs/b')."
+        )
+    found: list[str] = []
+    paths = find_runs(map(os.fspath, folders), warn=found.append)
+    runs = read_runs(paths, leave_out=found.append, warn=found.append)
+    found += notes.shard_notes(runs)
+    return Results.of_run(runs[0], found) if len(runs) == 1 else Results(runs, reading_notes=found)
+
+
+def _dimensions(argument: str, names: Dimensions) -> list[str] | None:
+    if names is None:
+        return None
+    listed: list[Any] = list(names) if isinstance(names, list | tuple) else [names]
+    for name in listed:
+        _check_name(argument, name, get_args(Dimension))
+    return listed
+
+
+def _check_name(argument: str, name: object, choices: Sequence[str]) -> None:
+    if not isinstance(name, str) or name not in choices:
+        raise UserError(f"{argument}={name!r} is unknown; {suggest(str(name), choices)}")

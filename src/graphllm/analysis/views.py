@@ -1,0 +1,75 @@
+"""Records and comparisons as users get them: DataFrames, and a notebook's HTML."""
+
+from collections.abc import Sequence
+from html import escape
+
+import pandas as pd
+
+from graphllm.analysis.frame import ABSENT, as_objects
+from graphllm.analysis.sections import Section
+from graphllm.analysis.verdicts import as_shown
+
+_COMPARISON_TYPES = {
+    **dict.fromkeys(["task", "dataset", "model", "arm", "against", "of", "metric"], object),
+    "n": int,
+    **dict.fromkeys(["difference", "low", "high", "p_value", "p_adjusted"], float),
+    "instances_needed": "Int64",
+    "verdict": object,
+    "left_out": int,
+}
+
+
+def records_view(frame: pd.DataFrame) -> pd.DataFrame:
+    instances, records = frame["instance"].tolist(), frame["record"].tolist()
+
+    def of_records(name: str) -> pd.Series:
+        return as_objects([getattr(record, name) for record in records])
+
+    return frame[["task", "dataset", "model", "arm", "seed"]].assign(
+        instance=frame["id"],
+        repeat=frame["repeat"],
+        size=frame["size"].infer_objects(),
+        **{name: frame[name].replace({ABSENT: None}) for name in ("family", "distance", "target")},
+        query=as_objects([[one.graph.node_names[v] for v in one.query] for one in instances]),
+        gold=as_objects([instance.gold for instance in instances]),
+        prediction=of_records("prediction"),
+        outcome=frame["outcome"],
+        # Missing where a record is not scored, so that the column's mean is the accuracy.
+        correct=(frame["outcome"] == "correct").astype("boolean").where(frame["scored"]),
+        prompt_tokens=of_records("prompt_tokens").astype(int),
+        completion_tokens=of_records("completion_tokens").astype(int),
+        prompt=of_records("prompt"),
+        reply=of_records("reply"),
+    )
+
+
+def comparisons_view(sections: Sequence[Section]) -> pd.DataFrame:
+    rows = []
+    for section in sections:
+        for one in map(as_shown, section.comparisons):
+            low, high = one["difference_ci"] or (None, None)
+            one |= {"low": low, "high": high, "left_out": sum(one["left_out"].values())}
+            rows.append({"task": section.task, "dataset": section.dataset, **one})
+    return pd.DataFrame(rows, columns=list(_COMPARISON_TYPES)).astype(_COMPARISON_TYPES)
+
+
+def notebook_html(
+    title: str, accuracy: pd.DataFrame, comparisons: pd.DataFrame, notes: Sequence[str]
+) -> str:
+    """The accuracies, the verdicts on them and the notes. Users' text is escaped."""
+    blocks = [f"<p><b>{escape(title)}</b></p>", "<p>Accuracy in percent</p>"]
+    verdicts = comparisons[comparisons["metric"] == "accuracy"]
+    names = [name for name in ("task", "dataset", "model") if verdicts[name].nunique() > 1]
+    points = ["difference", "low", "high"]
+    verdicts = verdicts[[*names, "arm", "against", "n", *points, "p_adjusted", "verdict"]]
+    formats = {
+        **dict.fromkeys(points, lambda share: f"{100 * share:+z.1f}"),
+        "p_adjusted": lambda p: "<0.001" if p < 0.001 else f"{p:.3f}",
+    }
+    blocks.append((100 * accuracy).to_html(na_rep="-", float_format="{:.1f}".format))
+    if len(verdicts):
+        blocks.append("<p>Differences in points, with their 95% intervals</p>")
+        blocks.append(verdicts.to_html(index=False, na_rep="-", formatters=formats))
+    blocks += [f"<p>{escape(note)}</p>" for note in notes]
+    # The classes keep Jupyter from reading text between dollar signs as a formula.
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(blocks)}</div>'

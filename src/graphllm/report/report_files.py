@@ -1,0 +1,101 @@
+"""The folder that `command=report` writes."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from graphllm.analysis.results import Results
+from graphllm.analysis.sections import Section
+from graphllm.analysis.verdicts import as_shown
+from graphllm.files import write_atomically
+from graphllm.report import table_files, tables
+from graphllm.report.charts import accuracy_figure, chart_figure, charts_of
+from graphllm.report.page.build import write_page
+from graphllm.report.plotting import save_figure
+from graphllm.report.regraph_figures import regraph_figures
+from graphllm.report.summary_table import SummaryTable
+
+_FACTS = {"models": "model", "data": "dataset", "seeds": "seed"}
+_NAMES = ["task", "dataset", "model", "arm", "seed"]
+
+
+def write_report(out: Path, results: Results, summary: SummaryTable) -> None:
+    """docs/reports.md lists the files."""
+    frame, folders = results.frame, results.folders
+    out.mkdir(parents=True, exist_ok=True)
+    metrics = json.dumps(results.report_metrics, indent=2, allow_nan=False)
+    write_atomically(out / "metrics.json", [metrics, "\n"])
+    table, notes = summary.text_rows(), list(summary.notes())
+    _write_table(out / "table", table, summary.number_rows(), notes)
+    _write_verdicts(out / "verdicts", results.sections)
+    columns = list(next(_record_rows(frame[:1])))
+    table_files.write_csv(out / "records.csv", columns, _record_rows(frame))
+    write_plots(out / "plots", results.sections)
+    facts = {name: ", ".join(frame[column].unique()) for name, column in _FACTS.items()}
+    write_page(
+        out / "report.html",
+        f"Report on {folders[0].name}" if len(folders) == 1 else f"Report on {len(folders)} runs",
+        results.sections,
+        facts=facts | {"records": f"{len(frame):,}"},
+        warnings=results.report_notes,
+        table=table,
+        table_notes=notes,
+    )
+
+
+def write_plots(folder: Path, sections: Sequence[Section]) -> None:
+    by_model: dict[str, dict[str, Any]] = {}
+    for section in sections:
+        stem = re.sub(r"[^\w=-]+", "_", f"{section.task}-{section.dataset}")
+        save_figure(accuracy_figure(section), folder / f"{stem}-accuracy")
+        for chart in charts_of(section):
+            save_figure(chart_figure(section, chart), folder / f"{stem}-{chart.name.split()[-1]}")
+        for label, frame in section.frames.items():
+            model, arm = frame["model"].iloc[0], frame["arm"].iloc[0]
+            task = by_model.setdefault(model, {}).setdefault(section.task, {"arms": {}})
+            task["arms"][arm] = section.metrics[label]
+    for name, figure in regraph_figures(by_model):
+        save_figure(figure, folder / name)
+
+
+def _write_table(
+    stem: Path, texts: table_files.Table, numbers: table_files.Table, notes: Sequence[str]
+) -> None:
+    table_files.write_markdown(stem.with_suffix(".md"), texts, notes)
+    table_files.write_latex(stem.with_suffix(".tex"), texts, notes)
+    table_files.write_csv(stem.with_suffix(".csv"), tables.columns_of(numbers), numbers)
+
+
+def _write_verdicts(stem: Path, sections: Sequence[Section]) -> None:
+    texts, numbers = [], []
+    for section in sections:
+        for one in map(as_shown, section.comparisons):
+            names = {"task": section.task, "dataset": section.dataset, "metric": one["metric"]}
+            names |= {"contender": one["series"], "n": one["n"], "left out": tables.left_out(one)}
+            texts.append(names | tables.verdict_row(one))
+            low, high = one["difference_ci"] or (None, None)
+            plain = {key: one[key] for key in ("against", "difference", "p_value", "p_adjusted")}
+            numbers.append(names | plain | {"low": low, "high": high, "verdict": one["verdict"]})
+    notes = ["Differences are in points; p is adjusted by Holm's method."]
+    _write_table(stem, texts, numbers, notes)
+
+
+def _record_rows(frame: pd.DataFrame) -> Iterator[dict[str, Any]]:
+    columns = (frame[name].tolist() for name in ("instance", "record", *_NAMES))
+    for instance, record, *names in zip(*columns, strict=True):
+        gold, prediction = instance.gold, record.prediction
+        yield dict(zip(_NAMES, names, strict=True)) | {
+            "instance": instance.id,
+            "repeat": record.repeat,
+            "size": instance.size,
+            "query": ", ".join(instance.graph.node_names[node] for node in instance.query),
+            "gold": None if gold is None else instance.describe(gold),
+            "prediction": None if prediction is None else instance.describe(prediction),
+            "outcome": record.outcome,
+            "prompt_tokens": record.prompt_tokens,
+            "reply": record.reply,
+        }
