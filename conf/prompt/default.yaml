@@ -45,6 +45,9 @@ instruction:
   score: "Reply with one line in this form: {form}"
   rewrite: Reply with the new graph alone, between <graph> and </graph>.
 
+# Under clarify=true, this follows a reply in which no answer was found.
+clarify: "Give your final answer alone, as one line in this form: {form}"
+
 answer:
   lead: "«ANSWER» "
   boolean:

@@ -12,6 +12,7 @@ import numpy as np
 from graphllm.analysis import paired
 from graphllm.analysis.intervals import accuracy_interval
 from graphllm.analysis.rewrites import preference_shares, rewrite_metrics
+from graphllm.runs.clarifying import clarification_metrics
 from graphllm.runs.records import OUTCOMES, Record
 from graphllm.tasks.base import Answer, AnswerType
 from graphllm.tasks.instance import Instance
@@ -78,6 +79,8 @@ def _summary(pairs: Sequence[Pair], answer_type: AnswerType) -> dict[str, Any]:
         own = {"macro_f1": _macro_f1(answers)} if answer_type in CLASS_TYPES else {}
     if any(record.rewrite for _, record in scored):
         own["rewrites"] = rewrite_metrics([record for _, record in scored])
+    if any(record.clarification for _, record in scored):
+        own["clarified"] = clarification_metrics(record for _, record in scored)
     if answer_type == "graph" and scored and scored[0][0].gold is None:
         own["preference"] = preference_shares([record for _, record in scored])
     return {

@@ -27,7 +27,10 @@ class Wording:
 
     def optional(self, key: str) -> str:
         """The text at `key`, or "" where the wording has none."""
-        return self(key) if key in self._entries else ""
+        return self(key) if self.has(key) else ""
+
+    def has(self, key: str) -> bool:
+        return key in self._entries
 
     def entry(self, key: str) -> Any:
         try:

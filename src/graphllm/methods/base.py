@@ -64,6 +64,10 @@ class Asker(Method, ABC):
     def grade(self, reply: Reply, task: Task, instance: Instance) -> Grade:
         """The answer that `reply` gives, and whether it is right."""
 
+    def clarifying_question(self, task: Task) -> str | None:
+        """What `clarify=true` asks after an unparsed reply. With None, it asks nothing."""
+        return None
+
 
 class Baseline(Method, Configured):
     """Subclass it and name the class as `_target_` in a file of conf/baseline/."""

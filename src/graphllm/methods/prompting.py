@@ -15,6 +15,7 @@ from graphllm.methods.answers import Answers
 from graphllm.methods.base import Asker, Given, mean_visible
 from graphllm.methods.labeler import Labeler
 from graphllm.methods.settings import PromptSettings
+from graphllm.presets import load_preset
 from graphllm.tasks.base import Answer, Task
 from graphllm.tasks.grading import Grade
 from graphllm.tasks.instance import Instance
@@ -35,6 +36,15 @@ def decoding_for(name: str, task: Task, backend: Backend) -> str:
     if settings.decoding == "score":
         raise UserError(f"llm.decoding=score, but {obstacle}; use llm.decoding=generate.")
     return "generate"
+
+
+def clarifying_question(wording: Wording, form: str) -> str:
+    """The request for one line in `form`. A wording without `clarify` gets the shipped words."""
+    if not wording.has("clarify"):
+        wording = Wording(load_preset("prompt", "default"))
+    if not (question := wording("clarify", form=form)):
+        raise UserError("clarify=true needs words, but prompt.clarify is empty; write some there.")
+    return question
 
 
 class Prompter(Asker):
@@ -103,6 +113,11 @@ class Prompter(Asker):
             return self.answers.grade(reply, task, instance)
         prediction = self.read(reply, task, instance)  # a subclass reads replies its own way
         return Grade(prediction, prediction == instance.gold)
+
+    def clarifying_question(self, task: Task) -> str | None:
+        if task.answer_type == "graph":
+            return None  # asking for a graph again would be a second try at the task
+        return clarifying_question(self._wording, self._wording(f"answer.{task.answer_type}.form"))
 
     def _asks(self, instance: Instance) -> bool:
         return instance.target is None or instance.target != self.format

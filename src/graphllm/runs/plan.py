@@ -8,8 +8,16 @@ from functools import cached_property
 from graphllm.llm.base import TOO_LONG, Backend, Reply, Request
 from graphllm.methods.base import Asker, Baseline
 from graphllm.methods.prompting import decoding_for
+from graphllm.runs.clarifying import (
+    clarifying_request,
+    continued,
+    graded_with_clarification,
+    needs_clarifying,
+    with_clarification,
+)
 from graphllm.runs.records import Key, Record, outcome_of
 from graphllm.tasks.base import Answer
+from graphllm.tasks.grading import Grade
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.workload import Workload
 
@@ -39,12 +47,16 @@ class PromptLength:
 
 @dataclass(frozen=True, slots=True)
 class Query:
-    """A request, the instance that it is about, and the hash that its reply is stored under."""
+    """A request, the instance that it is about, and the hash that its reply is stored under.
+
+    `clarifies` is set for a second request: it is the record of the unparsed first reply.
+    """
 
     instance: Instance
     request: Request
     key: str
     length: PromptLength
+    clarifies: Record | None = None
 
     @property
     def prompt_tokens(self) -> int:
@@ -66,6 +78,7 @@ class Plan:
         workload: Workload,
         backend: Backend,
         repeats: int,
+        clarify: bool = False,
     ) -> None:
         self.arm = arm
         self.task = task
@@ -74,6 +87,8 @@ class Plan:
         self._workload = workload
         self._backend = backend
         self._model = backend.settings.label
+        asks_again = clarify and self.decoding == "generate"
+        self._question = prompter.clarifying_question(workload.tasks[task]) if asks_again else None
         self.queries: list[Query] = []
         requests = prompter.requests(workload, task, self.decoding)
         for instance, first in zip(prompter.instances(workload, task), requests, strict=True):
@@ -83,7 +98,35 @@ class Plan:
                 self.queries.append(Query(instance, request, backend.key(request), length))
 
     def sort_out(self, lookup: Lookup, queries: list[Query]) -> tuple[list[Record], list[Query]]:
-        """The records that are known without asking, and the queries that are left."""
+        """The records that are known without asking, and the queries that are left.
+
+        An unparsed record is among the first even while its second request is among the others.
+        """
+        known, pending = self._look_up(lookup, queries)
+        clarified, unclear = self._look_up(lookup, self.follow_ups(known))
+        latest = {record.key: record for record in known + clarified}
+        return list(latest.values()), pending + unclear
+
+    def follow_ups(self, records: Iterable[Record]) -> list[Query]:
+        """Under `clarify=true`, a second request for each of this plan's unparsed `records`."""
+        if self._question is None:
+            return []
+        instances, queries = {query.instance.id: query.instance for query in self.queries}, []
+        for record in filter(needs_clarifying, records):
+            if record.arm == self.arm and record.instance in instances:
+                request = clarifying_request(record, self._question)
+                key, length = self._backend.key(request), PromptLength(self._backend, request)
+                queries.append(Query(instances[record.instance], request, key, length, record))
+        return queries
+
+    def longest_follow_up(self, query: Query) -> int | None:
+        """The most prompt tokens of a second request after `query`, or None if none can follow."""
+        if self._question is None or query.clarifies:
+            return None
+        request = continued(query.request.messages, "", self._question)
+        return self._backend.count_tokens(Request(request)) + self._backend.settings.max_new_tokens
+
+    def _look_up(self, lookup: Lookup, queries: list[Query]) -> tuple[list[Record], list[Query]]:
         known, pending = [], []
         for query in queries:
             reply = lookup(query.key)
@@ -97,14 +140,22 @@ class Plan:
 
     def requests_by_record(self, queries: list[Query]) -> dict[Key, str]:
         """The request that each query's record must answer."""
-        return {(q.instance.id, self.arm, self._model, q.request.repeat): q.key for q in queries}
+        first = (query for query in queries if not query.clarifies)
+        return {(q.instance.id, self.arm, self._model, q.request.repeat): q.key for q in first}
 
     def ask(self, queries: list[Query]) -> Iterator[tuple[str, Reply, list[Record]]]:
         """Yield each new reply with its key and its records. Equal requests are asked once."""
         return ask_together(self._backend, [(self, queries)])
 
     def record(self, query: Query, reply: Reply) -> Record:
-        grade = self._prompter.grade(reply, self._workload.tasks[self.task], query.instance)
+        def grade_reply(reply: Reply) -> Grade:
+            return self._prompter.grade(reply, self._workload.tasks[self.task], query.instance)
+
+        if query.clarifies:
+            counted = replace(reply, prompt_tokens=reply.prompt_tokens or query.prompt_tokens)
+            both = with_clarification(query.clarifies, query.request, query.key, counted)
+            return graded_with_clarification(both, grade_reply)
+        grade = grade_reply(reply)
         return Record(
             instance=query.instance.id,
             arm=self.arm,

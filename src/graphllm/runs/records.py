@@ -18,7 +18,8 @@ from graphllm.tasks.replies.reasoning import is_still_thinking
 Key = tuple[str, str, str | None, int]
 
 OUTCOMES = ("correct", "wrong", "unparsed", "truncated", "too_long", "error")
-_OMITTED_IF_NONE = ("decoding", "request", "finish_reason", "scores", "error", "rewrite")
+_OMITTED_IF_NONE = {"decoding", "request", "finish_reason", "scores", "error", "rewrite"}
+_OMITTED_IF_NONE |= {"clarification"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +42,7 @@ class Record:
     scores: dict[str, float] | None = None
     error: str | None = None
     rewrite: dict[str, Any] | None = None
+    clarification: dict[str, Any] | None = None
 
     @property
     def key(self) -> Key:
@@ -54,6 +56,14 @@ class Record:
     def as_reply(self) -> Reply:
         usage = self.prompt_tokens, self.completion_tokens
         return Reply(self.reply, str(self.finish_reason), *usage, self.scores, self.error)
+
+    def clarifying_reply(self) -> Reply | None:
+        """The second reply of `clarify=true`, if one was asked for and came."""
+        if not (row := self.clarification):
+            return None
+        usage = row["prompt_tokens"], row["completion_tokens"]
+        reply = Reply(row["reply"], row["finish_reason"], *usage)
+        return reply if reply.answered else None
 
     def to_row(self) -> dict[str, Any]:
         return {k: v for k, v in vars(self).items() if v is not None or k not in _OMITTED_IF_NONE}
@@ -80,7 +90,10 @@ def read_records(path: Path) -> Iterator[Record]:
                 row = json.loads(line)
                 if row["outcome"] not in OUTCOMES:
                     raise ValueError
-                yield Record(**{name: row[name] for name in Record.__annotations__ if name in row})
+                fields = {name: row[name] for name in Record.__annotations__ if name in row}
+                record = Record(**fields)
+                record.clarifying_reply()  # raises if that part is damaged
+                yield record
             except (ValueError, TypeError, KeyError):
                 raise UserError(
                     f"Line {number} of {path} is not a record; delete that line and rerun."
@@ -93,7 +106,7 @@ class RecordLog:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._latest: dict[Key, Record] = {}
-        self._answered: dict[str | None, Record] = {}
+        self._answered: dict[str | None, Reply] = {}
         self._mended = False
         self._version = _version_of(path)
         for record in read_records(path):
@@ -105,8 +118,7 @@ class RecordLog:
 
     def reply_to(self, request: str) -> Reply | None:
         """The stored answer to the request with this hash, whichever arm made it."""
-        record = self._answered.get(request)
-        return record.as_reply() if record else None
+        return self._answered.get(request)
 
     def has_arm(self, arm: str) -> bool:
         return any(record.arm == arm for record in self._latest.values())
@@ -146,7 +158,9 @@ class RecordLog:
     def _index(self, record: Record) -> None:
         self._latest[record.key] = record
         if record.scored:
-            self._answered[record.request] = record
+            self._answered[record.request] = record.as_reply()
+        if record.clarification and (reply := record.clarifying_reply()):
+            self._answered[record.clarification["request"]] = reply
 
 
 def _version_of(path: Path) -> tuple[int, int, int] | None:

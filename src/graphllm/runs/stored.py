@@ -11,12 +11,14 @@ from typing import Any
 
 from graphllm.encoders.plain import graph_text
 from graphllm.errors import UserError
+from graphllm.llm.base import Reply
 from graphllm.presets import CONF_DIR, load_preset
+from graphllm.runs.clarifying import graded_with_clarification
 from graphllm.runs.finding import Warn
 from graphllm.runs.folder import read_config
 from graphllm.runs.records import Record, outcome_of, read_records
 from graphllm.tasks.base import AnswerType
-from graphllm.tasks.grading import grade
+from graphllm.tasks.grading import Grade, grade
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.parsing import task_class
 
@@ -131,20 +133,25 @@ def _read_again(
     """Parse the reply with today's parser."""
     if answer_type == "nodes" and "format" not in encoder:
         return record  # only the encoder's own class knows what it called the nodes
-    graded = grade(
-        record.reply or "",
-        instance.task,
-        instance.gold,
-        options=instance.graph.node_names if answer_type == "nodes" else instance.options,
-        graph_text=graph_text(instance.graph, encoder["format"]) if record.rewrite else None,
-        cut=record.finish_reason == "length",
-    )
-    return replace(
+
+    def grade_reply(reply: Reply) -> Grade:
+        return grade(
+            reply.text or "",
+            instance.task,
+            instance.gold,
+            options=instance.graph.node_names if answer_type == "nodes" else instance.options,
+            graph_text=graph_text(instance.graph, encoder["format"]) if record.rewrite else None,
+            cut=reply.finish_reason == "length",
+        )
+
+    graded = grade_reply(record.as_reply())
+    regraded = replace(
         record,
         prediction=graded.prediction,
         outcome=outcome_of(record.as_reply(), graded),
         rewrite=graded.rewrite.to_dict() if graded.rewrite else None,
     )
+    return graded_with_clarification(regraded, grade_reply)
 
 
 def _read_instances(file: Path) -> Iterator[Instance]:

@@ -23,6 +23,7 @@ from graphllm.methods.baselines.graphtext.relations import RELATION
 from graphllm.methods.baselines.graphtext.tree import ATTRIBUTE, TreeWriter, class_letters
 from graphllm.methods.baselines.resources import Origin, first_origin, kind_of
 from graphllm.methods.baselines.views import sample_view, training_nodes, whole_graph
+from graphllm.methods.prompting import clarifying_question
 from graphllm.presets import Configured
 from graphllm.tasks.base import Task
 from graphllm.tasks.grading import Grade, grade
@@ -115,6 +116,9 @@ class GraphText(NodeMethod, Asker):
         if match and match[1] in by_letter:
             return Grade(by_letter[match[1]], by_letter[match[1]] == instance.gold)
         return grade(text, task, instance.gold, options=options, cut=cut)
+
+    def clarifying_question(self, task: Task) -> str:
+        return clarifying_question(self._resources.wording, "<answer>letter</answer>")
 
     def _examples(
         self, source: SampledSource, whole: Propagation, writer: TreeWriter, features: Tensor | None
