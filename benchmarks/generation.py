@@ -17,7 +17,7 @@ import torch
 from hydra import compose, initialize_config_dir
 from transformers import ContinuousBatchingConfig, GenerationConfig
 
-from graphllm.commands.job import Job
+from graphllm.commands.invocation import Invocation
 from graphllm.llm.base import Request
 from graphllm.llm.local import LocalModel
 from graphllm.presets import CONF_DIR
@@ -37,7 +37,7 @@ def load(model: str, device: str, counts: tuple[int, ...]) -> tuple[LocalModel, 
     run += [f"llm.model={model}", f"llm.device={device}", "llm.dtype=float32"]
     run += ["llm.max_new_tokens=128"]
     with initialize_config_dir(str(CONF_DIR), version_base="1.3"):
-        job = Job(compose("config", run), run)
+        job = Invocation(compose("config", run), run)
     prompter = job.method("no_wl", job.arms["no_wl"])
     by_task = (prompter.requests(job.workload, task, "generate") for task in TASKS)
     return job.backend, [*chain.from_iterable(map(islice, by_task, counts))]

@@ -115,6 +115,6 @@ hydra:
     subdir: .
   callbacks:
     check_sweep:
-      _target_: graphllm.commands.launching.CheckSweep
+      _target_: graphllm.commands.hydra_support.launching.CheckSweep
     preview_total:
-      _target_: graphllm.commands.sweep_total.PreviewTotal
+      _target_: graphllm.commands.hydra_support.sweep_total.PreviewTotal

@@ -1,6 +1,7 @@
 graphtext:
   _target_: graphllm.methods.baselines.graphtext.arm.GraphText
   context: ${context}
+  _merged_: [trees] # +arms.NAME changes single entries of these
   trees: # the authors' settings; the default is theirs for Cora
     default:
       attributes: [a2y_t, a3y_t]

@@ -2,6 +2,7 @@ ofa:
   _target_: graphllm.methods.baselines.ofa.arm.OFA
   context: ${context}
   recipe: auto # cpu on a CPU, else maintainer
+  _merged_: [recipes] # +arms.NAME changes single entries of these
   recipes:
     maintainer: # for Cora, from issue 6 of OFA's repository
       width: 768

@@ -11,12 +11,12 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
-from graphllm.commands.arguments import for_hydra
 from graphllm.commands.garbage import collect_old_garbage_rarely, import_for_good
-from graphllm.commands.job import Job
-from graphllm.commands.launching import submits_jobs
-from graphllm.commands.mistakes import explain, refuse
-from graphllm.commands.own_presets import put_own_presets_first
+from graphllm.commands.hydra_support.arguments import for_hydra
+from graphllm.commands.hydra_support.launching import submits_jobs
+from graphllm.commands.hydra_support.mistakes import explain, refuse
+from graphllm.commands.hydra_support.own_presets import put_own_presets_first
+from graphllm.commands.invocation import Invocation
 from graphllm.errors import UserError
 from graphllm.presets import CONF_DIR
 
@@ -34,7 +34,7 @@ def _run_job(config: DictConfig) -> None:
     try:
         if sweep_dir is None and submits_jobs(launch):
             raise UserError("Without -m, Hydra ignores the launcher and runs the job here; add -m.")
-        job = Job(config, list(launch.overrides.task), sweep_dir)
+        job = Invocation(config, list(launch.overrides.task), sweep_dir)
         import_for_good(f"graphllm.commands.{job.settings.command}").run(job)
     except Exception as error:
         message = explain(error, launch.overrides.task)

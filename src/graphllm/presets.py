@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from copy import deepcopy
+from functools import cache
 from pathlib import Path
 from typing import Any, cast
 
@@ -12,11 +14,9 @@ from hydra.utils import instantiate
 from omegaconf import DictConfig, OmegaConf
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from graphllm.errors import UserError, first_line, suggest
-
-_PACKAGE = Path(__file__).resolve().parent
-# The wheel holds conf/ inside the package; a checkout has it at the top level.
-CONF_DIR = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"
+from graphllm.composing import CONF_DIR as CONF_DIR
+from graphllm.composing import Composer
+from graphllm.errors import UserError, first_line
 
 
 class Configured(BaseModel):
@@ -29,14 +29,24 @@ def names_a_file(name: str | Path) -> bool:
     return Path(name).suffix.lower() in (".yaml", ".yml")
 
 
-def load_preset(group: str, name: str | Path) -> dict[str, Any]:
-    """Read a preset that ships in conf/<group>/, or a YAML file of the same form."""
-    path = Path(name)
-    if not names_a_file(name):
-        path = CONF_DIR / group / f"{name}.yaml"
-        if not path.is_file():
-            shipped = (file.stem for file in path.parent.glob("*.yaml"))
-            raise UserError(f"There is no {group} '{name}'; {suggest(str(name), shipped)}")
+def load_preset(group: str, name: str | Path, composer: Composer | None = None) -> dict[str, Any]:
+    """A preset of `group` by its name, or a YAML file of the same form. `${...}` stays as it is.
+
+    A name is that of a shipped preset, or of one in the folders of `composer`.
+    """
+    if names_a_file(name):
+        return _read_preset(group, Path(name), composer)
+    if composer is None:
+        return deepcopy(_shipped_preset(group, str(name)))
+    return as_dict(composer.preset(group, str(name)), resolve=False)
+
+
+@cache
+def _shipped_preset(group: str, name: str) -> dict[str, Any]:
+    return load_preset(group, name, Composer.of_folder())
+
+
+def _read_preset(group: str, path: Path, composer: Composer | None) -> dict[str, Any]:
     try:
         preset = yaml.safe_load(path.read_bytes())
     except (OSError, yaml.YAMLError) as error:
@@ -44,9 +54,9 @@ def load_preset(group: str, name: str | Path) -> dict[str, Any]:
         raise UserError(f"Cannot read {path} ({cause}); give a YAML file.") from None
     if not isinstance(preset, dict):
         raise UserError(f"{path} holds no settings; write them as 'key: value' lines.")
-    # As in Hydra, a preset may build on shipped ones of its group.
-    files = (CONF_DIR / group / f"{base}.yaml" for base in preset.pop("defaults", None) or ())
-    bases = [load_preset(group, file) for file in files if file.is_file() and file != path]
+    # As in Hydra, a file may build on presets of its group.
+    names = (str(base) for base in preset.pop("defaults", None) or () if base != "_self_")
+    bases = [load_preset(group, name, composer) for name in names]
     return as_dict(cast(DictConfig, OmegaConf.merge(*bases, preset)), False) if bases else preset
 
 

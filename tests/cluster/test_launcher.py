@@ -42,6 +42,21 @@ def test_a_report_tells_of_the_jobs_that_never_started(cli):
     assert cli("command=report", "report.runs=sweep").out.count("has no records.jsonl") == 1
 
 
+def test_each_job_is_checked_with_its_own_values(cli):
+    sweep = ["encoder=[]", "hydra.sweep.dir=sweep", "data.seed=0,1", "run_dir=of/${data.seed}"]
+    with pytest.raises(TypeError):  # where the jobs would have been submitted
+        cli("-m", "hydra/launcher=h100", *sweep)
+    missing = cli("command=report", "report.runs=sweep", ok=False)
+    assert "of/0" in missing.out + missing.err
+    assert "of/1" in missing.out + missing.err
+
+
+@pytest.mark.parametrize("flags", [["--config-dir", "."], ["-cd", "."], ["--config-dir=."]])
+def test_overrides_may_stand_on_both_sides_of_a_flag(cli, flags):
+    shown = cli("limit=3", *flags, "seed=7", "--cfg", "job", "hops=2").out.splitlines()
+    assert {"limit: 3", "seed: 7", "hops: 2"} <= set(shown)
+
+
 def test_a_job_script_can_show_its_config(cli):
     assert "name: compression" in cli("-m", "experiment=compression", "--cfg", "job").out
 

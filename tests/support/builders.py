@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hydra import compose, initialize_config_dir
 
-from graphllm.commands.job import Job
+from graphllm.commands.invocation import Invocation
 from graphllm.encoders.api import encoder_from_preset
 from graphllm.methods.labeler import Labeler
 from graphllm.methods.prompting import Prompter
@@ -55,7 +55,7 @@ def user_texts(work, encoder, **around):
 
 def job(*overrides):
     with initialize_config_dir(str(CONF_DIR), version_base="1.3"):
-        return Job(compose("config", list(overrides)), list(overrides))
+        return Invocation(compose("config", list(overrides)), list(overrides))
 
 
 def rows(path):

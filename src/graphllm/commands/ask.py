@@ -5,7 +5,7 @@ from pathlib import Path
 
 from torch_geometric.data import Data
 
-from graphllm.commands.job import Job
+from graphllm.commands.invocation import Invocation
 from graphllm.data.files.source import FileGraph
 from graphllm.data.source import Sample, Source
 from graphllm.errors import UserError
@@ -17,7 +17,7 @@ from graphllm.runs.records import outcome_of
 from graphllm.tasks.workload import Workload
 
 
-def run(job: Job) -> None:
+def run(job: Invocation) -> None:
     ask = job.settings.ask
     job.source = source = _one_graph(job)
     if ask.question is not None:
@@ -50,7 +50,7 @@ def run(job: Job) -> None:
         print(f"\nAnswer: {answer}. Gold: {gold}. Outcome: {outcome_of(reply, graded)}.")
 
 
-def _one_graph(job: Job) -> Source:
+def _one_graph(job: Invocation) -> Source:
     """A file's whole graph, unless the command asks for a size; else a graph of the first size."""
     source, query = job.source, job.settings.ask.query
     changes: dict = {"sizes": source.sizes[:1]}
@@ -63,10 +63,10 @@ def _one_graph(job: Job) -> Source:
     return source.model_copy(update=changes)
 
 
-def _prompters(job: Job) -> Iterator[tuple[str, Prompter]]:
+def _prompters(job: Invocation) -> Iterator[tuple[str, Prompter]]:
     """The encoders that the command chooses, or else cl_owl alone."""
     chosen = any(item.startswith(("encoder=", "+arms.")) for item in job.overrides)
-    names = [name for name, definition in job.arms.items() if "encoder" in definition]
+    names = [name for name, definition in job.arms.items() if definition.kind == "encoder"]
     if not names:
         raise UserError("command=ask needs an encoder; give one, as in encoder=cl_owl.")
     for name in names if chosen or "cl_owl" not in names else ["cl_owl"]:
@@ -74,7 +74,7 @@ def _prompters(job: Job) -> Iterator[tuple[str, Prompter]]:
             yield name, method
 
 
-def _converse(job: Job, arm: str, request: Request) -> Reply:
+def _converse(job: Invocation, arm: str, request: Request) -> Reply:
     backend = job.backend
     if not backend.fits(request, tokens := backend.count_tokens(request)):
         raise UserError(

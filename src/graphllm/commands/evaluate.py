@@ -9,10 +9,10 @@ from tqdm import tqdm
 
 from graphllm.analysis.results import Results
 from graphllm.analysis.sections import check_reference
-from graphllm.commands.job import Job
 from graphllm.commands.results import print_run
-from graphllm.config.arms import NO_ARM_APPLIES, Definition
+from graphllm.config.arms import NO_ARM_APPLIES, ArmDefinition
 from graphllm.errors import UserError
+from graphllm.job import Job
 from graphllm.methods.base import Asker, Baseline
 from graphllm.nested import flatten
 from graphllm.report.run_files import write_run_files
@@ -45,7 +45,7 @@ def run(job: Job) -> None:
     # Mistakes that show without asking the model are found before the folder is touched.
     folder = job.folder
     job.join_sweep()
-    earlier = folder.stored_config().get("arm_definitions", {})
+    earlier = job.earlier_arms()
     check_reference(job.settings.report.against, [*earlier | job.arms])
     methods = {name: job.checked_method(name, arm) for name, arm in job.arms.items()}
     # Prompts are planned first, so that a mistake in one costs no baseline's training.
@@ -93,7 +93,7 @@ def _bring_folder_up_to_date(job: Job, named: dict[str, _Arm]) -> dict[str, _Arm
     """Write all that is known without asking. Returns the arms to report, earlier ones first."""
     folder, stored = job.folder, job.folder.stored_config()
     _warn_of_a_new_address(job, stored)
-    definitions = stored.get("arm_definitions", {})
+    definitions = job.earlier_arms()
     _warn_of_replaced_arms(job, definitions)
     earlier = dict(_earlier_arms(job, definitions))
     every = [*earlier.values(), *named.values()]
@@ -128,9 +128,9 @@ def _warn_of_a_new_address(job: Job, stored: dict[str, Any]) -> None:
         )
 
 
-def _warn_of_replaced_arms(job: Job, earlier: dict[str, Definition]) -> None:
+def _warn_of_replaced_arms(job: Job, earlier: dict[str, ArmDefinition]) -> None:
     for name in earlier.keys() & job.arms.keys():
-        before, now = flatten(earlier[name]), flatten(job.arms[name])
+        before, now = flatten(earlier[name].to_stored()), flatten(job.arms[name].to_stored())
         if changed := [key for key in before if key in now and before[key] != now[key]]:
             log.warning(
                 f"The folder's arm {name} had another {changed[0].partition('.')[2]}, and is "
@@ -160,7 +160,7 @@ def _take_stock(job: Job, name: str, method: Asker | Baseline) -> _Arm:
     return arm
 
 
-def _earlier_arms(job: Job, earlier: dict[str, Definition]) -> Iterator[tuple[str, _Arm]]:
+def _earlier_arms(job: Job, earlier: dict[str, ArmDefinition]) -> Iterator[tuple[str, _Arm]]:
     """The folder's other arms, as they stand under this run's prompts and weights."""
     for name, definition in earlier.items():
         if name not in job.arms and job.folder.records.has_arm(name):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from graphllm.commands.job import Job
+from graphllm.job import Job
 
 
 def heading(

@@ -1,7 +1,7 @@
 """`command=prepare`: download the data and the models, so that later runs need no network."""
 
-from graphllm.commands.job import Job
 from graphllm.data.node_inputs import SourceWithInputs
+from graphllm.job import Job
 from graphllm.methods.base import Asker
 
 

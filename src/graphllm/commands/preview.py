@@ -6,9 +6,14 @@ from statistics import fmean
 from typing import Any
 
 from graphllm.commands.heading import task_heading
-from graphllm.commands.job import Job
-from graphllm.commands.sweep_total import Charge, describe_charges, save_for_sweep, total
+from graphllm.commands.hydra_support.sweep_total import (
+    Charge,
+    describe_charges,
+    save_for_sweep,
+    total,
+)
 from graphllm.hashing import digest
+from graphllm.job import Job
 from graphllm.methods.base import Asker
 from graphllm.report.tables import table
 from graphllm.runs.plan import Plan, Query

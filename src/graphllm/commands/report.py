@@ -5,10 +5,10 @@ from pathlib import Path
 
 from graphllm.analysis.notes import shard_notes
 from graphllm.analysis.results import Results
-from graphllm.commands.job import Job
 from graphllm.config.identity import run_path
 from graphllm.errors import UserError
 from graphllm.hashing import digest
+from graphllm.job import Job
 from graphllm.report import tables
 from graphllm.report.report_files import write_report
 from graphllm.report.summary_table import SummaryTable

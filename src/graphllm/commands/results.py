@@ -6,7 +6,7 @@ from typing import Any
 from graphllm.analysis.notes import run_notes
 from graphllm.analysis.results import Results
 from graphllm.commands.heading import heading
-from graphllm.commands.job import Job
+from graphllm.job import Job
 from graphllm.report import tables
 from graphllm.runs.in_memory import run_in_memory, tracking_rows
 from graphllm.runs.records import Record

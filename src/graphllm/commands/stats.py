@@ -6,8 +6,8 @@ from statistics import fmean
 from typing import Any
 
 from graphllm.analysis.graph_stats import refinement_stats, shape_stats
-from graphllm.commands.job import Job
 from graphllm.data.source import Sample
+from graphllm.job import Job
 from graphllm.methods.prompting import Prompter
 from graphllm.report.tables import table
 

@@ -3,9 +3,9 @@
 import subprocess
 import sys
 
-from graphllm.commands.job import Job
 from graphllm.config.identity import run_path
 from graphllm.errors import UserError
+from graphllm.job import Job
 from graphllm.runs.finding import find_runs
 
 

@@ -15,7 +15,7 @@ from typing import Any
 import torch
 from accelerate import PartialState
 
-from graphllm.commands.job import Job
+from graphllm.commands.invocation import Invocation
 from graphllm.config.identity import refuse_to_restart_earlier_recipe
 from graphllm.config.training import TrainSettings, num_processes
 from graphllm.devices import free_memory
@@ -39,7 +39,7 @@ from graphllm.training.trial import run_trial
 log = logging.getLogger(__name__)
 
 
-def run(job: Job) -> None:
+def run(job: Invocation) -> None:
     train, model = job.settings.train, job.backend
     assert train is not None  # the settings' check has seen to it
     if not isinstance(model, LocalModel):
@@ -66,7 +66,9 @@ def run(job: Job) -> None:
         free_memory()
 
 
-def _train(job: Job, train: TrainSettings, model: LocalModel, prompters: list[Prompter]) -> None:
+def _train(
+    job: Invocation, train: TrainSettings, model: LocalModel, prompters: list[Prompter]
+) -> None:
     folder, checkpoints = job.folder, job.folder.path / "checkpoints"
     refuse_to_restart_earlier_recipe(job.settings, job.overrides)
     stages = list(plan_stages(train, job.workload, prompters, model, checkpoints))
@@ -116,7 +118,7 @@ def _estimate_only(train: TrainSettings, model: LocalModel, hardware: Hardware) 
     print(f"\n{table(rows)}\n\nDisk: {gigabytes(footprint.disk)}")
 
 
-def _basis(job: Job, model: LocalModel, stages: Sequence[Stage]) -> dict[str, Any]:
+def _basis(job: Invocation, model: LocalModel, stages: Sequence[Stage]) -> dict[str, Any]:
     """What a resumed run must share with its start, and its settings do not show."""
     basis = {
         "base model": model.describe()["fingerprint"],
@@ -133,7 +135,7 @@ def _basis(job: Job, model: LocalModel, stages: Sequence[Stage]) -> dict[str, An
 
 
 @contextmanager
-def _as_writer(job: Job, basis: dict[str, Any]) -> Iterator[Tracker]:
+def _as_writer(job: Invocation, basis: dict[str, Any]) -> Iterator[Tracker]:
     """The first process locks the folder, describes the run and opens wandb."""
     if not _is_first_process():
         yield Tracker()
@@ -166,7 +168,7 @@ def _summary(steps: list[dict[str, float]]) -> dict[str, Any]:
     }
 
 
-def _print_summary(job: Job, summary: dict[str, dict[str, Any]], result: Path) -> None:
+def _print_summary(job: Invocation, summary: dict[str, dict[str, Any]], result: Path) -> None:
     rows = [
         {
             "stage": name,
@@ -183,7 +185,7 @@ def _print_summary(job: Job, summary: dict[str, dict[str, Any]], result: Path) -
     print(f"Evaluate it: python -m graphllm {shlex.join(_evaluation(job, result))}")
 
 
-def _evaluation(job: Job, model: Path) -> list[str]:
+def _evaluation(job: Invocation, model: Path) -> list[str]:
     """Overrides for the test side of the same data, under the same wording and sampling."""
     llm = job.settings.llm
     same = ("data=", "data.", "task=", "encoder=", "prompt=", "prompt.")
@@ -207,7 +209,9 @@ def _evaluation(job: Job, model: Path) -> list[str]:
     ]
 
 
-def _try_out(job: Job, train: TrainSettings, model: LocalModel, prompters: list[Prompter]) -> None:
+def _try_out(
+    job: Invocation, train: TrainSettings, model: LocalModel, prompters: list[Prompter]
+) -> None:
     with TemporaryDirectory() as scratch:
         stages = list(plan_stages(train, job.workload, prompters, model, Path(scratch)))
         sizes = [stage.size for stage in stages]

@@ -1,70 +1,99 @@
 """From `encoder=`, `baseline=` and `+arms.NAME=` to one definition for each arm."""
 
-import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import Any, cast
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, Self, cast, get_args
 
-from hydra import compose
 from omegaconf import DictConfig, OmegaConf
 
+from graphllm.composing import Composer
 from graphllm.errors import UserError, suggest
 from graphllm.methods.settings import PromptSettings
 from graphllm.nested import flatten
-from graphllm.presets import as_dict, checking, load_preset, names_a_file
+from graphllm.presets import as_dict, checking, load_preset
 
-# {"encoder": settings} or {"baseline": settings}. References such as ${hops} are still in it, so
-# that a later run in the same folder can rebuild the arm under that run's wording.
-Definition = dict[str, dict[str, Any]]
+Kind = Literal["encoder", "baseline"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
 
-KINDS = ("encoder", "baseline")
 NO_ARM_APPLIES = "No arm applies to these tasks; add an encoder, or baseline=majority."
-# An arm's value replaces the preset's, except that it changes single entries of these.
-_TABLES = {"graphtext": ("trees",), "ofa": ("recipes",)}
-_RUN_DEFAULTS = {key: f"${{{key}}}" for key in ("prompt", "hops", "shots", "wl")} | {
+# Set in the definition of an object from Python that its settings alone cannot rebuild.
+PYTHON_OBJECT = "_python_object_"
+# An arm's value replaces the preset's. Under this key a preset lists the tables in which it changes
+# single entries instead.
+_MERGED = "_merged_"
+# Settings that hold a preset of the group with their name, so an arm may give the preset's name.
+_PRESET_SETTINGS = ("palette", "prompt")
+_ENCODER_DEFAULTS = {key: f"${{{key}}}" for key in ("prompt", "hops", "shots", "wl")} | {
     "show_text": "${oc.select:show_text,null}",
     "text_words": "${oc.select:text_words,64}",
 }
 
 
-def define_arms(config: DictConfig, overrides: Sequence[str]) -> dict[str, Definition]:
+@dataclass(frozen=True)
+class ArmDefinition:
+    """An arm's `_target_` and settings.
+
+    References such as `${hops}` are still in them, so that a later run in the same folder can
+    rebuild the arm under that run's wording.
+    """
+
+    kind: Kind
+    settings: dict[str, Any]
+
+    @classmethod
+    def of_preset(cls, kind: Kind, settings: Mapping[str, Any]) -> Self:
+        own = {key: value for key, value in settings.items() if key != _MERGED}
+        return cls(kind, _ENCODER_DEFAULTS | own if kind == "encoder" else own)
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[Kind, dict[str, Any]]) -> Self:
+        [(kind, settings)] = stored.items()
+        return cls(kind, settings)
+
+    def to_stored(self) -> dict[Kind, dict[str, Any]]:
+        """Its entry under `arm_definitions` in a run's config.yaml."""
+        return {self.kind: self.settings}
+
+    def resolve(
+        self, name: str, config: DictConfig
+    ) -> tuple[dict[str, Any], PromptSettings | None]:
+        """The settings of the arm's class and, for an encoder, those of the prompt around it."""
+        settings = as_dict(DictConfig(self.settings, parent=config))
+        if self.kind == "baseline":
+            return settings, None
+        # A definition in an older folder lacks the newer keys.
+        around = {key: settings.pop(key) for key in PromptSettings.model_fields if key in settings}
+        for key in ("wl", "prompt"):
+            if isinstance(around[key], dict):
+                around[key] = flatten(as_dict(config[key])) | flatten(around[key])
+        with checking(f"arms.{name}"):
+            return settings, PromptSettings(**around)
+
+
+def define_arms(config: DictConfig, composer: Composer | None = None) -> dict[str, ArmDefinition]:
     """The encoders, the named arms, then the baselines."""
     written = as_dict(config, resolve=False)
-    chosen = {
-        kind: {name: _complete(kind, preset) for name, preset in written.get(kind, {}).items()}
+    encoders, baselines = (
+        {name: ArmDefinition.of_preset(kind, arm) for name, arm in written.get(kind, {}).items()}
         for kind in KINDS
-    }
+    )
     named = {name: arm for name, arm in written["arms"].items() if arm is not None}
-    names = [*chosen["encoder"], *chosen["baseline"], *named]
-    _refuse_repeats(names)
-    _refuse_repeats(_added_names(overrides))
-    if not names:
+    refuse_repeated_names([*encoders, *baselines, *named])
+    if not (encoders or baselines or named):
         raise UserError("The run has no arm; give an encoder or a baseline, as in encoder=cl_owl.")
-    own = {name: _named_arm(name, arm) for name, arm in named.items()}
-    return chosen["encoder"] | own | chosen["baseline"]
+    added = {name: _changed_preset(name, arm, composer) for name, arm in named.items()}
+    return encoders | added | baselines
 
 
-def resolve_arm(
-    name: str, definition: Definition, config: DictConfig
-) -> tuple[dict[str, Any], PromptSettings | None]:
-    """The settings of the arm's class and, for an encoder, those of the prompt around it."""
-    [(kind, settings)] = as_dict(DictConfig(definition, parent=config)).items()
-    if kind == "baseline":
-        return settings, None
-    # A definition in an older folder lacks the newer keys.
-    around = {key: settings.pop(key) for key in PromptSettings.model_fields if key in settings}
-    for key in ("wl", "prompt"):
-        if isinstance(around[key], dict):
-            around[key] = flatten(as_dict(config[key])) | flatten(around[key])
-    with checking(f"arms.{name}"):
-        return settings, PromptSettings(**around)
+def refuse_repeated_names(names: Iterable[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise UserError(f"Two arms are called {name}; give the added one another name.")
 
 
-def _complete(kind: str, settings: Mapping[str, Any]) -> Definition:
-    return {kind: {**(_RUN_DEFAULTS if kind == "encoder" else {}), **settings}}
-
-
-def _named_arm(name: str, arm: dict[str, Any]) -> Definition:
+def _changed_preset(name: str, arm: dict[str, Any], composer: Composer | None) -> ArmDefinition:
+    """The arm that `{encoder: PRESET, KEY: VALUE, ...}` describes."""
     kinds = [kind for kind in KINDS if kind in arm]
     if len(kinds) != 1 or not isinstance(arm[kinds[0]], str):
         raise UserError(
@@ -73,38 +102,16 @@ def _named_arm(name: str, arm: dict[str, Any]) -> Definition:
         )
     [kind] = kinds
     changes = dict(arm)
-    preset = changes.pop(kind)
+    preset_name = changes.pop(kind)
     # A preset's first arm is the one it is named for; controls may follow it.
-    settings = next(iter(_preset(kind, preset).values()))
-    defaults = _complete(kind, settings)[kind]
+    preset = next(iter(load_preset(kind, preset_name, composer).values()))
+    defaults = ArmDefinition.of_preset(kind, preset).settings
     for key, value in changes.items():
         if key not in defaults:
-            known = (setting for setting in defaults if setting != "_target_")
-            raise UserError(f"arms.{name}: {preset} has no setting '{key}'; {suggest(key, known)}")
-        if key in ("palette", "prompt") and isinstance(value, str) and "${" not in value:
-            changes[key] = _preset(key, value)
-        elif key in _TABLES.get(preset, ()) and isinstance(value, dict):
+            fix = suggest(key, defaults.keys() - {"_target_"})
+            raise UserError(f"arms.{name}: {preset_name} has no setting '{key}'; {fix}")
+        if key in _PRESET_SETTINGS and isinstance(value, str) and "${" not in value:
+            changes[key] = load_preset(key, value, composer)
+        elif key in preset.get(_MERGED, ()) and isinstance(value, dict):
             changes[key] = as_dict(cast(DictConfig, OmegaConf.merge(defaults[key], value)), False)
-    return {kind: defaults | changes}
-
-
-def _preset(group: str, name: str) -> dict[str, Any]:
-    """A preset from wherever Hydra looks, which includes the user's --config-dir; or a file."""
-    if names_a_file(name):
-        return load_preset(group, name)
-    return as_dict(compose(f"{group}/{name}")[group], resolve=False)
-
-
-def _added_names(overrides: Sequence[str]) -> list[str]:
-    """Every +arms.NAME and the experiment's own: Hydra merges repeats, so the config hides them."""
-    added = [match[1] for item in overrides if (match := re.match(r"\+arms\.([^.=]+)=", item))]
-    if not added:
-        return []
-    others = [item for item in overrides if not re.match(r"\W*arms\.", item)]
-    return [*added, *compose("config", others).arms]
-
-
-def _refuse_repeats(names: list[str]) -> None:
-    for name, count in Counter(names).items():
-        if count > 1:
-            raise UserError(f"Two arms are called {name}; give the added one another name.")
+    return ArmDefinition(kind, defaults | changes)

@@ -68,6 +68,8 @@ class Backend(ABC):
     """
 
     can_score: ClassVar[bool] = False
+    # False where `describe` cannot tell two models apart, so replies stay in their run's folder.
+    shares_replies: ClassVar[bool] = True
 
     def __init__(self, settings: LLMSettings, seed: int) -> None:
         self.settings = settings

@@ -14,9 +14,11 @@ from transformers import AutoConfig
 
 from graphllm.devices import free_memory, pick_device
 from graphllm.errors import UserError, first_line
+from graphllm.hashing import digest
 from graphllm.llm.base import ERROR, Backend, Reply, Request
 from graphllm.llm.chat import ChatTokenizer
 from graphllm.llm.checkpoint import Checkpoint, unloadable
+from graphllm.llm.kept import kept_or_loaded
 from graphllm.llm.settings import LLMSettings
 
 if TYPE_CHECKING:
@@ -176,6 +178,9 @@ class LocalModel(Backend):
 
     @cached_property
     def model(self) -> PreTrainedModel:
+        return kept_or_loaded(lambda: digest(self.describe(), str(self.device)), self._load)
+
+    def _load(self) -> PreTrainedModel:
         from graphllm.llm.weights import load_weights
 
         stop = self.chat.tokenizer.eos_token_id

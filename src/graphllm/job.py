@@ -1,8 +1,8 @@
-"""One invocation's checked config, and the objects that it describes."""
+"""A run's checked config, and the objects that it describes."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -13,10 +13,11 @@ from typing import TYPE_CHECKING, Any
 from omegaconf import DictConfig
 from platformdirs import user_cache_path
 
-from graphllm.commands.mistakes import refuse_merged_presets
-from graphllm.config.arms import Definition, define_arms, resolve_arm
+from graphllm.composing import Composer
+from graphllm.config.arms import PYTHON_OBJECT, ArmDefinition, define_arms
 from graphllm.config.identity import run_identity, run_path
 from graphllm.config.settings import Settings
+from graphllm.errors import UserError
 from graphllm.llm.base import Backend, Reply
 from graphllm.llm.cache import ReplyCache
 from graphllm.presets import as_dict, build, checking
@@ -41,22 +42,28 @@ class Job:
     """Making it checks the config. Torch, the data and the model load when first asked for.
 
     Attributes:
-        arms: the arms that this invocation names.
+        arms: the arms that the config names.
+        objects: those given from Python, by their place in the config: "data", "llm", "task.NAME"
+            or "arms.NAME". They stand in for what the config describes there.
         sweep_dir: under `-m`, the folder that the sweep's jobs share.
     """
 
     def __init__(
-        self, config: DictConfig, overrides: list[str], sweep_dir: Path | None = None
+        self,
+        config: DictConfig,
+        composer: Composer | None = None,
+        *,
+        objects: Mapping[str, Any] | None = None,
+        sweep_dir: Path | None = None,
     ) -> None:
-        refuse_merged_presets(overrides)
-        self.overrides = overrides
+        self.objects = dict(objects or {})
         self._config = config
         self._resolved = as_dict(config)
         with checking():
             self.settings = Settings.model_validate(self._resolved)
-        self.arms = define_arms(config, overrides)
+        self.arms = define_arms(config, composer)
         for name, definition in self.arms.items():
-            resolve_arm(name, definition, config)
+            definition.resolve(name, config)
         self.sweep_dir = sweep_dir
         self._labelers: dict[WLSettings, Labeler] = {}
 
@@ -66,7 +73,7 @@ class Job:
 
     @cached_property
     def source(self) -> Source:
-        return build("data", self._resolved["data"])
+        return self._build("data", self._resolved["data"])
 
     @cached_property
     def workload(self) -> Workload:
@@ -76,7 +83,9 @@ class Job:
 
     @cached_property
     def whole_workload(self) -> Workload:
-        tasks = {name: build(f"task.{name}", task) for name, task in self.settings.task.items()}
+        tasks = {
+            name: self._build(f"task.{name}", task) for name, task in self.settings.task.items()
+        }
         from graphllm.tasks.workload import Workload
 
         return Workload(self.source, tasks, self.settings.limit, self.settings.variants)
@@ -84,11 +93,11 @@ class Job:
     @cached_property
     def backend(self) -> Backend:
         llm = self.settings.llm
-        return build("llm", {"_target_": llm.target}, settings=llm, seed=self.settings.seed)
+        return self._build("llm", {"_target_": llm.target}, settings=llm, seed=self.settings.seed)
 
     @cached_property
     def cache(self) -> ReplyCache | None:
-        if not self.settings.cache:
+        if not (self.settings.cache and self.backend.shares_replies):
             return None
         return ReplyCache(self._cache_dir, self.backend.cache_scope)
 
@@ -122,7 +131,7 @@ class Job:
     def unbound_arms(self) -> dict[str, Any]:
         """Each arm's encoder or baseline, made with no data, model or device."""
         return {
-            name: build(f"arms.{name}", resolve_arm(name, definition, self._config)[0])
+            name: self._build(f"arms.{name}", definition.resolve(name, self._config)[0])
             for name, definition in self.arms.items()
         }
 
@@ -141,13 +150,13 @@ class Job:
         if self.sweep_dir:
             add_to_sweep(self.sweep_dir, self.folder.path)
 
-    def method(self, name: str, definition: Definition) -> Asker | Baseline:
+    def method(self, name: str, definition: ArmDefinition) -> Asker | Baseline:
         from graphllm.methods.baselines.base import NodeMethod
         from graphllm.methods.labeler import Labeler
         from graphllm.methods.prompting import Prompter
 
-        settings, around = resolve_arm(name, definition, self._config)
-        method = build(f"arms.{name}", settings)
+        settings, around = definition.resolve(name, self._config)
+        method = self._build(f"arms.{name}", settings)
         if isinstance(method, NodeMethod):
             # An arm that only the folder remembers must not start hours of training unasked.
             may_train = name in self.arms and self.settings.command != "preview"
@@ -159,7 +168,7 @@ class Job:
             self._labelers[around.wl] = Labeler(self.source, around.wl)
         return Prompter(method, around, self._labelers[around.wl])
 
-    def checked_method(self, name: str, definition: Definition) -> Asker | Baseline:
+    def checked_method(self, name: str, definition: ArmDefinition) -> Asker | Baseline:
         """As `method`, once it has had its chance to refuse this run's data and model."""
         method = self.method(name, definition)
         if self.tasks_for(method):
@@ -192,9 +201,22 @@ class Job:
     def write_instances(self) -> None:
         self.folder.write_instances(item.to_row() for item in self.workload.all_instances())
 
-    def description(self, arms: dict[str, Definition], with_model: bool) -> dict[str, Any]:
+    def description(self, arms: dict[str, ArmDefinition], with_model: bool) -> dict[str, Any]:
         """The content of config.yaml."""
         versions: dict[str, str | None] = {"python": python_version()}
         versions |= {package: installed_version(package) for package in _RECORDED_PACKAGES}
         model = self.backend.describe() if with_model else None
-        return {**self._resolved, "arm_definitions": arms, "versions": versions, "model": model}
+        stored = {name: arm.to_stored() for name, arm in arms.items()}
+        return {**self._resolved, "arm_definitions": stored, "versions": versions, "model": model}
+
+    def earlier_arms(self) -> dict[str, ArmDefinition]:
+        """The arms that runs before this one have put in its folder."""
+        stored = self.folder.stored_config().get("arm_definitions", {})
+        return {name: ArmDefinition.from_stored(arm) for name, arm in stored.items()}
+
+    def _build(self, place: str, settings: Mapping[str, Any], /, **arguments: Any) -> Any:
+        if place in self.objects:
+            return self.objects[place]
+        if settings.get(PYTHON_OBJECT):
+            raise UserError(f"{place} was an object in Python; pass it to evaluate() again.")
+        return build(place, settings, **arguments)

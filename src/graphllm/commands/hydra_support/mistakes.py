@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import NoReturn
 
-from hydra import compose, initialize_config_dir
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
-from graphllm.errors import UserError, first_line, suggest
+from graphllm.composing import Composer, describe_missing
+from graphllm.errors import UserError, first_line
 from graphllm.nested import flatten
 from graphllm.presets import CONF_DIR, as_dict
 
@@ -36,11 +36,7 @@ def explain(error: BaseException, arguments: Sequence[str]) -> str | None:
     if isinstance(error, UserError):
         return str(error)
     if isinstance(error, MissingConfigException) and error.missing_cfg_file:
-        group, _, name = error.missing_cfg_file.rpartition("/")
-        shipped = (file.stem for file in (CONF_DIR / group).glob("*.yaml"))
-        return (
-            f"There is no {group or 'config'} '{name}'; {suggest(name, error.options or shipped)}"
-        )
+        return describe_missing(error)
     if isinstance(error, OverrideParseException):
         return (
             f"Cannot read the override {error.override}; write key=value or key=[a,b], in quotes "
@@ -90,5 +86,4 @@ def _known_keys(arguments: Sequence[str]) -> list[str]:
     """The config groups, and the keys of the config under the presets that `arguments` choose."""
     groups = [folder.name for folder in CONF_DIR.iterdir() if folder.is_dir()]
     choices = [a for a in arguments if (CONF_DIR / f"{a.replace('=', '/', 1)}.yaml").is_file()]
-    with initialize_config_dir(str(CONF_DIR), version_base="1.3"):
-        return [*groups, *flatten(as_dict(compose("config", choices), resolve=False))]
+    return [*groups, *flatten(as_dict(Composer.of_folder().config(choices), resolve=False))]

@@ -11,12 +11,12 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig
 
-from graphllm.commands.job import Job
-from graphllm.commands.mistakes import explain, refuse
+from graphllm.commands.hydra_support.mistakes import explain, refuse
+from graphllm.commands.invocation import Invocation
 from graphllm.config.arms import NO_ARM_APPLIES
 from graphllm.config.identity import data_files, run_path
 from graphllm.errors import UserError
-from graphllm.presets import build
+from graphllm.presets import as_dict, build
 from graphllm.runs.finding import add_to_sweep
 
 
@@ -35,7 +35,7 @@ class CheckSweep(Callback):
         writers: dict[Path, int] = {}
         for number, overrides in enumerate(jobs):
             try:
-                job = Job(compose(config.hydra.job.config_name, overrides), overrides)
+                job = Invocation(compose(config.hydra.job.config_name, overrides), overrides)
                 _check_without_running(job)
                 if job.settings.command not in ("evaluate", "train"):
                     continue
@@ -58,7 +58,7 @@ class CheckSweep(Callback):
         )
 
 
-def _check_without_running(job: Job) -> None:
+def _check_without_running(job: Invocation) -> None:
     """Find what a login node can: it has no GPU, and should load neither data nor weights."""
     from graphllm.analysis.sections import check_reference
     from graphllm.methods.base import Baseline
@@ -89,8 +89,10 @@ def _check_model_folder(model: str) -> None:
 
 
 def _jobs_of(config: DictConfig) -> Iterator[list[str]]:
-    swept = config.hydra.sweeper.get("params") or {}
-    arguments = [*(f"{key}={value}" for key, value in swept.items()), *config.hydra.overrides.task]
+    # Unresolved, since ${...} in an override refers to the values of its own job.
+    typed = as_dict(config.hydra.overrides, resolve=False)
+    swept = as_dict(config.hydra.sweeper, resolve=False).get("params") or {}
+    arguments = [*(f"{key}={value}" for key, value in swept.items()), *typed["task"]]
     for batch in BasicSweeper.split_arguments(
         OverridesParser.create().parse_overrides(arguments), None
     ):

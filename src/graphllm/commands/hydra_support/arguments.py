@@ -1,0 +1,18 @@
+"""The command line, put in the form that Hydra's parser takes."""
+
+from hydra._internal.utils import get_args_parser
+
+_SWEEP = ("-m", "--multirun")
+
+
+def for_hydra(arguments: list[str]) -> list[str]:
+    """Flags may stand among the overrides, where Hydra takes none, and -m beside --cfg.
+
+    `+prompt.KEY=` may replace too, since a later release can ship wording under a user's key.
+    """
+    parsed = get_args_parser().parse_intermixed_args(arguments)
+    overrides = [f"+{item}" if item.startswith("+prompt.") else item for item in parsed.overrides]
+    flags = [item for item in arguments if item not in parsed.overrides]
+    if parsed.cfg or parsed.info:
+        flags = [flag for flag in flags if flag not in _SWEEP]
+    return [*overrides, *flags]
