@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from graphllm.files import write_atomically
+from graphllm.files import warn_of_unwritable_cache, write_atomically
 from graphllm.hashing import digest
 from graphllm.llm.base import Reply
 
@@ -18,22 +18,26 @@ class ReplyCache:
     """
 
     def __init__(self, folder: Path, scope: str = "") -> None:
-        self._folder = folder / f"v{FORMAT}"
+        self._folder = folder
         self._scope = scope
 
     def get(self, key: str) -> Reply | None:
         try:
             return Reply(**json.loads(self._path(key).read_bytes()))
-        except (FileNotFoundError, ValueError, TypeError):
-            # A damaged file is a miss; the next reply replaces it.
+        except (OSError, ValueError, TypeError):
+            # An unreadable or damaged file is a miss; the next reply replaces it.
             return None
 
     def put(self, key: str, reply: Reply) -> None:
-        if reply.answered:
-            path = self._path(key)
+        if not reply.answered:
+            return
+        path = self._path(key)
+        try:
             path.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(path, [json.dumps(asdict(reply))])
+        except OSError as error:
+            warn_of_unwritable_cache(self._folder, error)
 
     def _path(self, key: str) -> Path:
         name = digest(self._scope, key)
-        return self._folder / name[:2] / f"{name[2:32]}.json"
+        return self._folder / f"v{FORMAT}" / name[:2] / f"{name[2:32]}.json"

@@ -17,17 +17,26 @@ from graphllm.runs.records import RecordLog
 
 FORMAT = 1
 _SAFE_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+# A config.yaml that graphllm wrote starts like this, and ends with the line of identity.llm.
+_CONFIG_START = f"format: {FORMAT}\ncommand: ".encode()
+# Giving a damaged config.yaml this name lets the next command write a new one.
+_SET_ASIDE = "config.yaml.damaged"
 
 
 def read_config(folder: Path) -> dict[str, Any]:
-    """A run's config.yaml, or {} where there is none. Refuses a format from the future."""
+    """A run's config.yaml, or {} where there is none. Refuses a damaged or too new one."""
     file = folder / "config.yaml"
     if not file.is_file():
         return {}
+    text = file.read_bytes()
+    # A crash can leave zeros in place of a file's end.
+    is_ours = _CONFIG_START.startswith(text.rstrip(b"\0")[: len(_CONFIG_START)])
     try:
-        config = yaml.load(file.read_bytes(), _SAFE_LOADER)
-        version, _ = int(config["format"]), dict(config.get("identity", {}))
-    except (yaml.YAMLError, KeyError, TypeError, ValueError):
+        config = yaml.load(text, _SAFE_LOADER)
+        version, identity = int(config["format"]), dict(config.get("identity", {}))
+    except (yaml.YAMLError, KeyError, TypeError, ValueError, OverflowError):
+        if is_ours or (folder / "records.jsonl").exists():
+            raise _damaged(file) from None
         raise UserError(
             f"{folder} holds a config.yaml that is not a run's; choose another folder."
         ) from None
@@ -36,7 +45,18 @@ def read_config(folder: Path) -> dict[str, Any]:
             f"{folder} has format {version}, and this graphllm reads up to {FORMAT}; upgrade "
             "graphllm, or choose another folder."
         )
+    # A folder that was put together by hand for a report may state its format and nothing else.
+    is_by_hand = list(config) == ["format"] and not (folder / ".lock").exists()
+    if is_ours and not is_by_hand and not ("llm" in identity and text.endswith(b"\n")):
+        raise _damaged(file)
     return config
+
+
+def _damaged(file: Path) -> UserError:
+    return UserError(
+        f"{file} is damaged; restore it, or rename it to {_SET_ASIDE} and rerun the command that "
+        "made the run, which keeps the folder's replies."
+    )
 
 
 class RunFolder:
@@ -51,10 +71,13 @@ class RunFolder:
         """What an earlier run wrote here, if anything. Refuses a folder that is not this run's."""
         config = read_config(self.path)
         if not config:
-            if self.path.is_file() or (self.path / "records.jsonl").exists():
+            has_records = (self.path / "records.jsonl").exists()
+            if self.path.is_file() or (has_records and not (self.path / _SET_ASIDE).exists()):
                 raise self._refusal("is not a run folder, or has lost its config.yaml")
             return {}
-        identity = config.get("identity", {})
+        if "identity" not in config:
+            raise _damaged(self.path / "config.yaml")
+        identity = config["identity"]
         for key in {**self._identity, **identity}:
             before, now = identity.get(key), self._identity.get(key)
             if before != now:
@@ -87,7 +110,9 @@ class RunFolder:
         return RecordLog(self.path / "records.jsonl")
 
     def write_config(self, config: Mapping[str, Any]) -> None:
-        content = {"format": FORMAT, **config, "identity": dict(self._identity)}
+        # The first and last keys are those by which `read_config` knows that the file is whole.
+        identity = dict(sorted(self._identity.items(), key=lambda item: item[0] == "llm"))
+        content = {"format": FORMAT, "command": "evaluate", **config, "identity": identity}
         # Through JSON, so that repeated values become copies and not YAML aliases.
         text = yaml.safe_dump(json.loads(json.dumps(content)), sort_keys=False, allow_unicode=True)
         write_atomically(self.path / "config.yaml", [text])

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,7 +10,7 @@ import torch
 from filelock import FileLock
 from torch import Tensor
 
-from graphllm.files import replacing
+from graphllm.files import replacing, warn_of_unwritable_cache
 
 FORMAT = 1
 
@@ -20,7 +20,7 @@ Value = TypeVar("Value")
 class Store:
     """One file for each value, put in place by a rename, so that jobs can share the folder.
 
-    With no folder, values last as long as the store.
+    With no folder, or one that cannot be written, values last as long as the store.
     """
 
     def __init__(self, folder: Path | None = None) -> None:
@@ -39,14 +39,20 @@ class Store:
     def _read_or_make(self, path: Path | None, make: Callable[[], Value]) -> Value:
         if path is None:
             return make()
-        path.parent.mkdir(parents=True, exist_ok=True)
-        # Of several jobs one trains, and all use its weights: a GPU may not repeat itself.
-        with FileLock(path.with_suffix(".lock")):
+        cache = path.parents[2]  # the store is a folder in it, with a folder for each format
+        with ExitStack() as locks:
+            # Of several jobs one trains, and all use its weights: a GPU may not repeat itself.
+            with suppress(OSError):  # a read-only store has no lock, but may have the value
+                path.parent.mkdir(parents=True, exist_ok=True)
+                locks.enter_context(FileLock(path.with_suffix(".lock")))
             with suppress(Exception):  # a missing or damaged file is a miss
                 return torch.load(path, map_location="cpu", weights_only=True)["value"]
             value = make()
-            with replacing(path) as partial, partial.open("wb") as file:
-                torch.save({"format": FORMAT, "value": value}, file)
+            try:
+                with replacing(path) as partial, partial.open("wb") as file:
+                    torch.save({"format": FORMAT, "value": value}, file)
+            except (OSError, RuntimeError) as error:  # torch's word for a full disk
+                warn_of_unwritable_cache(cache, error)
         return value
 
 
