@@ -9,7 +9,7 @@ import wandb
 from graphllm.runs.tracking import Tracker, WandbSettings, tracking
 from tests.support.builders import metrics
 from tests.support.fake_api import failure
-from tests.support.fake_wandb import FakeWandb
+from tests.support.fake_wandb import FakeWandb, ReceivingWandb
 from tests.support.wandb_files import read_offline_run
 
 KEY = "0" * 40
@@ -105,3 +105,20 @@ def test_a_refused_run_goes_offline(server, tmp_path, caplog):
     run_id = (tmp_path / "wandb/run-id").read_text()
     assert any(run_id in query for query in server.queries)
     assert "wandb cannot go online" in caplog.text
+
+
+def test_the_attempts_of_a_requeued_job_sync_as_one_curve(cli, monkeypatch):
+    folder = Path("run")
+    for steps in ([0, 1, 2], [3, 4]):
+        with tracking(WandbSettings(mode="offline"), {}, folder, None) as tracker:
+            for step in steps:
+                tracker.log_step("grpo", {"step": step}, [])
+    (folder / "config.yaml").touch()
+
+    with ReceivingWandb() as server:
+        monkeypatch.setenv("WANDB_BASE_URL", server.url)
+        monkeypatch.setenv("WANDB_API_KEY", KEY)
+        cli("command=sync", "report.runs=run")
+
+    sent = [(line, row["_step"], row["grpo/step"]) for line, row in server.history.items()]
+    assert sent == [(step, step, step) for step in range(5)]

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import shlex
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -96,7 +97,7 @@ def tracking(
             project=settings.project,
             entity=settings.entity,
             id=run_id,
-            resume="allow" if mode == "online" else None,
+            resume="allow",  # offline too, where it makes `wandb sync` go on from the last step
             allow_val_change=True,
             name=folder.name,
             group=group,
@@ -125,9 +126,9 @@ def tracking(
     if not run.offline:
         log.info(f"wandb: {run.url}")
     elif settings.mode != "offline":
-        log.info(
-            f"wandb is offline; upload with `wandb sync {os.path.relpath(Path(run.dir).parent)}`."
-        )
+        # Each attempt of a job has a log of its own.
+        logs = shlex.quote(os.path.relpath(Path(run.dir).parents[1]))
+        log.info(f"wandb is offline; upload with `wandb sync {logs}/offline-run-*`.")
     exit_code = 1
     try:
         yield Tracker(run)
