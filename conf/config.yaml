@@ -91,9 +91,12 @@ llm:
   tokenizer: null
   reasoning_effort: null
   extra_body: null
+  omit_fields: null
+  rename_fields: null
   concurrency: 8
   max_retries: 6
   timeout: 600
+  max_wait: 300
   input_price: null
   output_price: null
   max_cost: null

@@ -1,4 +1,4 @@
-# A reasoning model. These reject sampling values, and their hidden reasoning counts as output.
+# OpenAI has retired this model. The preset reopens its runs; for new ones, see openai_reasoning.
 _target_: graphllm.llm.api.OpenAIModel
 model: o4-mini
 context_window: 200000

@@ -225,6 +225,7 @@ def test_content_in_parts(api):
     [
         ("gpt_4o", {"max_completion_tokens": 2048, "temperature": 0, "top_p": 1}),
         ("gpt_3_5_turbo", {"max_completion_tokens": 2048, "temperature": 0, "top_p": 1}),
+        ("openai_reasoning", {"max_completion_tokens": 16384, "reasoning_effort": "medium"}),
         ("o4_mini", {"max_completion_tokens": 16384, "reasoning_effort": "medium"}),
     ],
 )
@@ -245,6 +246,7 @@ def test_a_server_gets_every_sampling_value_and_a_seed_for_each_repeat(api):
         "temperature": 0.6,
         "top_p": 1,
         "top_k": -1,
+        "min_p": 0,
         "repetition_penalty": 1,
         "chat_template_kwargs": {"enable_thinking": False},
     }

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-import json
+import logging
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import count
@@ -10,30 +11,40 @@ from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING, Any
 
-from graphllm.errors import UserError, first_line
-from graphllm.llm.api_errors import Fault, classify, seconds_to_wait, server_message
-from graphllm.llm.base import ERROR, TOO_LONG, Backend, Reply, Request
+from graphllm.errors import UserError
+from graphllm.llm.api_errors import Fault, RequestFailed, retry_after, seconds_to_wait
+from graphllm.llm.api_replies import ReplyReader
+from graphllm.llm.base import ERROR, Backend, Reply, Request
 from graphllm.llm.checkpoint import hash_model
+from graphllm.llm.completion import Completion, read_completion
 from graphllm.llm.dispatch import Dispatcher
 from graphllm.llm.endpoint import Endpoint
+from graphllm.llm.request_fields import Fields, as_sent, named_in, sampling_spellings
 from graphllm.llm.settings import LLMSettings
-from graphllm.llm.token_count import TokenCounter, counter_for, estimate
+from graphllm.llm.token_count import TokenCounter, counter_for
+from graphllm.llm.transport import post_chat
 
 if TYPE_CHECKING:
     import openai
 
+log = logging.getLogger(__name__)
+
 _RETRIES_BEFORE_FIRST_CONTACT = 3
-_LONGEST_QUOTE = 300
+_LONGEST_SILENT_WAIT_SECONDS = 3
 
 
 class OpenAIModel(Backend):
     """Sends only the fields that OpenAI documents, and leaves out those that are null."""
 
+    _limit_field = "max_completion_tokens"
+
     def __init__(self, settings: LLMSettings, seed: int) -> None:
         super().__init__(settings, seed)
         self._endpoint = Endpoint.of(settings)
         self._dispatcher = Dispatcher(settings, self._send)
-        self._has_responded = self._has_answered = False
+        self._reader = ReplyReader(settings, self._endpoint, self.count_tokens)
+        self._has_responded = False
+        self._announced_wait_ends = 0.0
         self._check_settings()
 
     def describe(self) -> dict[str, Any]:
@@ -67,98 +78,80 @@ class OpenAIModel(Backend):
         if self.settings.thinking is not None:
             raise UserError("OpenAI's API has no thinking switch; use llm.reasoning_effort.")
 
-    def _complete(self, fields: dict[str, Any]) -> Any:
-        return self._client.chat.completions.create(**fields, extra_body=self.settings.extra_body)
-
     def _send(self, request: Request, stopping: Event) -> Reply:
-        import openai
-
+        """Ask, and ask again while the failure is of a kind that may pass."""
         fields = self._fields(request)
         for attempt in count():
+            is_last = attempt >= self.settings.max_retries
             headers: Mapping[str, str] = {}
             try:
-                return self._read(self._complete(fields), request)
-            except openai.APIStatusError as error:
-                self._has_responded = True
-                problem, headers = self._quote(server_message(error)), error.response.headers
-                if (fault := classify(error)) is not Fault.PASSING:
-                    return self._give_up(fault, problem)
-            except openai.APIConnectionError as error:
-                problem = self._quote(first_line(error.__cause__ or error))
-                if not isinstance(error, openai.APITimeoutError):
-                    self._stop_if_absent(attempt, problem)
-                elif not self._dispatcher.charge_for_lost_reply(request):
+                completion = self._complete(fields)
+            except RequestFailed as failure:
+                reply, headers = (
+                    self._reader.from_failure(failure, request, fields),
+                    failure.headers,
+                )
+                self._stop_if_hopeless(failure, attempt, reply)
+                if not failure.fault.may_pass:
+                    return reply
+                if failure.billed and not self._dispatcher.charge_for_lost_reply(request):
                     break
-            except _NoCompletion as error:
-                problem = self._quote(str(error))
-            except (json.JSONDecodeError, UnicodeDecodeError, openai.APIResponseValidationError):
-                problem = "the reply is not JSON"
-            out_of_tries = attempt >= self.settings.max_retries
-            if out_of_tries or stopping.wait(seconds_to_wait(attempt, headers)):
+            else:
+                self._has_responded = True
+                reply = self._reader.from_completion(completion, request)
+                if reply.finish_reason != ERROR or completion.ending == "filtered" or is_last:
+                    return reply
+                # The dispatcher counts the usage of the reply that is returned, and no other.
+                affordable = self._dispatcher.charge_for_discarded_reply(reply)
+                reply = Reply(None, ERROR, error=reply.error)
+                if not affordable:
+                    break
+            if is_last or stopping.wait(self._announced_wait(attempt, headers, reply)):
                 break
-        return Reply(None, ERROR, error=problem)
+        return reply
 
-    def _fields(self, request: Request) -> dict[str, Any]:
+    def _fields(self, request: Request) -> Fields:
         settings = self.settings
         fields = {
             "model": settings.model,
             "messages": request.messages,
-            "max_completion_tokens": settings.max_new_tokens,
+            self._limit_field: settings.max_new_tokens,
             "temperature": settings.temperature,
             "top_p": settings.top_p,
             "reasoning_effort": settings.reasoning_effort,
             "seed": int(self.key(request)[:7], 16),
         }
-        return {name: value for name, value in fields.items() if value is not None}
+        given = {name: value for name, value in fields.items() if value is not None}
+        return given | (settings.extra_body or {})
 
-    def _read(self, completion: Any, request: Request) -> Reply:
-        self._has_responded = True
-        choices = getattr(completion, "choices", None)
-        if not choices or choices[0].message is None:
-            raise _NoCompletion(getattr(completion, "error", "the reply is not a chat completion"))
-        ending, usage = choices[0].finish_reason, completion.usage
-        if ending in ("abort", "error"):
-            raise _NoCompletion(f"the server ended the reply with '{ending}'")
-        self._has_answered = True
-        text = _text_of(choices[0].message)
-        if ending == "length" and self.settings.thinking and "think>" not in text:
-            text = f"<think>{text}"  # the chat template opened the block, and it never closed
-        filtered = ending == "content_filter"
-        return Reply(
-            None if filtered else text,
-            ERROR if filtered else "length" if ending == "length" else "stop",
-            getattr(usage, "prompt_tokens", None) or self.count_tokens(request),
-            getattr(usage, "completion_tokens", None) or estimate(text),
-            error="the server's content filter stopped the reply" if filtered else None,
-        )
+    def _complete(self, fields: Fields) -> Completion:
+        body = as_sent(fields, self.settings)
+        return read_completion(post_chat(self._client, body, self.settings.timeout))
 
-    def _give_up(self, fault: Fault, problem: str) -> Reply:
-        """The reply for a fault of this one prompt. Any other fault stops the run."""
-        if fault is Fault.TOO_LONG:
-            return Reply(None, TOO_LONG, error=problem)
-        if fault is Fault.PROMPT_REFUSED or (fault is Fault.BAD_REQUEST and self._has_answered):
-            return Reply(None, ERROR, error=problem)
-        cause, fix = {
-            Fault.BAD_KEY: ("refused the key", f"set {self._endpoint.key_variable} to a valid one"),
-            Fault.BAD_MODEL: (f"has no {self.settings.model}", "check llm.model and llm.base_url"),
-            Fault.NO_QUOTA: ("says that the quota is used up", "add credit and rerun"),
-            Fault.BAD_REQUEST: (
-                "refused the request",
-                "check llm.model, and set to null any llm setting that the model does not take",
-            ),
-        }[fault]
-        raise UserError(f"{self._endpoint.url} {cause} ({problem}); {fix}.")
-
-    def _stop_if_absent(self, attempt: int, problem: str) -> None:
-        retries = min(self.settings.max_retries, _RETRIES_BEFORE_FIRST_CONTACT)
+    def _stop_if_hopeless(self, failure: RequestFailed, attempt: int, reply: Reply) -> None:
+        url, settings = self._endpoint.url, self.settings
+        self._has_responded |= failure.fault is not Fault.NO_CONNECTION
+        retries = min(settings.max_retries, _RETRIES_BEFORE_FIRST_CONTACT)
         if not self._has_responded and attempt >= retries:
             raise UserError(
-                f"Nothing answers at {self._endpoint.url} ({problem}); check llm.base_url and the "
-                "network, or start the server."
+                f"Nothing answers at {url} ({reply.error}); check llm.base_url and the network, "
+                "or start the server."
+            )
+        asked = retry_after(failure.headers) or 0
+        if failure.fault.may_pass and asked > settings.max_wait:
+            raise UserError(
+                f"{url} asks for a wait of {asked:.0f} seconds ({reply.error}); rerun after that, "
+                f"or raise llm.max_wait={settings.max_wait:g}."
             )
 
-    def _quote(self, text: str) -> str:
-        return self._endpoint.without_key(text)[:_LONGEST_QUOTE]
+    def _announced_wait(self, attempt: int, headers: Mapping[str, str], reply: Reply) -> float:
+        """The seconds until the next try. Requests that wait together are announced once."""
+        seconds, now = seconds_to_wait(attempt, headers), time.monotonic()
+        unannounced = now + seconds - max(now, self._announced_wait_ends)
+        if unannounced >= _LONGEST_SILENT_WAIT_SECONDS:
+            self._announced_wait_ends = now + seconds
+            log.warning(f"Waiting {seconds:.0f} seconds to ask again ({reply.error}).")
+        return seconds
 
     @cached_property
     def _client(self) -> openai.OpenAI:
@@ -169,31 +162,20 @@ class OpenAIModel(Backend):
         return counter_for(self.settings, self._endpoint.is_openai)
 
 
-def _text_of(message: Any) -> str:
-    text = message.content or message.refusal or ""
-    if isinstance(text, list):
-        text = "".join(part.get("text", "") for part in text)
-    # A server with a reasoning parser moves the block to a field of its own.
-    reasoning = getattr(message, "reasoning", None) or getattr(message, "reasoning_content", None)
-    if reasoning:
-        return f"<think>{reasoning}</think>\n{text}" if text else f"<think>{reasoning}"
-    return text
-
-
-class _NoCompletion(Exception):
-    """The server sent a success with something else in it."""
-
-
 class ServerModel(OpenAIModel):
-    """vLLM, `transformers serve` or the like.
+    """vLLM, llama.cpp, `transformers serve` or the like.
 
     These take a sampling value that a request omits from the model's own config, so all are
     sent. They spell them differently; a spelling that the server rejects by name gives way to
     the next.
     """
 
+    # Older servers ignore the newer name, and would write without a limit.
+    _limit_field = "max_tokens"
+
     def __init__(self, settings: LLMSettings, seed: int) -> None:
         super().__init__(settings, seed)
+        self._spellings = sampling_spellings(settings)
         self._spelling = 0
 
     def describe(self) -> dict[str, Any]:
@@ -214,37 +196,22 @@ class ServerModel(OpenAIModel):
                 "set llm.thinking=true or llm.thinking=false."
             )
 
-    def _complete(self, fields: dict[str, Any]) -> Any:
-        import openai
+    def _fields(self, request: Request) -> Fields:
+        fields = super()._fields(request)
+        if self.settings.thinking is not None:
+            switches = {"enable_thinking": self.settings.thinking}
+            fields["chat_template_kwargs"] = switches | (fields.get("chat_template_kwargs") or {})
+        return fields
 
-        settings, spellings = self.settings, self._spellings
-        extra = dict(settings.extra_body or {})
-        if settings.thinking is not None:
-            switches = {"enable_thinking": settings.thinking}
-            extra["chat_template_kwargs"] = switches | (extra.get("chat_template_kwargs") or {})
-        # Older servers ignore the newer name, and would write without a limit.
-        fields = fields | {"max_tokens": fields["max_completion_tokens"]}
-        del fields["max_completion_tokens"]
+    def _complete(self, fields: Fields) -> Completion:
         while True:
-            tried = self._spelling
+            tried, spellings = self._spelling, self._spellings
             try:
-                body = spellings[tried] | extra
-                return self._client.chat.completions.create(**fields, extra_body=body)
-            except (openai.BadRequestError, openai.UnprocessableEntityError) as error:
-                named = any(name in server_message(error) for name in spellings[tried])
-                if not named or tried + 1 == len(spellings):
+                return super()._complete(spellings[tried] | fields)
+            except RequestFailed as failure:
+                refused = set(named_in(failure.problem, spellings[tried]))
+                later = range(tried + 1, len(spellings))
+                untried = [index for index in later if refused.isdisjoint(spellings[index])]
+                if failure.fault is not Fault.BAD_REQUEST or not refused or not untried:
                     raise
-                self._spelling = max(self._spelling, tried + 1)
-
-    @cached_property
-    def _spellings(self) -> list[dict[str, Any]]:
-        """For vLLM and SGLang; for `transformers serve`; for a server with no such fields."""
-        top_k, temperature = self.settings.top_k, self.settings.temperature
-        config: dict[str, Any] = {"repetition_penalty": 1.0}
-        if temperature:
-            config |= {"do_sample": True, "top_k": top_k or 0}
-        return [
-            {"repetition_penalty": 1.0, "top_k": top_k or -1},
-            {"generation_config": json.dumps(config)},
-            *([{}] if top_k is None else []),
-        ]
+                self._spelling = max(self._spelling, untried[0])

@@ -74,10 +74,20 @@ class Dispatcher:
             )
 
     def charge_for_lost_reply(self, request: Request) -> bool:
-        """Count a request that timed out, and may be billed. Returns whether a retry is covered."""
+        """Count an attempt of unknown cost at its most. Returns whether a retry is covered."""
+        return self._charge(self._worst_case(request))
+
+    def charge_for_discarded_reply(self, reply: Reply) -> bool:
+        """Count an attempt that was billed but is unusable. Returns whether a retry is covered."""
+        return self._charge(self._cost(reply))
+
+    def _charge(self, cost: float) -> bool:
         with self._changed:
-            self._spent += self._worst_case(request)
+            self._spent += cost
             return self._affordable(0)
+
+    def _cost(self, reply: Reply) -> float:
+        return self._settings.cost(reply.prompt_tokens, reply.completion_tokens) or 0.0
 
     def _work(self, batch: _Batch) -> None:
         try:
@@ -112,7 +122,7 @@ class Dispatcher:
         with self._changed:
             del self._reserved[index]
             if isinstance(result, Reply):
-                cost = self._settings.cost(result.prompt_tokens, result.completion_tokens) or 0.0
+                cost = self._cost(result)
                 self._spent += cost
                 self._dearest = max(self._dearest, cost)
                 self._width = self._settings.concurrency

@@ -10,6 +10,7 @@ from pydantic import (
     NonNegativeFloat,
     NonNegativeInt,
     PositiveInt,
+    field_validator,
     model_validator,
 )
 
@@ -17,7 +18,9 @@ from graphllm.affects import Affects
 from graphllm.errors import UserError
 from graphllm.presets import Configured
 
-_OWN_FIELDS = {"model", "messages", "max_tokens", "max_completion_tokens", "n", "stream"}
+_LIMIT_FIELDS = {"max_tokens", "max_completion_tokens"}
+_FIXED_FIELDS = {"model", "messages", "n", "stream"}
+_OWN_FIELDS = _LIMIT_FIELDS | _FIXED_FIELDS
 
 
 class LLMSettings(Configured):
@@ -44,12 +47,36 @@ class LLMSettings(Configured):
     api_key_env: Annotated[str | None, Affects.NOTHING] = None
     tokenizer: Annotated[str | None, Affects.NOTHING] = None
     extra_body: Annotated[dict[str, Any] | None, Affects.SAMPLING] = None
+    omit_fields: tuple[str, ...] | None = None
+    rename_fields: dict[str, str] | None = None
     concurrency: Annotated[PositiveInt, Affects.NOTHING] = 8
     max_retries: Annotated[NonNegativeInt, Affects.NOTHING] = 6
     timeout: Annotated[float, Affects.NOTHING] = Field(600, gt=0, le=86_400)
+    max_wait: Annotated[float, Affects.NOTHING] = Field(300, ge=0, le=86_400)
     input_price: Annotated[NonNegativeFloat | None, Affects.NOTHING] = None
     output_price: Annotated[NonNegativeFloat | None, Affects.NOTHING] = None
     max_cost: Annotated[NonNegativeFloat | None, Affects.NOTHING] = None
+
+    @field_validator("omit_fields", "rename_fields")
+    @classmethod
+    def _normalize(cls, value: tuple[str, ...] | dict[str, str] | None) -> Any:
+        """Values that mean the same must name the same run."""
+        return (tuple(sorted(set(value))) if isinstance(value, tuple) else value) or None
+
+    @model_validator(mode="after")
+    def _check_field_names(self) -> Self:
+        omitted, renamed = set(self.omit_fields or ()), self.rename_fields or {}
+        if fixed := sorted(_FIXED_FIELDS & {*omitted, *renamed, *renamed.values()}):
+            raise UserError(
+                f"A request's {fixed[0]} cannot be left out or renamed; remove it from "
+                "llm.omit_fields and llm.rename_fields."
+            )
+        if self.max_cost is not None and omitted & _LIMIT_FIELDS:
+            raise UserError(
+                "llm.max_cost cannot hold if llm.omit_fields leaves out the limit on a reply; "
+                "give that field the server's name for it in llm.rename_fields."
+            )
+        return self
 
     @model_validator(mode="after")
     def _check(self) -> Self:

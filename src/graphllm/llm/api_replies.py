@@ -1,0 +1,133 @@
+"""Turning what a server sent into a `Reply`, and noticing when it ignored part of the request."""
+
+import logging
+from collections.abc import Callable
+from threading import Lock
+
+from graphllm.errors import UserError
+from graphllm.llm.api_errors import Fault, RequestFailed
+from graphllm.llm.base import ERROR, TOO_LONG, Reply, Request
+from graphllm.llm.completion import Completion, Usage
+from graphllm.llm.endpoint import Endpoint
+from graphllm.llm.request_fields import Fields, advice_for_refusal
+from graphllm.llm.settings import LLMSettings
+from graphllm.llm.token_count import estimate
+
+log = logging.getLogger(__name__)
+
+_LONGEST_QUOTE = 300
+# No server has a smaller context, so a count below this is a wrong count and not a cut prompt.
+_SMALLEST_CONTEXT = 256
+_USUAL_CONTEXTS = [2**power for power in range(10, 21)]
+_RAISE_THE_CONTEXT = "raise the server's context (for Ollama, OLLAMA_CONTEXT_LENGTH)"
+
+
+class ReplyReader:
+    """Reads the responses of one backend. Its methods raise `UserError` to stop the run."""
+
+    def __init__(
+        self, settings: LLMSettings, endpoint: Endpoint, count_tokens: Callable[[Request], int]
+    ) -> None:
+        self._settings = settings
+        self._endpoint = endpoint
+        self._count_tokens = count_tokens
+        # Once one request has succeeded, a refusal is about its prompt and not about the settings.
+        self._has_answered = False
+        self._warned_of: set[str] = set()
+        self._lock = Lock()
+
+    def from_completion(self, completion: Completion, request: Request) -> Reply:
+        text, ending, usage = completion.text, completion.ending, completion.usage or Usage()
+        cut = ending == "length"
+        written = self._settings.max_new_tokens if cut else estimate(text or "")
+        tokens = usage.prompt_tokens or self._count_tokens(request), usage.written_tokens or written
+        if ending == "aborted":
+            return Reply(None, ERROR, *tokens, error="the server broke off the reply")
+        self._check_thinking(completion)
+        self._has_answered = True
+        if ending == "filtered":
+            return Reply(
+                None, ERROR, *tokens, error="the server's content filter stopped the reply"
+            )
+        if problem := self._check_prompt_length(request, usage.prompt_tokens):
+            return Reply(None, TOO_LONG, *tokens, error=problem)
+        if text is None and not cut:
+            return Reply(None, ERROR, *tokens, error="the reply has no content")
+        text = text or ""
+        if cut and self._settings.thinking and "think>" not in text:
+            text = f"<think>{text}"  # the chat template opened the block, and it never closed
+        return Reply(text, ending, *tokens)
+
+    def from_failure(self, failure: RequestFailed, request: Request, fields: Fields) -> Reply:
+        """The reply for a fault of this one attempt or prompt. Any other fault stops the run."""
+        fault, problem = failure.fault, self._endpoint.without_key(failure.problem)[:_LONGEST_QUOTE]
+        if fault is Fault.OUT_OF_TOKENS:
+            # The model spent its whole limit on reasoning, and the error reports no usage.
+            self._has_answered = True
+            return Reply("", "length", self._count_tokens(request), self._settings.max_new_tokens)
+        if fault is Fault.TOO_LONG:
+            return Reply(None, TOO_LONG, error=problem)
+        if fault is Fault.CROWDED:
+            problem += f"; lower llm.concurrency={self._settings.concurrency}, or raise its context"
+            self._warn_once("crowded", f"The requests in flight overflow the server ({problem}).")
+        about_prompt = fault in (Fault.BAD_REQUEST, Fault.FORBIDDEN) and self._has_answered
+        if fault.may_pass or fault is Fault.PROMPT_REFUSED or about_prompt:
+            return Reply(None, ERROR, error=problem)
+        if fault is Fault.BAD_REQUEST:
+            cause = "refused the request"
+            fix = advice_for_refusal(failure.problem, fields, self._settings)
+        elif fault is Fault.BAD_MODEL:
+            cause, fix = f"has no {self._settings.model}", "check llm.model and llm.base_url"
+        elif fault is Fault.NO_QUOTA:
+            cause, fix = "says that the quota is used up", "add credit and rerun"
+        else:
+            cause, fix = "refused the key", f"set {self._endpoint.key_variable} to a valid one"
+        raise UserError(f"{self._endpoint.url} {cause} ({problem}); {fix}.")
+
+    def _check_thinking(self, completion: Completion) -> None:
+        if self._settings.thinking is not False or not completion.has_reasoned:
+            return
+        message = (
+            f"{self._endpoint.url} sent a reply with reasoning, despite llm.thinking=false; turn "
+            "it off another way (for Ollama, add llm.reasoning_effort=none), or set "
+            "llm.thinking=true."
+        )
+        if not self._has_answered:
+            raise UserError(message)
+        # The switch has worked for other prompts, so here the model itself chose to reason.
+        self._warn_once("thinking", message)
+
+    def _check_prompt_length(self, request: Request, read: int | None) -> str | None:
+        """What is wrong, if a server that `read` this many tokens has surely cut the prompt."""
+        if not read or self._endpoint.is_openai:  # OpenAI refuses a long prompt
+            return None
+        counted = self._count_tokens(request)
+        problem = f"server read only {read:,} tokens of a prompt that has about {counted:,}"
+        if _SMALLEST_CONTEXT <= read < counted and _proves_a_cut(request, read):
+            self._warn_once(
+                "cut", f"The {problem}. Such prompts count as too_long; {_RAISE_THE_CONTEXT}."
+            )
+            return f"the {problem}"
+        if 2 * read < counted:
+            self._warn_once(
+                "perhaps cut",
+                f"By its own count, the {problem}. If it cuts prompts, {_RAISE_THE_CONTEXT} and "
+                "rerun with llm.revision set to any new text.",
+            )
+        return None
+
+    def _warn_once(self, kind: str, message: str) -> None:
+        with self._lock:
+            if kind not in self._warned_of:
+                self._warned_of.add(kind)
+                log.warning(message)
+
+
+def _proves_a_cut(request: Request, read: int) -> bool:
+    """Falling short of our count proves nothing, since either side may only estimate.
+
+    A count that sits at a usual context size does, and so does one well below the number of
+    words, which no tokenizer gives.
+    """
+    words = sum(len(message["content"].split()) for message in request.messages)
+    return read < 0.8 * words or any(abs(read - size) <= 2 for size in _USUAL_CONTEXTS)
