@@ -1,11 +1,6 @@
 """Against `transformers serve` on loopback."""
 
-import socket
-import subprocess
 import sys
-import time
-import urllib.request
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -13,6 +8,7 @@ import pytest
 from graphllm.llm.checkpoint import Checkpoint
 from tests.support.builders import latest_records
 from tests.support.models import SMOLLM
+from tests.support.served import serving
 
 pytestmark = pytest.mark.real_model
 SMALL = [
@@ -24,28 +20,10 @@ SMALL = [
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
     folder = Checkpoint(SMOLLM).with_weights()
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    log = tmp_path_factory.mktemp("server") / "log"
     command = [Path(sys.executable).with_name("transformers"), "serve", folder]
-    command += ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu", "--dtype", "float32"]
-    with log.open("w") as output:
-        process = subprocess.Popen(command, stdout=output, stderr=subprocess.STDOUT)
-    try:
-        wait_until_healthy(f"http://127.0.0.1:{port}/health", process, log)
-        yield ["llm=server", f"llm.model={folder}", f"llm.base_url=http://127.0.0.1:{port}/v1"]
-    finally:
-        process.kill()
-        process.wait()
-
-
-def wait_until_healthy(url, process, log):
-    for _ in range(600):
-        with suppress(OSError), urllib.request.urlopen(url, timeout=5):
-            return
-        assert process.poll() is None, log.read_text()
-        time.sleep(0.5)
-    pytest.fail(log.read_text())
+    command += ["--device", "cpu", "--dtype", "float32"]
+    with serving(command, tmp_path_factory.mktemp("server") / "log") as url:
+        yield ["llm=server", f"llm.model={folder}", f"llm.base_url={url}"]
 
 
 def replies(folder):
