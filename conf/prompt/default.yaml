@@ -77,37 +77,96 @@ none: (none)
 between_nodes: ", "
 between_options: ", "
 
+# A layout's legend is followed by `direction` for a directed graph, and `weights` for a weighted one.
+weighted_neighbor: "{node} (weight {weight})"
+
 tuples:
   legend: «GRAPH» lists the nodes, then the edges; (u, v) is an edge between u and v.
+  direction: "The edges are directed: (u, v) leads from u to v only."
+  weights: An edge of weight w is written (u, v, weight w).
   block: "«GRAPH»\nNodes: {nodes}\nEdges: {edges}"
   edge: ({u}, {v})
+  weighted_edge: ({u}, {v}, weight {weight})
   between: " "
+  directed:
+    block: "«GRAPH»\ndirected\nNodes: {nodes}\nEdges: {edges}"
+    edge: ({u}, {v})
+    weighted_edge: ({u}, {v}, weight {weight})
+
+arrows:
+  legend: «GRAPH» lists the nodes, then has one line for each edge, with an arrow between its ends.
+  direction: "The edges are directed: u -> v leads from u to v only."
+  weights: Each edge is followed by its weight.
+  block: "«GRAPH»\nNodes: {nodes}\n{edges}"
+  edge: "{u} <-> {v}"
+  weighted_edge: "{u} <-> {v} (weight {weight})"
+  between: "\n"
+  directed:
+    block: "«GRAPH»\ndirected\nNodes: {nodes}\n{edges}"
+    edge: "{u} -> {v}"
+    weighted_edge: "{u} -> {v} (weight {weight})"
 
 adjacency:
   legend: «GRAPH» has one line for each node, with its neighbors after the colon, or (none).
+  direction: "The edges are directed: a node's line lists only the nodes that its edges lead to."
+  weights: Each neighbor is followed by the weight of the edge to it.
   block: "«GRAPH»\n{lines}"
   line: "{node}: {neighbors}"
   isolated: "{node}: (none)"
+  directed:
+    block: "«GRAPH»\ndirected\n{lines}"
+    line: "{node}: {neighbors}"
+    isolated: "{node}: (none)"
 
 incident:
   legend: «GRAPH» lists the nodes, then says what each is linked to.
+  direction: "The edges are directed: each leads from a node to one that it points to."
+  weights: Each neighbor is followed by the weight of the edge to it.
   block: "«GRAPH»\nNodes: {nodes}\n{lines}"
   line: Node {node} is linked to {neighbors}.
   isolated: Node {node} has no links.
+  directed:
+    block: "«GRAPH»\ndirected\nNodes: {nodes}\n{lines}"
+    line: Node {node} points to {neighbors}.
+    isolated: Node {node} points to no node.
+
+matrix:
+  legend: «GRAPH» is an adjacency matrix; the cell in row u and column v tells whether an edge joins u to v.
+  direction: "The edges are directed: each leads from its row's node to its column's node only."
+  weights: A cell holds the weight of its edge, or - where there is no edge.
+  block: "«GRAPH»\nRows and columns: {nodes}\n{lines}"
+  line: "{node}: {cells}"
+  between: " "
+  no_weight: "-"
+  directed:
+    block: "«GRAPH»\ndirected\nRows and columns: {nodes}\n{lines}"
+
+json:
+  legend: The graph is given in JSON; [u, v] is an edge between u and v.
+  direction: "The edges are directed: [u, v] leads from u to v only."
+  weights: An edge of weight w is written [u, v, w].
 
 # A legend introduces a graph in this format, and a request asks for one.
 formats:
   edge_list:
     legend: It is given as an edge list, (from,to).
+    direction: The edges are directed.
+    weights: An edge of weight w is written (from,to, weight w).
     request: "Write it as an edge list, like:\n(a,b)\n(a,c)"
   adjacency_list:
     legend: "It is given as an adjacency list, from: [to]."
+    direction: The edges are directed.
+    weights: Each node in a list is followed by the weight of the edge to it.
     request: "Write it as an adjacency list, like:\na: [b,c]\nb: []\nc: []"
   ascii_tree:
     legend: It is given as an ASCII tree, with the root on top.
+    direction: "The edges are directed: each leads from a parent to its child only."
+    weights: Each child is followed by the weight of the edge from its parent.
     request: "Write it as an ASCII tree, like:\na\n├── b\n└── c"
   graphml:
     legend: It is given in GraphML.
+    direction: "The edges are directed: each leads from its source to its target only."
+    weights: Each edge holds its weight.
     request: Write it in GraphML.
 
 # Right replies, for examples and for the warm-up.
@@ -129,6 +188,20 @@ colors:
     similar color have similar neighborhoods.
   block: "«COLORS»\n{items}"
   item: Color({node}):{value}
+  between: ", "
+
+degrees:
+  legend: «DEGREES» counts the edges at each node; Degree(i):k means that node i has k edges.
+  block: "«DEGREES»\n{items}"
+  item: Degree({node}):{value}
+  between: ", "
+
+communities:
+  legend: >-
+    «COMMUNITIES» divides the nodes into densely linked groups; Community(i):k puts node i in
+    group k.
+  block: "«COMMUNITIES»\n{items}"
+  item: Community({node}):{value}
   between: ", "
 
 classes:

@@ -19,7 +19,7 @@ def presets(group):
 
 
 FORMATS = ["edge_list", "adjacency_list", "ascii_tree", "graphml"]
-ENCODERS = [name for name in presets("encoder") if name not in FORMATS]
+ENCODERS = [name for name in presets("encoder") if name not in [*FORMATS, "composed"]]
 TREE_TASKS = ["node_count", "edge_count", "node_degree", "preorder", "postorder", "level_order"]
 STRUCTURAL_TASKS = sorted(
     {*presets("task")} - {*TREE_TASKS, "node_class", "reformulate", "preference"}
@@ -41,7 +41,8 @@ def workload(data, name, limit=None, **settings):
 
 def prompter(data, encoder, prompt="default", **around):
     settings = PromptSettings(prompt=load_preset("prompt", prompt), **around)
-    return Prompter(encoder_from_preset(encoder), settings, Labeler(data, settings.wl))
+    encoder = encoder_from_preset(encoder) if isinstance(encoder, str) else encoder
+    return Prompter(encoder, settings, Labeler(data, settings.wl))
 
 
 def requests(work, encoder, decoding="generate", **around):

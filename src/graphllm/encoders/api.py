@@ -8,9 +8,10 @@ from typing import Any
 import networkx as nx
 from torch_geometric.data import Data
 
-from graphllm.data.graphs import as_graph, simple_graph
+from graphllm.data.graphs import as_graph, make_graph
 from graphllm.encoders.base import Encoder
-from graphllm.encoders.formats.text import graph_block, read_graph_text
+from graphllm.encoders.formats.base import one_weight_each
+from graphllm.encoders.reading import read_layout
 from graphllm.encoders.scene import Labels, write_scene
 from graphllm.encoders.wording import Wording
 from graphllm.errors import UserError
@@ -62,28 +63,31 @@ def decode(text: str, *, directed: bool | None = None) -> Data:
     """Read a graph from text, in whichever format it has. Self-loops and repeats are dropped.
 
     The edges keep their written order. Nodes named by numbers come in numeric order, and others
-    in the order of their first mention.
+    in the order of their first mention. Weights become `edge_weight`.
 
     Args:
         text: the output of `encode`, a variant of it that a model wrote, or a whole reply, of
             which the last `<graph>` block counts.
         directed: default: as the text declares. Where it declares nothing, an edge list, an
-            adjacency list and an ASCII tree are directed, and GraphML is not.
+            adjacency list and an ASCII tree are directed, and the other layouts are not.
     """
-    written = read_graph_text(text) or read_graph_text(graph_block(text) or "")
-    if written is None:
+    if not isinstance(text, str):
+        raise UserError(f"The text is a {type(text).__name__}; give a string.")
+    graph = read_layout(text)
+    if graph is None:
         raise UserError(
-            "The text is not a graph; give an edge list, an adjacency list, an ASCII tree or "
-            "GraphML with no DOCTYPE, and nothing around it."
+            "The text is not a graph; give what `encode` writes, or an edge list, an adjacency "
+            "list, an ASCII tree or GraphML with no DOCTYPE, and nothing around it."
         )
-    graph, names = written.graph, list(written.graph.nodes)
+    names = list(graph.nodes)
     if all(name.isdecimal() for name in names):
         names.sort(key=lambda name: (len(name), name))
     index = {name: i for i, name in enumerate(names)}
     pairs = [(index[u], index[v]) for u, v in graph.edges]
     if directed is None:
         directed = graph.directed
-    return simple_graph(pairs, names, directed)
+    edges, weights = one_weight_each(pairs, graph.weights, names, directed)
+    return make_graph(edges, names, directed, weights)
 
 
 _shipped = cache(load_preset)

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Set
 from typing import TYPE_CHECKING
 
 from graphllm.encoders.wording import Wording
 
 if TYPE_CHECKING:
     from torch_geometric.data import Data
+
+    from graphllm.aspects import Aspect
+    from graphllm.encoders.formats.base import Format
 
 
 class Encoder(ABC):
@@ -27,6 +31,16 @@ class Encoder(ABC):
         return False
 
     @property
+    def shows(self) -> Set[Aspect]:
+        """What the text shows of "direction", "order" and "weights". A task may need them."""
+        return {"direction", "order"} if self.keeps_direction else set()
+
+    @property
+    def rewrite_format(self) -> Format | None:
+        """The format of the text, if a model's rewrite of the graph can be compared with it."""
+        return None
+
+    @property
     def keeps_direction(self) -> bool:
         """Whether the text shows the direction of the edges, and their order at each node."""
         return False
@@ -35,10 +49,31 @@ class Encoder(ABC):
         """What the text calls each node of the whole graph."""
         return graph.node_names
 
+    def mention(self, name: str) -> str:
+        """How the blocks that follow the graph, such as the target's, write a node's name."""
+        return name
+
     def legend(self, wording: Wording) -> str:
         """How to read the text. It is the same for every graph, and comes before it."""
         return ""
 
+    def explain(self, aspect: Aspect, wording: Wording) -> str:
+        """What the legend adds for a graph that has "direction" or "weights"."""
+        return ""
+
+    def legend_for(self, graph: Data, wording: Wording) -> str:
+        """The legend, then the explanation of the direction and weights that the text shows."""
+        has: dict[Aspect, bool] = {
+            "direction": graph.directed,
+            "weights": graph.edge_weight is not None,
+        }
+        shown = [aspect for aspect in has if has[aspect] and aspect in self.shows]
+        parts = [self.legend(wording), *(self.explain(aspect, wording) for aspect in shown)]
+        return "\n".join(filter(None, parts))
+
     @abstractmethod
     def write(self, graph: Data, wording: Wording) -> str:
-        """The graph as text, with its nodes called by `graph.node_names`."""
+        """The graph as text, with its nodes called by `graph.node_names`.
+
+        The graph has `edge_weight` only where the weights are to be written.
+        """

@@ -1,18 +1,19 @@
 """The ReGraph paper's encoders: the graph alone, with its direction and order of children."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from torch_geometric.data import Data
 
 from graphllm.data.graphs import Edge, arcs_of, distinct_edges
-from graphllm.encoders.base import Encoder
+from graphllm.encoders.composed import ComposedEncoder
 from graphllm.encoders.formats.base import Format, NamedGraph
 from graphllm.encoders.formats.text import write_graph
+from graphllm.encoders.parts.listing import Listing
+from graphllm.encoders.preset import PresetEncoder
 from graphllm.encoders.wording import Wording
-from graphllm.presets import Configured
 
 
-class FormatEncoder(Encoder, Configured):
+class FormatEncoder(PresetEncoder):
     """Writes a graph in a format that `decode` reads back."""
 
     format: Format
@@ -21,11 +22,22 @@ class FormatEncoder(Encoder, Configured):
     def keeps_direction(self) -> bool:
         return True
 
-    def legend(self, wording: Wording) -> str:
-        return wording(f"formats.{self.format}.legend")
+    @property
+    def rewrite_format(self) -> Format:
+        return self.format
+
+    @property
+    def composed(self) -> ComposedEncoder:
+        return _compose(self.format)
 
     def write(self, graph: Data, wording: Wording) -> str:
-        return graph_text(graph, self.format)
+        listing = Listing.of(graph)
+        return self.composed.write_listing(listing, graph, range(len(listing.names)), wording)
+
+
+@cache
+def _compose(format: Format) -> ComposedEncoder:
+    return ComposedEncoder(layout=format)
 
 
 def named_graph(graph: Data) -> NamedGraph:
@@ -33,6 +45,7 @@ def named_graph(graph: Data) -> NamedGraph:
 
 
 def graph_text(graph: Data, format: Format) -> str:
+    """The graph without its weights, as a model's rewrite is compared with it."""
     return _text(tuple(graph.node_names), tuple(arcs_of(graph)), graph.directed, format)
 
 

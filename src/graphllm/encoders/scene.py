@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from torch import Tensor
 from torch_geometric.data import Data
 
-from graphllm.data.graphs import make_graph, neighbor_lists, written_edges
+from graphllm.data.graphs import neighbor_lists, subgraph
 from graphllm.encoders.base import Encoder
-from graphllm.encoders.structure import node_block
-from graphllm.encoders.wording import Wording
+from graphllm.encoders.wording import Wording, node_block
 from graphllm.errors import UserError
 
 _TARGET_KEYS = {1: "target.node", 2: "target.pair", 3: "target.triple"}
@@ -35,28 +34,32 @@ def write_scene(
     classes: Sequence[str | None] | None = None,
     texts: Sequence[str | None] | None = None,
 ) -> str:
-    """The encoder's text, then the nodes' own texts and visible classes, then the target."""
+    """The encoder's text, then the nodes' own texts and visible classes, then the target.
+
+    The graph that the encoder gets also has `own_names`, those from before the encoder's naming.
+    Under `hops` its `cut_from` is the whole graph and the indices that its nodes have there.
+    """
     names = encoder.name_nodes(graph, wording)
-    if hops is None:
-        kept: Sequence[int] = range(len(names))
-        shown = copy(graph)
-    else:
-        kept = within(graph, query, hops)
-        shown = _induced(graph, kept)
-    shown.node_names = [names[node] for node in kept]
+    shown = whole = copy(graph)
+    whole.own_names, whole.node_names = graph.node_names, list(names)
     if labels is not None:
-        shown.wl_label = labels.values if hops is None else labels.values[kept]
-        shown.wl_span = labels.span
+        whole.wl_label, whole.wl_span = labels.values, labels.span
+    kept: Sequence[int] = range(len(names))
+    if hops is not None:
+        kept = within(graph, query, hops)
+        shown = subgraph(whole, kept)
+        shown.cut_from = whole, kept
 
     blocks = [encoder.write(shown, wording)]
     for part, values in [("texts", texts), ("classes", classes)]:
         if values is not None:
-            known = [values[node] for node in kept]
-            blocks.append(node_block(part, shown.node_names, known, wording))
+            mentions = [encoder.mention(names[node]) for node in kept]
+            blocks.append(node_block(part, mentions, [values[node] for node in kept], wording))
     if query:
         if len(query) not in _TARGET_KEYS:
             raise UserError(f"The query has {len(query)} nodes; give one, two or three.")
-        blocks.append(wording(_TARGET_KEYS[len(query)], nodes=",".join(names[v] for v in query)))
+        nodes = ",".join(encoder.mention(names[node]) for node in query)
+        blocks.append(wording(_TARGET_KEYS[len(query)], nodes=nodes))
     return "\n".join(blocks)
 
 
@@ -73,13 +76,3 @@ def within(graph: Data, query: Sequence[int], hops: int) -> list[int]:
         frontier = {v for u in frontier for v in neighbors[u]} - reached
         reached = reached | frontier
     return sorted(reached)
-
-
-def _induced(graph: Data, kept: Sequence[int]) -> Data:
-    position = {node: i for i, node in enumerate(kept)}
-    edges = (
-        (position[u], position[v])
-        for u, v in written_edges(graph)
-        if u in position and v in position
-    )
-    return make_graph(edges, [graph.node_names[node] for node in kept], graph.directed)

@@ -1,6 +1,6 @@
 """The words of a prompt, as conf/prompt/ gives them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from graphllm.errors import UserError
@@ -37,3 +37,14 @@ class Wording:
             return self._entries[key]
         except KeyError:
             raise UserError(f"The wording has no prompt.{key}; add it in conf/prompt/.") from None
+
+
+def node_block(part: str, names: Sequence[str], values: Sequence[Any], wording: Wording) -> str:
+    """One value for each node that has one, in the format that the wording gives for `part`."""
+    item = f"{part}.item"
+    items = [
+        wording(item, node=name, value=value)
+        for name, value in zip(names, values, strict=True)
+        if value is not None
+    ]
+    return wording(f"{part}.block", items=wording(f"{part}.between").join(items) or wording("none"))

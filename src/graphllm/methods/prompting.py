@@ -1,12 +1,10 @@
 """The arm that asks a model: context, examples, graph and query in one prompt."""
 
 from collections.abc import Iterator, Sequence
-from typing import cast
 
 from graphllm.data.graphs import indices_of
 from graphllm.data.source import Sample, Source
 from graphllm.encoders.base import Encoder
-from graphllm.encoders.plain import FormatEncoder
 from graphllm.encoders.scene import write_scene
 from graphllm.encoders.wording import Wording
 from graphllm.errors import UserError
@@ -55,8 +53,7 @@ class Prompter(Asker):
         self._settings = settings
         self._wording = Wording(settings.prompt)
         self._labeler = labeler
-        whole = isinstance(encoder, FormatEncoder) and settings.hops is None
-        self.format = cast(FormatEncoder, encoder).format if whole else None
+        self.format = encoder.rewrite_format if settings.hops is None else None
         self.answers = Answers(encoder, self._wording, self.format)
 
     def describe_given(self, workload: Workload, task: str) -> Given:
@@ -76,14 +73,15 @@ class Prompter(Asker):
         """One request for each of `instances`, in their order."""
         instances, opening = self.instances(workload, task), self._opening()
         examples = self._examples(workload, task)
-        contexts: dict[tuple[str, ...], str] = {}
+        contexts: dict[tuple[object, ...], str] = {}
         for instance, scene in zip(
             instances, self._scenes(workload.source, instances), strict=True
         ):
-            classes = tuple(instance.options or ())
-            if classes not in contexts:
-                contexts[classes] = self._context(workload.tasks[task], instance, decoding)
-            text = "\n\n".join([contexts[classes], *examples, scene])
+            graph = instance.graph
+            kind = (graph.directed, "edge_weight" in graph, *(instance.options or ()))
+            if kind not in contexts:
+                contexts[kind] = self._context(workload.tasks[task], instance, decoding)
+            text = "\n\n".join([contexts[kind], *examples, scene])
             messages = [*opening, {"role": "user", "content": text}]
             if decoding == "score":
                 messages.append({"role": "assistant", "content": self.answers.lead(instance)})
@@ -97,7 +95,8 @@ class Prompter(Asker):
         labels = self._labeler.of_sample(sample) if self._encoder.uses_wl else None
         nodes, hops = indices_of(graph, query), self._settings.hops
         scene = write_scene(self._encoder, wording, graph, nodes, hops=hops, labels=labels)
-        text = "\n\n".join(filter(None, [self._encoder.legend(wording), scene, question]))
+        legend = self._encoder.legend_for(graph, wording)
+        text = "\n\n".join(filter(None, [legend, scene, question]))
         return Request([*self._opening(), {"role": "user", "content": text}])
 
     def _opening(self) -> list[Message]:
@@ -137,7 +136,7 @@ class Prompter(Asker):
         options = wording("between_options").join(instance.options or ())
         parts = [
             wording(f"tasks.{instance.task}", options=options),
-            self._encoder.legend(wording),
+            self._encoder.legend_for(instance.graph, wording),
             wording("texts.legend") if self._settings.show_text else "",
             wording("classes.legend") if instance.visible_classes is not None else "",
             wording("hops", hops=hops) if hops is not None else "",

@@ -25,9 +25,10 @@ _NODE_WORD = re.compile(r"(?<![^\s,])node +(?=\w)", re.IGNORECASE)
 
 
 def write(graph: NamedGraph) -> str:
+    notes = graph.weight_notes()
     return "\n".join(
-        f"{quote(node)}: [{','.join(map(quote, others))}]"
-        for node, others in graph.neighbors().items()
+        f"{quote(u)}: [{','.join([quote(v) + notes.get((u, v), '') for v in others])}]"
+        for u, others in graph.neighbors().items()
     )
 
 

@@ -25,7 +25,7 @@ def write(graph: NamedGraph) -> str:
     """Several trees follow one another. An undirected one hangs from its first node."""
     # A word alone would be read as prose.
     name = quote if graph.edges else lambda node: node if node.isdecimal() else in_quotes(node)
-    below = graph.neighbors()
+    below, notes = graph.neighbors(), graph.weight_notes()
     targets = {v for _, v in graph.edges} if graph.directed else set()
     lines: list[str] = []
     drawn: set[str] = set()
@@ -36,7 +36,8 @@ def write(graph: NamedGraph) -> str:
             if node in drawn:
                 raise _not_a_tree(node)
             drawn.add(node)
-            lines.append(branch + name(node))
+            note = "" if parent is None else notes.get((parent, node), "")
+            lines.append(branch + name(node) + note)
             children = [child for child in below[node] if graph.directed or child != parent]
             stack += [(child, node, f"{indent}└── ", f"{indent}    ") for child in children[-1:]]
             stack += [(child, node, f"{indent}├── ", f"{indent}│   ") for child in children[-2::-1]]

@@ -3,18 +3,23 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
+from graphllm.errors import UserError
+
 Format = Literal["edge_list", "adjacency_list", "ascii_tree", "graphml"]
 NamedEdge = tuple[str, str]
+Weight = int | float
 
 # Every quantifier in these formats' patterns is possessive or bounded, so reading is linear in
 # the length of the text, whatever a model wrote.
 _BARE_NAME = r"[^\W_]\w*+(?:\.\w++)*+"
-NAME = rf"""(?:{_BARE_NAME}|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+QUOTED = r'"(?:[^"\\\n]|\\.)*+"'
+NUMBER = r"-?[0-9]++(?:\.[0-9]++)?(?:[eE][-+]?[0-9]++)?"
+NAME = rf"""(?:{_BARE_NAME}|{QUOTED}|'[^'\n]*+')"""
 ARROW = r"(?:-{1,2}>|=>|[→⟶])"
 BLANKS = r"[ \t]*+"
 BULLET = r"(?:(?:[-*•]|\d++[.)]) ++)?"
@@ -37,6 +42,14 @@ class NamedGraph:
     nodes: tuple[str, ...]
     edges: tuple[NamedEdge, ...]
     directed: bool = True
+    weights: tuple[Weight, ...] | None = None
+
+    def weight_notes(self, template: str = " (weight {})") -> dict[NamedEdge, str]:
+        """The text of each edge's weight, both ways round if undirected. Empty without weights."""
+        if self.weights is None:
+            return {}
+        notes = dict(zip(self.edges, map(template.format, self.weights), strict=True))
+        return notes if self.directed else notes | {(v, u): note for (u, v), note in notes.items()}
 
     def children(self) -> dict[str, list[str]]:
         """The targets of each node's edges, in written order."""
@@ -60,6 +73,24 @@ def graph_of(edges: Iterable[NamedEdge], listed: Iterable[str] = ()) -> NamedGra
     edges = tuple(edges)
     nodes = dict.fromkeys(listed) | {node: None for edge in edges for node in edge}
     return NamedGraph(tuple(nodes), edges)
+
+
+def one_weight_each(
+    edges: Sequence[tuple[int, int]],
+    weights: Sequence[Weight] | None,
+    names: Sequence[str],
+    directed: bool,
+) -> tuple[list[tuple[int, int]], list[Weight] | None]:
+    """The first of each edge's copies with its weight, and no self-loop. Copies must agree."""
+    kept: dict[tuple[int, int], Weight] = {}
+    for (u, v), weight in zip(edges, weights or [1] * len(edges), strict=True):
+        first = (v, u) if not directed and (v, u) in kept else (u, v)
+        if u != v and kept.setdefault(first, weight) != weight:
+            raise UserError(
+                f"The edge between {names[u]} and {names[v]} has the weights {kept[first]} and "
+                f"{weight}; give it one, or keep the graph's direction, as encoder=composed does."
+            )
+    return list(kept), None if weights is None else list(kept.values())
 
 
 def quote(name: str) -> str:

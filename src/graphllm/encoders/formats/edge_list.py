@@ -33,7 +33,8 @@ def write(graph: NamedGraph) -> str:
             f"edge_list cannot hold node {quote(isolated[0])}, which has no edge; use "
             "adjacency_list or graphml."
         )
-    return "\n".join(f"({quote(u)},{quote(v)})" for u, v in graph.edges)
+    notes = graph.weight_notes(", weight {}")
+    return "\n".join(f"({quote(u)},{quote(v)}{notes.get((u, v), '')})" for u, v in graph.edges)
 
 
 def read(text: str) -> NamedGraph | None:

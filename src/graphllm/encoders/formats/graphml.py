@@ -8,22 +8,27 @@ import re
 from dataclasses import replace
 from xml.sax.saxutils import quoteattr, unescape
 
-from graphllm.encoders.formats.base import NamedGraph, graph_of
+from graphllm.encoders.formats.base import NUMBER, NamedGraph, graph_of
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _TAG = re.compile(r"<(graph|node|edge)(\s[^<>]*+)>")
 _ATTRIBUTE = re.compile(r"""(?<=\s)(\w++) ?= ?(?:"([^"]*+)"|'([^']*+)'|([^\s/]++))""")
+_KEY = re.compile(r"<key(\s[^<>]*+)>")
+_DATA = re.compile(rf"<data(\s[^<>]*+)>\s*+({NUMBER})\s*+<")
+_WEIGHT_KEY = '<key id="weight" for="edge" attr.name="weight" attr.type="double"/>'
 _ESCAPES = {"&quot;": '"', "&apos;": "'", "&#9;": "\t", "&#10;": "\n", "&#13;": "\r"}
 
 
 def write(graph: NamedGraph) -> str:
-    edges = ((quoteattr(u), quoteattr(v)) for u, v in graph.edges)
+    ends = graph.weight_notes('><data key="weight">{}</data></edge>')
+    edges = ((quoteattr(u), quoteattr(v), ends.get((u, v), "/>")) for u, v in graph.edges)
     return "\n".join(
         [
             '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">',
+            *([] if graph.weights is None else [_WEIGHT_KEY]),
             f'<graph id="G" edgedefault="{"directed" if graph.directed else "undirected"}">',
             *(f"<node id={quoteattr(node)}/>" for node in graph.nodes),
-            *(f"<edge source={u} target={v}/>" for u, v in edges),
+            *(f"<edge source={u} target={v}{end}" for u, v, end in edges),
             "</graph>",
             "</graphml>",
         ]
@@ -34,10 +39,9 @@ def read(text: str) -> NamedGraph | None:
     if not text.lstrip().startswith("<") or "<!DOCTYPE" in text or "<!ENTITY" in text:
         return None
     nodes, edges, directed = [], [], False
-    for tag, rest in _TAG.findall(_COMMENT.sub("", text)):
-        values = {
-            key: unescape("".join(forms), _ESCAPES) for key, *forms in _ATTRIBUTE.findall(rest)
-        }
+    text = _COMMENT.sub("", text)
+    for tag, rest in _TAG.findall(text):
+        values = _attributes(rest)
         if tag == "graph":
             directed = values.get("edgedefault") == "directed"
         elif tag == "node" and "id" in values:
@@ -46,4 +50,25 @@ def read(text: str) -> NamedGraph | None:
             edges.append((values["source"], values["target"]))
         else:
             return None
-    return replace(graph_of(edges, nodes), directed=directed) if nodes or edges else None
+    if not nodes and not edges:
+        return None
+    weights = _weights(text)
+    is_weighted = weights and len(weights) == len(edges)
+    graph = graph_of(edges, nodes)
+    return replace(graph, directed=directed, weights=weights if is_weighted else None)
+
+
+def _attributes(tag: str) -> dict[str, str]:
+    return {key: unescape("".join(forms), _ESCAPES) for key, *forms in _ATTRIBUTE.findall(tag)}
+
+
+def _weights(text: str) -> tuple[float, ...]:
+    """The values of the edges' attribute "weight", in written order."""
+    declared = [(key, _attributes(key)) for key in _KEY.findall(text)]
+    ids = {
+        values.get("id")
+        for key, values in declared
+        if 'attr.name="weight"' in key and values.get("for") == "edge"
+    }
+    data = _DATA.findall(text) if ids else []
+    return tuple(float(number) for tag, number in data if _attributes(tag).get("key") in ids)

@@ -1,0 +1,168 @@
+"""The encoder that is put together from a layout, an order, a naming and annotations."""
+
+from collections.abc import Sequence, Set
+from typing import Any, Literal
+
+from pydantic import ValidationInfo, field_serializer, field_validator
+from torch_geometric.data import Data
+
+from graphllm.aspects import Aspect
+from graphllm.encoders.base import Encoder
+from graphllm.encoders.formats.base import Format, quote
+from graphllm.encoders.parts.annotations import (
+    ANNOTATIONS,
+    Annotation,
+    Placebo,
+    default_palette,
+    refuse_repeats,
+)
+from graphllm.encoders.parts.base import as_part, as_setting
+from graphllm.encoders.parts.layouts import LAYOUTS, FormatLayout, Layout
+from graphllm.encoders.parts.listing import Listing
+from graphllm.encoders.parts.namings import NAMINGS, Naming, OwnNames
+from graphllm.encoders.parts.orders import ORDERS, Order, put_in_order
+from graphllm.encoders.wording import Wording
+from graphllm.errors import UserError, suggest
+from graphllm.hashing import seeded
+from graphllm.presets import Configured, checking
+from graphllm.wl.colors import Palette, as_palette
+
+
+class ComposedEncoder(Encoder, Configured):
+    """Each part is a name from docs/encoders.md, an object, or a mapping with a `_target_`.
+
+    Attributes:
+        layout: the syntax of the nodes and edges.
+        order: the sequence in which they are written. "given" is the graph's own.
+        nodes: what the nodes are called.
+        palette: the colours of "wl_colors" and "placebo". Default: the paper's.
+        annotations: the blocks of values that follow the graph.
+        seed: draws the random order, and breaks the ties of the other orders.
+    """
+
+    layout: Layout = LAYOUTS["adjacency"]
+    order: Order | Literal["given"] = "given"
+    nodes: Naming = NAMINGS["own"]
+    palette: Palette | None = None
+    annotations: tuple[Annotation, ...] = ()
+    seed: int = 0
+
+    def __init__(self, **settings: Any) -> None:
+        with checking():
+            super().__init__(**settings)
+
+    @property
+    def uses_wl(self) -> bool:
+        orders_by_wl = self.order != "given" and self.order.uses_wl
+        return orders_by_wl or any(annotation.uses_wl for annotation in self.annotations)
+
+    @property
+    def shows(self) -> Set[Aspect]:
+        shown = frozenset(self.layout.shows)
+        return shown if self.order == "given" else shown - {"order"}
+
+    @property
+    def keeps_direction(self) -> bool:
+        return self.shows >= {"direction", "order"}
+
+    @property
+    def rewrite_format(self) -> Format | None:
+        is_plain = self.order == "given" and type(self.nodes) is OwnNames
+        return self.layout.format if is_plain and type(self.layout) is FormatLayout else None
+
+    def name_nodes(self, graph: Data, wording: Wording) -> list[str]:
+        names = [str(name) for name in self.nodes.names(graph, wording)]
+        if not len(names) == len(set(names)) == graph.num_nodes:
+            raise UserError(f"nodes={self.nodes!r} must give each node a name of its own.")
+        return names
+
+    def mention(self, name: str) -> str:
+        return quote(name)
+
+    def legend(self, wording: Wording) -> str:
+        legends = (annotation.legend(wording) for annotation in self.annotations)
+        return "\n".join([self.layout.legend(wording), *legends])
+
+    def explain(self, aspect: Aspect, wording: Wording) -> str:
+        return self.layout.explain(aspect, wording)
+
+    def write(self, graph: Data, wording: Wording) -> str:
+        listing = Listing.of(graph, [self.mention(name) for name in graph.node_names])
+        whole, kept = graph.cut_from if "cut_from" in graph else (graph, range(graph.num_nodes))
+        return self.write_listing(listing, whole, kept, wording)
+
+    def write_listing(
+        self, listing: Listing, whole: Data, kept: Sequence[int], wording: Wording
+    ) -> str:
+        """Write `listing`, whose node i is node `kept[i]` of `whole`."""
+        if listing.weights is not None and "weights" not in self.layout.shows:
+            raise UserError(
+                f"The layout {type(self.layout).__name__} does not show weights; use one that "
+                "does, such as layout=adjacency."
+            )
+        if "direction" not in self.layout.shows:
+            listing = listing.undirected()
+        if self.order != "given":
+            listing, kept = put_in_order(self.order, self.seed, listing, whole, kept)
+        blocks = [self.layout.write(listing, wording)]
+        for annotation in self.annotations:
+            every = annotation.values(whole)
+            if len(every) != whole.num_nodes:
+                raise UserError(f"{type(annotation).__name__}.values must give one for each node.")
+            values = [every[node] for node in kept]
+            if isinstance(annotation, Placebo):
+                seeded("placebo", blocks[0]).shuffle(values)
+            blocks.append(annotation.write(listing.names, values, wording))
+        return "\n".join(blocks)
+
+    @field_validator("layout", mode="plain")
+    @classmethod
+    def _find_layout(cls, value: object) -> Layout:
+        return as_part("layout", value, Layout, LAYOUTS)
+
+    @field_validator("order", mode="plain")
+    @classmethod
+    def _find_order(cls, value: object) -> Order | str:
+        if isinstance(value, str) and value not in ORDERS:
+            if value != "given":
+                raise UserError(f"order cannot be '{value}'; {suggest(value, ['given', *ORDERS])}")
+            return value
+        return as_part("order", value, Order, ORDERS)
+
+    @field_validator("nodes", mode="plain")
+    @classmethod
+    def _find_naming(cls, value: object) -> Naming:
+        return as_part("nodes", value, Naming, NAMINGS)
+
+    @field_validator("palette", mode="before")
+    @classmethod
+    def _load_palette(cls, value: Any) -> Palette | None:
+        return None if value is None else as_palette(value)
+
+    @field_validator("annotations", mode="plain")
+    @classmethod
+    def _find_annotations(cls, value: Any, info: ValidationInfo) -> tuple[Annotation, ...]:
+        is_list = isinstance(value, Sequence) and not isinstance(value, str)
+        listed = value if is_list else [] if value is None else [value]
+        palette = info.data.get("palette") or default_palette()
+        found = [as_part("annotations", item, Annotation, ANNOTATIONS) for item in listed]
+        annotations = tuple(annotation.with_palette(palette) for annotation in found)
+        refuse_repeats(annotations)
+        return annotations
+
+    @field_serializer("layout", "order", "nodes")
+    def _part_setting(self, part: Any) -> str | dict[str, Any]:
+        return part if isinstance(part, str) else as_setting(part, LAYOUTS | ORDERS | NAMINGS)
+
+    @field_serializer("annotations")
+    def _annotation_settings(self, annotations: Sequence[Annotation]) -> list[Any]:
+        palette = self.palette or default_palette()
+        shipped = {name: item.with_palette(palette) for name, item in ANNOTATIONS.items()}
+        return [as_setting(annotation, shipped) for annotation in annotations]
+
+    def __repr_args__(self) -> Any:
+        """The settings, with shipped parts by name and without the defaults that say nothing."""
+        settings = self.model_dump()
+        if self.palette in (None, default_palette()):
+            del settings["palette"]
+        return [(key, value) for key, value in settings.items() if (key, value) != ("seed", 0)]

@@ -1,0 +1,1 @@
+"""The parts of a `ComposedEncoder`: layouts, orders, namings and annotations."""
