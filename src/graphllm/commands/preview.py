@@ -42,7 +42,7 @@ def run(job: Job) -> None:
             continue
         arms = {}
         for plan in (plan for plan in plans if plan.task == task):
-            _, pending = plan.sort_out(job.known_reply, plan.queries)
+            _, pending = plan.split_known_and_pending(job.known_reply, plan.queries)
             charges |= {digest(job.backend.cache_scope, q.key): _charge(job, q) for q in pending}
             arms[plan.arm] = _counts(plan, pending)
         summary[task] = {"answers": _answer_counts(instances), "arms": arms}

@@ -97,7 +97,9 @@ class Plan:
             for request in (replace(first, repeat=repeat) for repeat in range(count)):
                 self.queries.append(Query(instance, request, backend.key(request), length))
 
-    def sort_out(self, lookup: Lookup, queries: list[Query]) -> tuple[list[Record], list[Query]]:
+    def split_known_and_pending(
+        self, lookup: Lookup, queries: list[Query]
+    ) -> tuple[list[Record], list[Query]]:
         """The records that are known without asking, and the queries that are left.
 
         An unparsed record is among the first even while its second request is among the others.

@@ -1,0 +1,1 @@
+"""The loop from a job's plan to its results."""

@@ -1,0 +1,58 @@
+"""How far each arm of a run has come."""
+
+import logging
+from dataclasses import dataclass, field
+
+from graphllm.config.arms import NO_ARM_APPLIES
+from graphllm.errors import UserError
+from graphllm.job import Job
+from graphllm.methods.base import Asker, Baseline
+from graphllm.runs.plan import Plan, Query, baseline_records
+from graphllm.runs.records import Record
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class ArmProgress:
+    """The records that an arm has so far, and what it has yet to ask."""
+
+    method: Asker | Baseline
+    records: list[Record] = field(default_factory=list)
+    pending: list[tuple[Plan, list[Query]]] = field(default_factory=list)
+
+    @property
+    def asks_model(self) -> bool:
+        return bool(self.pending) or any(record.decoding for record in self.records)
+
+    @property
+    def num_pending(self) -> int:
+        return sum(len(queries) for _, queries in self.pending)
+
+
+def plan_arms(job: Job) -> dict[str, ArmProgress]:
+    """The job's own arms. Every mistake that shows without asking the model is found here."""
+    methods = {name: job.checked_method(name, arm) for name, arm in job.arms.items()}
+    # Prompts are planned first, so that a mistake in one costs no baseline's training.
+    in_order = sorted(methods, key=lambda name: isinstance(methods[name], Baseline))
+    planned = {name: plan_arm(job, name, methods[name]) for name in in_order}
+    if not any(arm.records or arm.pending for arm in planned.values()):
+        raise UserError(NO_ARM_APPLIES)
+    return {name: planned[name] for name in methods}
+
+
+def plan_arm(job: Job, name: str, method: Asker | Baseline) -> ArmProgress:
+    """A baseline answers at once. An arm that asks the model gets the replies that are stored."""
+    arm = ArmProgress(method)
+    if others := [key for key, task in job.workload.tasks.items() if not method.applies_to(task)]:
+        log.info(f"{name} does not apply to {', '.join(others)}.")
+    if isinstance(method, Baseline):
+        for task in job.tasks_for(method):
+            arm.records += baseline_records(name, method, task, job.workload)
+        return arm
+    for plan in job.plans(name, method):
+        known, pending = plan.split_known_and_pending(job.known_reply, plan.queries)
+        arm.records += known
+        if pending:
+            arm.pending.append((plan, pending))
+    return arm

@@ -1,0 +1,77 @@
+"""Continuing in a folder that may hold earlier arms and outdated records."""
+
+import logging
+from collections.abc import Iterator
+
+from graphllm.config.arms import PYTHON_OBJECT, ArmDefinition
+from graphllm.errors import UserError
+from graphllm.evaluation.progress import ArmProgress, plan_arm
+from graphllm.job import Job
+from graphllm.nested import flatten
+from graphllm.runs.records import Key
+
+log = logging.getLogger(__name__)
+
+
+def bring_folder_up_to_date(job: Job, named: dict[str, ArmProgress]) -> dict[str, ArmProgress]:
+    """Write all that is known without asking. Returns the arms to report, earlier ones first."""
+    folder, definitions = job.folder, job.earlier_arms()
+    _warn_of_a_new_address(job)
+    _warn_of_replaced_arms(job, definitions)
+    earlier = dict(_plan_earlier_arms(job, definitions))
+    every = [*earlier.values(), *named.values()]
+
+    folder.discard_metrics()
+    wanted: dict[Key, str] = {}
+    for plan, queries in (pending for arm in every for pending in arm.pending):
+        wanted |= plan.requests_by_record(queries)
+    folder.records.retire(wanted)
+    with_model = any(arm.asks_model for arm in every)
+    folder.write_config(job.description(definitions | job.arms, with_model))
+    job.write_instances()
+    for record in (record for arm in every for record in arm.records):
+        folder.records.add(record)
+
+    for name, arm in earlier.items():
+        if arm.pending:
+            log.warning(
+                f"The folder's arm {name} is left out, as {arm.num_pending} of its replies are "
+                "outdated or missing; name it in the command to redo them."
+            )
+    return {name: arm for name, arm in earlier.items() if not arm.pending} | named
+
+
+def _warn_of_a_new_address(job: Job) -> None:
+    # A server that restarts elsewhere must resume, yet another could use the same model name.
+    stored = job.folder.stored_config()
+    before, now = stored.get("llm", {}).get("base_url"), job.settings.llm.base_url
+    if stored.get("model") and before != now:
+        log.warning(
+            f"This folder's replies came from {before}, and are kept. If {now} serves other "
+            "weights under the same name, rerun with llm.revision set to any new text."
+        )
+
+
+def _warn_of_replaced_arms(job: Job, earlier: dict[str, ArmDefinition]) -> None:
+    for name in earlier.keys() & job.arms.keys():
+        before, now = flatten(earlier[name].settings), flatten(job.arms[name].settings)
+        if changed := [key for key in before if key in now and before[key] != now[key]]:
+            log.warning(
+                f"The folder's arm {name} had another {changed[0]}, and is replaced; to compare "
+                "the two, add one as +arms.NAME."
+            )
+
+
+def _plan_earlier_arms(
+    job: Job, earlier: dict[str, ArmDefinition]
+) -> Iterator[tuple[str, ArmProgress]]:
+    """The folder's other arms, as they stand under this run's prompts and weights."""
+    for name, definition in earlier.items():
+        if name in job.arms or not job.folder.records.has_arm(name):
+            continue
+        try:
+            yield name, plan_arm(job, name, job.checked_method(name, definition))
+        except UserError as error:
+            # Trying one object after another in a notebook is no cause for a warning.
+            level = logging.INFO if definition.settings.get(PYTHON_OBJECT) else logging.WARNING
+            log.log(level, f"The folder's arm {name} is left out: {error}")

@@ -1,0 +1,68 @@
+"""One evaluation, from its job to its results. The command line and the library both run this."""
+
+from collections.abc import Callable
+
+from graphllm.analysis.results import Results
+from graphllm.analysis.sections import check_reference
+from graphllm.errors import UserError
+from graphllm.evaluation.asking import ask_pending
+from graphllm.evaluation.progress import ArmProgress, plan_arms
+from graphllm.evaluation.resuming import bring_folder_up_to_date
+from graphllm.job import Job
+from graphllm.runs.in_memory import run_in_memory, tracking_rows
+from graphllm.runs.records import Record
+from graphllm.runs.spending import Spending
+
+
+def run_evaluation(job: Job, publish: Callable[[Results], None]) -> Results:
+    """Put every arm to the instances.
+
+    `publish` gets the results while the folder is still locked. If the run is stopped, it gets what
+    there is so far, marked as unfinished.
+    """
+    job.join_sweep()
+    check_reference(job.settings.report.against, [*job.earlier_arms() | job.arms])
+    arms = plan_arms(job)
+    if any(arm.pending for arm in arms.values()):
+        job.backend.prepare()
+
+    with job.folder.locked():
+        arms = bring_folder_up_to_date(job, arms)
+        with job.tracking() as tracker:
+            expected = sum(len(arm.records) + arm.num_pending for arm in arms.values())
+            spending = Spending(job.settings.llm)
+            try:
+                ask_pending(job, arms, spending)
+            finally:
+                records = [record for arm in arms.values() for record in arm.records]
+                if len(records) == expected or any(record.decoding for record in records):
+                    results = _results(job, arms, records, expected - len(records), spending)
+                    metrics = results.metrics
+                    job.folder.write_summary("metrics", metrics)
+                    publish(results)
+                    by_task = {name: task["arms"] for name, task in metrics["tasks"].items()}
+                    tracker.log(by_task, tracking_rows(results.runs[0]))
+            _refuse_only_errors(records)
+    return results
+
+
+def _results(
+    job: Job, arms: dict[str, ArmProgress], records: list[Record], missing: int, spending: Spending
+) -> Results:
+    run = run_in_memory(
+        job.folder.path,
+        job.folder.stored_config(),
+        job.workload,
+        {name: arm.method for name, arm in arms.items()},
+        records,
+        missing=missing,
+        spent=spending.to_dict(),
+        whole=job.whole_workload,
+    )
+    return Results.of_run(run)
+
+
+def _refuse_only_errors(records: list[Record]) -> None:
+    asked = [record for record in records if record.decoding]
+    if asked and all(record.outcome == "error" for record in asked):
+        raise UserError(f"Every request failed ({asked[0].error}); mend that, and rerun.")
