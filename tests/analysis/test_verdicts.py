@@ -112,3 +112,56 @@ def test_repeats_share_their_instances_weight():
     records.append(record_row(instances[1], "b", False))
     [section] = results_of(instances, records).sections
     assert section.comparisons[0]["difference"] == 0.375
+
+
+def shown(outcomes):
+    """The accuracy verdict of b against a. Each arm has a letter for each instance's outcome."""
+    names = {"u": "unparsed", "t": "truncated"}
+    instances = [instance_row(number) for number in range(len(outcomes["a"]))]
+    records = [
+        record_row(instance, arm, letter == "c")
+        | ({"outcome": names[letter], "prediction": None} if letter in names else {})
+        for arm, letters in outcomes.items()
+        for instance, letter in zip(instances, letters, strict=True)
+    ]
+    return results_of(instances, records).comparisons.iloc[0]
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "verdict"),
+    [
+        ("tt", "tu", "not compared: no answers were read from b (1 unparsed, 1 truncated) or a (2"),
+        ("w" * 40, "t" * 40, "not compared: no answers were read from b (40 truncated)"),
+        ("cw" * 20, "u" * 40, "worse; no answers were read from b (40 unparsed)"),
+        ("c", "w", "no clear difference; too few independent instances to tell (1, "),
+        ("cwcww", "wcccw", "no clear difference; too few independent instances to tell (5, "),
+        ("cw" * 20, "cw" * 20, "no clear difference; the gap never varies"),
+        ("w" * 6, "c" * 6, "better; the gap never varies"),
+    ],
+)
+def test_no_interval_or_estimate_where_the_data_cannot_give_one(a, b, verdict):
+    found = shown({"a": a, "b": b})
+    assert found["verdict"].startswith(verdict)
+    assert found[["low", "high", "instances_needed"]].isna().all()
+    assert np.isnan(found["difference"]) == verdict.startswith("not compared")
+
+
+MOSTLY = "; most of the gap is replies with no answer "
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "verdict"),
+    [
+        ("c" * 20, "uuuutttwwwww" + "c" * 8, f"worse{MOSTLY}(b: 4 unparsed, 3 truncated)"),
+        ("t" * 10 + "c" * 10, "c" * 20, f"better{MOSTLY}(a: 10 truncated)"),
+        ("c" * 20, "uuuuuuwwwwww" + "c" * 8, "worse"),
+        # Replies that the other arm also gets wrong are no part of the gap.
+        ("w" * 12 + "c" * 8, "u" * 12 + "w" * 8, "worse"),
+        # Nor are those that both arms fail to give equally often.
+        ("uuuuuucccccc" + "c" * 18, "ccccccuuuuuu" + "w" * 18, "worse"),
+    ],
+)
+def test_a_verdict_says_when_most_of_the_gap_is_unread_replies(a, b, verdict):
+    found = shown({"a": a, "b": b})
+    assert found["verdict"] == verdict
+    assert found["low"] < found["high"]

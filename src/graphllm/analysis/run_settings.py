@@ -7,25 +7,31 @@ from typing import Any
 
 import pandas as pd
 
+from graphllm.affects import Affects, fields_of, marked_keys
 from graphllm.analysis.frame import NO_MODEL
+from graphllm.config.settings import Settings as Schema
 from graphllm.hashing import digest
 from graphllm.nested import flatten
+from graphllm.runs.outside_code import targets_in
 from graphllm.runs.stored import StoredRun
 
 Settings = dict[str, Any]
 
-# These only add instances or replies of the same kind.
-_MORE_OF_THE_SAME = {"seed", "limit", "repeats", "variants", "task"}
-_MORE_OF_THE_SAME |= {"data.seed", "data.sizes", "data.per_size", "data.families"}
-# These change only the arms that refer to them.
-_ARM_DEFAULTS = {"hops", "shots", "wl", "palette", "prompt", "show_text", "text_words", "context"}
-# These change only the arms that read text or features.
-_INPUTS = {"data.text", "data.features", "text_encoder"}
+# The list of a run's tasks only adds instances, as these settings do.
+_MORE_OF_THE_SAME = marked_keys(Schema, Affects.SAMPLE) | {"task"}
+_ARM_DEFAULTS = marked_keys(Schema, Affects.ARM_DEFAULT)
+_INPUTS = marked_keys(Schema, Affects.NODE_INPUTS)
+_DEFAULTS = {key: field.default for key, field in fields_of(Schema) if not field.is_required()}
+# A folder's identity leaves these out at their defaults.
+_IF_CHANGED = marked_keys(Schema, Affects.ONLY_IF_CHANGED)
+# These change a model's answers, though a folder's identity never has them. The sections that
+# define arms count through each arm's definition instead.
+_ASKING = marked_keys(Schema, Affects.ARMS) - {"encoder", "baseline", "arms", "prompt"}
 _DIMENSION_OF = {"llm": "model", "data": "dataset", "task": "task"}
 # The baselines that have a part of `prompt` to themselves.
 _WORDED_BASELINES = ("graphtext", "llaga", "ofa")
 # What can change under the same settings. Each is a dict, of which a run may know only part.
-_CONTENTS = ("weights", "wording")
+_CONTENTS = ("weights", "wording", "code")
 
 
 def with_distinct_labels(frame: pd.DataFrame, runs: Sequence[StoredRun]) -> pd.DataFrame:
@@ -63,6 +69,9 @@ def confounders(runs: Sequence[StoredRun]) -> list[str]:
         for key, values in _differences(every).items():
             if key == "wording" or _section(key) in _ARM_DEFAULTS:
                 found[key] = f"{key} ({' or '.join(dict.fromkeys(values))})"
+    for target in dict.fromkeys(target for run in runs for target in run.config.get("code") or ()):
+        if len({(run.config.get("code") or {}).get(target) for run in runs} - {None}) > 1:
+            found[target] = f"the code of {target}"
     return list(found.values())
 
 
@@ -113,17 +122,18 @@ def _hashes(contents: list[Settings | None]) -> list[str | None]:
 
 def _of_task(run: StoredRun, example: pd.Series) -> Settings:
     prefix = f"task.{example['base_task']}."
-    return {key: value for key, value in _identity(run, "task").items() if key.startswith(prefix)}
+    own = {key: value for key, value in _identity(run, "task").items() if key.startswith(prefix)}
+    return own | _code(run, (run.config.get("task") or {}).get(example["base_task"]))
 
 
 def _of_dataset(run: StoredRun, example: pd.Series) -> Settings:
-    return _identity(run, "dataset")
+    return _identity(run, "dataset") | _code(run, run.config.get("data"))
 
 
 def _of_model(run: StoredRun, example: pd.Series) -> Settings:
     if example["model"] == NO_MODEL:
         return {}
-    own = _identity(run, "model")
+    own = _identity(run, "model") | _code(run, run.config.get("llm"))
     if own.get("llm.decoding") == "auto":
         own["llm.decoding"] = example["decoding"] or "auto"
     if fingerprint := (run.config.get("model") or {}).get("fingerprint"):
@@ -133,7 +143,11 @@ def _of_model(run: StoredRun, example: pd.Series) -> Settings:
 
 def _of_arm(run: StoredRun, example: pd.Series, blind: set[str]) -> Settings:
     arm, identity = example["arm"], _identity(run, "arm")
-    definition = flatten((run.config.get("arm_definitions") or {}).get(arm) or {})
+    if example["asks_model"]:
+        stored = flatten(run.config)
+        identity |= {key: stored.get(key, _DEFAULTS.get(key)) for key in _ASKING}
+    nested = (run.config.get("arm_definitions") or {}).get(arm) or {}
+    definition = flatten(nested)
     if not definition:
         return identity
     own = {key: value for key, value in definition.items() if "${" not in str(value)}
@@ -152,7 +166,14 @@ def _of_arm(run: StoredRun, example: pd.Series, blind: set[str]) -> Settings:
             key: value for key, value in identity.items() if unused.isdisjoint([key, _section(key)])
         },
         "wording": wording,
+        **_code(run, nested),
     }
+
+
+def _code(run: StoredRun, settings: object) -> Settings:
+    """The hashes of the user's own classes that `settings` name."""
+    hashes = run.config.get("code") or {}
+    return {"code": {target: hashes[target] for target in targets_in(settings) if target in hashes}}
 
 
 def _wording(run: StoredRun, task: str) -> Settings:
@@ -167,9 +188,10 @@ def _wording(run: StoredRun, task: str) -> Settings:
 
 def _identity(run: StoredRun, dimension: str) -> Settings:
     """The folder's settings that belong to a task, a data set, a model or an arm."""
+    defaults = {key: _DEFAULTS[key] for key in _IF_CHANGED}
     return {
         key: value
-        for key, value in {"context": "sample", **(run.config.get("identity") or {})}.items()
+        for key, value in (defaults | (run.config.get("identity") or {})).items()
         if key not in _MORE_OF_THE_SAME
         and dimension == ("arm" if key in _INPUTS else _DIMENSION_OF.get(_section(key), "arm"))
     }

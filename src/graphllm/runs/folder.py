@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from graphllm.errors import UserError
 from graphllm.files import write_atomically
+from graphllm.runs.outside_code import outside_code
 from graphllm.runs.records import RecordLog
 
 FORMAT = 1
@@ -110,6 +111,8 @@ class RunFolder:
         return RecordLog(self.path / "records.jsonl")
 
     def write_config(self, config: Mapping[str, Any]) -> None:
+        if code := outside_code(config):
+            config = {**config, "code": code}
         # The first and last keys are those by which `read_config` knows that the file is whole.
         identity = dict(sorted(self._identity.items(), key=lambda item: item[0] == "llm"))
         content = {"format": FORMAT, "command": "evaluate", **config, "identity": identity}

@@ -1,0 +1,84 @@
+"""Runs whose numbers would mislead without a word beside them."""
+
+import linecache
+import sys
+from pathlib import Path
+
+import pytest
+
+from graphllm.analysis.results import load_results
+from tests.support.builders import metrics
+from tests.support.fake_api import completion
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+@pytest.fixture(autouse=True)
+def no_plots(monkeypatch):
+    monkeypatch.setattr("graphllm.report.report_files.write_plots", lambda *_: None)
+
+
+@pytest.mark.parametrize(("edit", "versions"), [("(valence ", 2), ("(degree ", 1)])
+def test_shards_across_an_edited_encoder_are_named_apart(cli, api, monkeypatch, edit, versions):
+    monkeypatch.syspath_prepend(Path.cwd())
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    monkeypatch.delitem(sys.modules, "degrees", raising=False)
+    source = (EXAMPLES / "degrees.py").read_text()
+    settings = [*api.overrides, "encoder=[tlg_a,degrees]", "baseline=[]", "limit=4", "run_dir=run"]
+    for index, text in enumerate([source, f"# edited\n{source.replace('(degree ', edit)}"]):
+        Path("degrees.py").write_text(text)
+        linecache.clearcache()
+        cli(*settings, "shard.count=2", f"shard.index={index}", "-cd", EXAMPLES / "conf")
+        del sys.modules["degrees"]
+
+    outcome = cli("command=report", "run_dir=run")
+
+    arms = metrics("run/report")["tasks"]["node_class"]["arms"]
+    assert arms.pop("tlg_a")["n"] == 4
+    assert [own["n"] for own in arms.values()] == [4 // versions] * versions
+    assert ("the code of degrees.Degrees" in outcome.out) == (versions == 2)
+
+
+@pytest.mark.parametrize(("file", "kept"), [("records", 4), ("records", 7), ("instances", 3)])
+def test_a_file_cut_at_a_lines_end_makes_the_run_unfinished(cli, file, kept):
+    cli("encoder=[]", "baseline=[majority,neighbor_vote]", "limit=4", "run_dir=run")
+    path = Path(f"run/{file}.jsonl")
+    path.write_text("".join(path.read_text().splitlines(keepends=True)[:kept]))
+    lost = 8 - kept if file == "records" else 2
+
+    outcome = cli("command=report", "run_dir=run")
+
+    for text in (outcome.out, Path("run/report/report.html").read_text(), str(load_results("run"))):
+        assert f"run is unfinished; its {8 - lost} records" in text
+        assert "of neighbor_vote)" in text
+    assert load_results("run").metrics["missing"] == lost
+
+
+def test_a_run_with_only_truncated_replies_gives_no_estimate(cli, api):
+    api.respond = lambda body, number: completion("Let me think", finish_reason="length")
+    settings = [*api.overrides, "encoder=[tlg_a,cl_owl]", "baseline=[]", "limit=2", "run_dir=run"]
+    printed = [cli(*settings).out, cli("command=report", "run_dir=run").out]
+
+    files = ["report.html", "report/report.html", "report/verdicts.md", "report/verdicts.csv"]
+    for text in [*printed, *(Path("run", file).read_text() for file in files)]:
+        assert "no answers were read from cl_owl (2 truncated) or tlg_a (2 truncated)" in text
+        assert "+0.0" not in text
+        assert "would be needed" not in text
+    assert "raise llm.max_new_tokens" in printed[0]
+    comparison = metrics("run")["tasks"]["node_class"]["comparisons"][0]
+    assert not comparison["estimable"]
+    assert comparison["conclusion"].startswith("not compared: no answers were read")
+
+
+def test_a_gap_of_unparsed_replies_is_named_wherever_the_verdict_is(cli, api):
+    def respond(body, number):
+        unsure = "WL_LABELS" in str(body) and number % 4
+        return completion("Hard to say." if unsure else "«ANSWER» Yes")
+
+    api.respond = respond
+    settings = ["experiment=graph_reasoning", "task=cycle", "data.sizes=[10]", "data.per_size=12"]
+    outcome = cli(*settings, *api.overrides, "encoder=[tlg_a,cl_owl]", "baseline=[]", "run_dir=run")
+
+    files = [Path("run", file).read_text() for file in ("metrics.json", "report.html")]
+    for text in (outcome.out, *files):
+        assert "most of the gap is replies with no answer (cl_owl: " in text
