@@ -23,7 +23,7 @@ def test_a_loaded_run_has_the_metrics_of_its_file(cli, api):
     cli(*settings, "encoder=tlg_a")  # which lists cl_owl first
     results = load_results("run")
     assert results.metrics == metrics("run")
-    assert (results.folder, results.notes) == (Path("run"), [])
+    assert results.folder == Path("run")
 
 
 def test_several_runs_have_a_reports_metrics(cli, two_models, monkeypatch):

@@ -108,7 +108,7 @@ def _parse(code: Any) -> ast.Module | None:
         return None
     try:
         # An indented definition parses as a block, even with text in it that is not indented.
-        return ast.parse(f"if True:\n{source}" if source[:1].isspace() else source)
+        return ast.parse(f"if True:\n{source}" if source.startswith((" ", "\t")) else source)
     except SyntaxError:  # a lambda in the middle of a statement
         return None
 
