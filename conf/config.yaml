@@ -17,6 +17,7 @@ name: run # the first word of the default run_dir; each experiment sets its own
 seed: 0 # for generation and training; data.seed draws the instances
 limit: null # keep this many instances of each task, spread over families and sizes
 repeats: 1 # replies to each prompt
+clarify: false # after a reply with no readable answer, ask once more for the answer line alone
 variants: null # also ask about this many copies of each graph, renumbered and reordered
 
 # Defaults for every task. One task can differ: task.max_flow.min_distance=1

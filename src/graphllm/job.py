@@ -185,7 +185,7 @@ class Job:
 
         workload, repeats = self.workload, self.settings.repeats
         plans = (
-            Plan(name, prompter, task, workload, self.backend, repeats)
+            Plan(name, prompter, task, workload, self.backend, repeats, self.settings.clarify)
             for task in self.tasks_for(prompter)
         )
         return [plan for plan in plans if plan.queries]

@@ -43,7 +43,8 @@ def run(job: Job) -> None:
         arms = {}
         for plan in (plan for plan in plans if plan.task == task):
             _, pending = plan.split_known_and_pending(job.known_reply, plan.queries)
-            charges |= {digest(job.backend.cache_scope, q.key): _charge(job, q) for q in pending}
+            for query in pending:
+                charges |= _charges(job, plan, query)
             arms[plan.arm] = _counts(plan, pending)
         summary[task] = {"answers": _answer_counts(instances), "arms": arms}
         print(f"\n{task_heading(job, task, job.settings.llm.label if plans else None)}")
@@ -60,6 +61,8 @@ def run(job: Job) -> None:
         context = f"{window:,} tokens" if window else "unknown; llm.context_window=N checks it"
         print(f"\nTokens are counted by {job.backend.token_counter}. Context: {context}.")
         print(f"To ask: {describe_charges(charges.values())}")
+        if job.settings.clarify:
+            print("That counts a second request after every new reply; only unparsed ones get one.")
     print(f"Run folder: {folder.path}")
 
 
@@ -72,15 +75,21 @@ def _counts(plan: Plan, pending: list[Query]) -> dict[str, Any]:
         "mean_tokens": round(fmean(tokens)),
         "most_tokens": max(tokens),
         "too_long": too_long,
-        "cached": len(tokens) - too_long - len(pending),
+        "cached": len(tokens) - too_long - sum(not query.clarifies for query in pending),
         "to_ask": len({query.key for query in pending}),
     }
 
 
-def _charge(job: Job, query: Query) -> Charge:
+def _charges(job: Job, plan: Plan, query: Query) -> dict[str, Charge]:
+    """The query's charge, and that of a second request which may follow it."""
     llm, tokens = job.settings.llm, query.prompt_tokens
     written = llm.max_new_tokens if query.request.options is None else 0
-    return Charge(tokens, written, llm.cost(tokens, 0), llm.cost(tokens, written))
+    key = digest(job.backend.cache_scope, query.key)
+    charges = {key: Charge(tokens, written, llm.cost(tokens, 0), llm.cost(tokens, written))}
+    if longest := plan.longest_follow_up(query):
+        costs = llm.cost(0, 0), llm.cost(longest, written)
+        charges[f"{key}, clarified"] = Charge(longest, written, *costs)
+    return charges
 
 
 def _answer_counts(instances: Sequence[Instance]) -> dict[str, int]:

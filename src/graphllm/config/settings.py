@@ -85,6 +85,7 @@ class Settings(Configured):
     limit: Annotated[PositiveInt | None, Affects.SAMPLE]
     repeats: Annotated[PositiveInt, Affects.SAMPLE]
     variants: Annotated[PositiveInt | None, Affects.SAMPLE] = None
+    clarify: Annotated[bool, Affects.ARMS] = False
     breakdown: Annotated[list[Literal["family", "size", "distance", "target"]], Affects.NOTHING]
     distance_bins: Annotated[list[PositiveInt] | None, Affects.NOTHING]
 

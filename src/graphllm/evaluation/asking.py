@@ -19,14 +19,26 @@ def ask_pending(job: Job, arms: dict[str, ArmProgress], spending: Spending) -> N
     known = (record for arm in arms.values() for record in arm.records)
     if reused := sum(1 for record in known if record.decoding and record.scored):
         log.info(f"Reusing {reused:,} replies; {total:,} to ask for.")
-    if not total:
-        return
+    if total:
+        _ask_once(job, arms, spending)
+    if job.settings.clarify and (unparsed := sum(arm.num_pending for arm in arms.values())):
+        log.info(f"Asking again after {unparsed:,} replies with no readable answer.")
+        _ask_once(job, arms, spending)
+
+
+def _ask_once(job: Job, arms: dict[str, ArmProgress], spending: Spending) -> None:
+    """However it ends, it leaves as pending what is still to ask."""
     pending = [part for arm in arms.values() for part in arm.pending]
-    with tqdm(total=total, unit=" replies", mininterval=1, smoothing=0) as progress:
-        for record in _answers(job, pending, spending):
-            job.folder.records.add(record)
-            arms[record.arm].records.append(record)
-            progress.update()
+    total = sum(len(queries) for _, queries in pending)
+    try:
+        with tqdm(total=total, unit=" replies", mininterval=1, smoothing=0) as progress:
+            for record in _answers(job, pending, spending):
+                job.folder.records.add(record)
+                arms[record.arm].add(record)
+                progress.update()
+    finally:
+        for arm in arms.values():
+            arm.update_pending()
 
 
 def _answers(

@@ -8,7 +8,7 @@ from graphllm.errors import UserError
 from graphllm.job import Job
 from graphllm.methods.base import Asker, Baseline
 from graphllm.runs.plan import Plan, Query, baseline_records
-from graphllm.runs.records import Record
+from graphllm.runs.records import Key, Record
 
 log = logging.getLogger(__name__)
 
@@ -18,8 +18,21 @@ class ArmProgress:
     """The records that an arm has so far, and what it has yet to ask."""
 
     method: Asker | Baseline
-    records: list[Record] = field(default_factory=list)
     pending: list[tuple[Plan, list[Query]]] = field(default_factory=list)
+    _latest: dict[Key, Record] = field(default_factory=dict)
+
+    @property
+    def records(self) -> list[Record]:
+        return list(self._latest.values())
+
+    def add(self, *records: Record) -> None:
+        """A record with a clarification replaces the one of its first reply."""
+        self._latest.update((record.key, record) for record in records)
+
+    def update_pending(self) -> None:
+        """Drop what has been answered, and add the second requests of `clarify=true`."""
+        left = ((plan, plan.unanswered(queries, self._latest)) for plan, queries in self.pending)
+        self.pending = [(plan, queries) for plan, queries in left if queries]
 
     @property
     def asks_model(self) -> bool:
@@ -48,11 +61,11 @@ def plan_arm(job: Job, name: str, method: Asker | Baseline) -> ArmProgress:
         log.info(f"{name} does not apply to {', '.join(others)}.")
     if isinstance(method, Baseline):
         for task in job.tasks_for(method):
-            arm.records += baseline_records(name, method, task, job.workload)
+            arm.add(*baseline_records(name, method, task, job.workload))
         return arm
     for plan in job.plans(name, method):
         known, pending = plan.split_known_and_pending(job.known_reply, plan.queries)
-        arm.records += known
+        arm.add(*known)
         if pending:
             arm.pending.append((plan, pending))
     return arm

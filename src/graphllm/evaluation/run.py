@@ -29,14 +29,14 @@ def run_evaluation(job: Job, publish: Callable[[Results], None]) -> Results:
     with job.folder.locked():
         arms = bring_folder_up_to_date(job, arms)
         with job.tracking() as tracker:
-            expected = sum(len(arm.records) + arm.num_pending for arm in arms.values())
             spending = Spending(job.settings.llm)
             try:
                 ask_pending(job, arms, spending)
             finally:
                 records = [record for arm in arms.values() for record in arm.records]
-                if len(records) == expected or any(record.decoding for record in records):
-                    results = _results(job, arms, records, expected - len(records), spending)
+                missing = sum(arm.num_pending for arm in arms.values())
+                if not missing or any(record.decoding for record in records):
+                    results = _results(job, arms, records, missing, spending)
                     metrics = results.metrics
                     job.folder.write_summary("metrics", metrics)
                     publish(results)

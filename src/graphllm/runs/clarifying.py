@@ -21,9 +21,8 @@ def clarifying_request(record: Record, question: str) -> Request:
     """The record's chat, continued by its reply and `question`."""
     reply = record.reply or ""
     # Chat templates drop the reasoning of earlier turns, or refuse it.
-    said = after_thinking(reply)
-    messages = continued(record.prompt, said if said.strip() else reply, question)
-    return Request(messages, repeat=record.repeat)
+    said = after_thinking(reply).strip() or reply
+    return Request(continued(record.prompt, said, question), repeat=record.repeat)
 
 
 def continued(chat: list[Message], reply: str, question: str) -> list[Message]:

@@ -1,7 +1,7 @@
 """What one arm has to ask on one task, and turning the replies into records."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -121,6 +121,11 @@ class Plan:
                 queries.append(Query(instances[record.instance], request, key, length, record))
         return queries
 
+    def unanswered(self, queries: list[Query], records: Mapping[Key, Record]) -> list[Query]:
+        """Those of `queries` that have no record, and the second requests that `records` need."""
+        first = [query for query in queries if self._key_of(query) not in records]
+        return first + self.follow_ups(records.values())
+
     def longest_follow_up(self, query: Query) -> int | None:
         """The most prompt tokens of a second request after `query`, or None if none can follow."""
         if self._question is None or query.clarifies:
@@ -142,8 +147,10 @@ class Plan:
 
     def requests_by_record(self, queries: list[Query]) -> dict[Key, str]:
         """The request that each query's record must answer."""
-        first = (query for query in queries if not query.clarifies)
-        return {(q.instance.id, self.arm, self._model, q.request.repeat): q.key for q in first}
+        return {self._key_of(query): query.key for query in queries if not query.clarifies}
+
+    def _key_of(self, query: Query) -> Key:
+        return query.instance.id, self.arm, self._model, query.request.repeat
 
     def ask(self, queries: list[Query]) -> Iterator[tuple[str, Reply, list[Record]]]:
         """Yield each new reply with its key and its records. Equal requests are asked once."""

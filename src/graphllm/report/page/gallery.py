@@ -136,9 +136,16 @@ def _reply(reply: _Reply, several_seeds: bool) -> dict[str, Any]:
         "outcome": record.outcome,
         "prediction": _clipped(reply.instance.describe(record.prediction)),
         "prompt": _clipped(prompt),
-        "reply": _clipped(record.reply or record.error or ""),
+        "reply": _clipped(record.reply or record.error or "") + _second_reply(record.clarification),
         "scores": sorted((record.scores or {}).items(), key=lambda pair: -pair[1])[:8],
     }
+
+
+def _second_reply(clarification: dict[str, Any] | None) -> str:
+    if not clarification or clarification["reply"] is None:
+        return ""
+    question, reply = clarification["question"], _clipped(clarification["reply"])
+    return f"\n\n[user]\n{question}\n\n[assistant]\n{reply}"
 
 
 def _clipped(text: str) -> str:
