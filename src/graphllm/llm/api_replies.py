@@ -101,9 +101,13 @@ class ReplyReader:
         """What is wrong, if a server that `read` this many tokens has surely cut the prompt."""
         if not read or self._endpoint.is_openai:  # OpenAI refuses a long prompt
             return None
+        looks_cut = _looks_cut(request, read)
+        characters = sum(len(message["content"]) for message in request.messages)
+        if not looks_cut and (2 * read >= characters or "perhaps cut" in self._warned_of):
+            return None  # counting is slow, and has nothing to add
         counted = self._count_tokens(request)
         problem = f"server read only {read:,} tokens of a prompt that has about {counted:,}"
-        if _SMALLEST_CONTEXT <= read < counted and _proves_a_cut(request, read):
+        if looks_cut and read < counted:
             self._warn_once(
                 "cut", f"The {problem}. Such prompts count as too_long; {_RAISE_THE_CONTEXT}."
             )
@@ -123,11 +127,13 @@ class ReplyReader:
                 log.warning(message)
 
 
-def _proves_a_cut(request: Request, read: int) -> bool:
+def _looks_cut(request: Request, read: int) -> bool:
     """Falling short of our count proves nothing, since either side may only estimate.
 
     A count that sits at a usual context size does, and so does one well below the number of
     words, which no tokenizer gives.
     """
+    if read < _SMALLEST_CONTEXT:
+        return False
     words = sum(len(message["content"].split()) for message in request.messages)
     return read < 0.8 * words or any(abs(read - size) <= 2 for size in _USUAL_CONTEXTS)
