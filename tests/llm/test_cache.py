@@ -30,6 +30,16 @@ def test_a_damaged_entry_is_a_miss_and_is_replaced(tmp_path):
     assert cache.get("key") == REPLY
 
 
+def test_an_entry_with_a_servers_malformed_values_is_a_miss(tmp_path):
+    for reply in (
+        Reply("Yes", "stop", float("nan")),
+        Reply("Yes", "stop", 1, "2"),
+        Reply(3, "stop"),
+    ):
+        ReplyCache(tmp_path).put("key", reply)
+        assert ReplyCache(tmp_path).get("key") is None
+
+
 WRITER = """
 import sys
 from pathlib import Path

@@ -23,10 +23,13 @@ class ReplyCache:
 
     def get(self, key: str) -> Reply | None:
         try:
-            return Reply(**json.loads(self._path(key).read_bytes()))
+            reply = Reply(**json.loads(self._path(key).read_bytes()))
         except (OSError, ValueError, TypeError):
             # An unreadable or damaged file is a miss; the next reply replaces it.
             return None
+        counts = (reply.prompt_tokens, reply.completion_tokens)
+        is_sound = isinstance(reply.text, str) and all(isinstance(n, int) for n in counts)
+        return reply if is_sound else None
 
     def put(self, key: str, reply: Reply) -> None:
         if not reply.answered:
