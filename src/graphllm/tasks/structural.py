@@ -36,7 +36,10 @@ def _on_cycles(graph: nx.Graph) -> set[int]:
 
 _NO_PATH = ("no path", "unreachable", "not reachable", "disconnected")
 _A_PATH = ("a path", "path exists", "reachable", "connected")
-_ON_A_CYCLE = ("a cycle", *(f"{verb} a cycle" for verb in ("on", "in", "lie on", "lies on")))
+_ON_A_CYCLE = (
+    "a cycle",
+    *(f"{verb} a cycle" for verb in ("on", "in", "part of", "lie on", "lies on")),
+)
 _UNBALANCED = Skip("no question with the answer that balanced=true needs next")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Container
 
 _LATEX = (
     r"\\(?:(?:text)?color\{\w+\}|(?:boxed|fbox|mbox|operatorname|underline|boldsymbol|left|right"
-    r"|(?:text|math)(?:bf|it|rm|sf|tt|normal)?|(?:display|text)style|bm|bf|rm|[lL]arge|[hH]uge"
+    r"|(?:text|math)(?:[a-z]{2}|normal)?|[a-z]{4,7}style|bm|bf|rm|[lL]arge|[hH]uge"
     r"|q?quad)(?![a-zA-Z])|[()\[\],!;: ])"
 )
 _LATEX_WRAPPER = re.compile(_LATEX)
@@ -13,7 +13,8 @@ _DECORATION = re.compile(
     r"</?[a-zA-Z]\w*>|<(?=\w+>)|>(?! ?\d)|[*`$\"“”{}\[\]«»#✅✔❌\ufe0f]|(?<![^\W_])_+|_+(?![^\W_])"
 )
 _LEAD_IN = re.compile(
-    r"^(?:[\s:=→'\u2013\u2014]|-(?!\d)|is\b|(?:final )?answer\b|yes/no(?::| (?=yes|no)))+",
+    r"^(?:[\s:=→'\u2013\u2014]|-(?!\d)|is\b|(?:final )?answer\b"
+    r"|\(?yes/no\)?(?::| (?=yes|no)))+",
     re.IGNORECASE,
 )
 

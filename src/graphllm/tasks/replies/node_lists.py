@@ -10,6 +10,7 @@ _EXACT_SEPARATORS = (re.compile(r",(?: and )?|;|-+>|→| and "), re.compile(r"(?
 _LOOSE_SEPARATOR = re.compile(r"(?:,? (?:and|then)\b|-*>|\\(?:to|rightarrow)\b|[\s,;→()'\u2013-])+")
 _BEFORE_A_LIST = re.compile(r".*(?::|\b(?:is|are)\b)")
 _NODE_WORD = re.compile(r"\b[Nn]odes?\b|\([a-z]+ [a-z ]+\)|\(root\)")
+_NUMBERED_ITEMS = re.compile(r"\W*1[.)] .* 2[.)] ")
 _GOES_ON = (",", "→", "->", "…")
 _NO_SUCH_NODE = -1
 
@@ -71,6 +72,8 @@ def _decorated_names(text: str, index: dict[str, int]) -> list[int] | None:
 
 
 def _loose_names(line: str, marked: bool, index: dict[str, int]) -> list[int] | None:
+    if _NUMBERED_ITEMS.match(line):
+        return None
     sentence = re.split(r"\.(?:\s|$)", undecorate(line))[0]
     if marked and (lead := _BEFORE_A_LIST.match(sentence)):
         sentence = sentence[lead.end() :]

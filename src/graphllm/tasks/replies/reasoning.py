@@ -6,12 +6,12 @@ _TAG = r"(?:(?:seed:)?think|thinking|reasoning|thought|scratchpad)"
 # gpt-oss writes in channels. A server that hides special tokens leaves their names glued to the
 # text, as in "analysisTwo routes.assistantfinal2".
 _OPENS = (
-    rf"(?i:<{_TAG}>)|\[THINK\]|◁think▷|<\|(?:begin_of_thought|START_THINKING)\|>|<\|channel>thought"
+    rf"(?i:<{_TAG}>|\[think\])|◁think▷|<\|(?:begin_of_thought|START_THINKING)\|>|<\|channel>thought"
     r"|<\|channel\|> ?(?:analysis|commentary)|\Aanalysis(?=[^\s_:;,.-])"
     r"|assistant(?:analysis|commentary)"
 )
 _CLOSES = (
-    rf"(?i:</{_TAG}>)|\[/THINK\]|◁/think▷|<\|(?:end_of_thought|END_THINKING)\|>|<channel\|>"
+    rf"(?i:</{_TAG}>|\[/think\])|◁/think▷|<\|(?:end_of_thought|END_THINKING)\|>|<channel\|>"
     r"|<\|channel\|> ?final.{0,40}?<\|message\|>|assistantfinal|\Afinal(?=[A-Z\d«<*])"
 )
 # The lookahead lets the search skip quickly over ordinary text.

@@ -16,6 +16,8 @@ _BULLET = re.compile(r"\s*[-*+•] ")
 _ITEM_NUMBER = re.compile(r"[\s*#]*(\d{1,9})([.)](?!\d))?")
 
 _TURN = re.compile(rf"\b(?:but|however|though|although|yet|({_CONCLUSION_WORD}))\b", re.IGNORECASE)
+# "No, not directly." is a step of the reasoning when more follows it.
+_ABOUT_ONE_EDGE = re.compile(r"\b(?:direct(?:ly)?|not (?:adjacent|neighbou?rs))\b")
 _NEGATION = re.compile(
     r"\b(?:no|not|cannot|never|none|neither|unreachable|(?:dis|un)connected)\b|n['\u2019]t\b",
     re.IGNORECASE,
@@ -53,7 +55,7 @@ def _closing_values(lines: list[str], read: Reader, reach: int) -> list[Answer |
         len(lines[-1]) > reach
         or _is_list_item(lines, len(lines) - 1, read, reach)
         # After a question of the model's own, a bare value may be the answer to that.
-        or any(line.rstrip(" *").endswith("?") for line in lines[:-1])
+        or any("?" in line for line in lines[:-1])
     ):
         return []
     values = [read(last, False)]
@@ -72,11 +74,15 @@ def _is_list_item(lines: list[str], place: int, read: Reader, reach: int) -> boo
     value = read(line, False)
     if _BULLET.match(line) or (value is not None and read(neighbor, False) not in (None, value)):
         return True
+    if place and neighbor.rstrip().endswith(","):
+        return True
     item = _ITEM_NUMBER.fullmatch(line.rstrip(" *"))
     if not item:
         return False
     number, has_dot = int(item[1]), bool(item[2])
-    others = map(_ITEM_NUMBER.match, lines if has_dot else [neighbor])
+    # A bare number is the next item only right after the one before, or after its indented lines.
+    in_a_list = has_dot or neighbor[0].isspace()
+    others = map(_ITEM_NUMBER.match, lines if in_a_list else [neighbor])
     numbers = {int(other[1]) for other in others if other and other[2]}
     if place == 0:
         return has_dot and number + 1 in numbers
@@ -94,7 +100,8 @@ def _is_taken_back(opening: Answer, lines: list[str], read: Reader, reach: int) 
         return True
     turns = list(_TURN.finditer(text))
     if not turns:
-        return False
+        first_sentence, *more = _SENTENCE_BREAK.split(" ".join(lines).strip(), maxsplit=1)
+        return bool(more and _ABOUT_ONE_EDGE.search(first_sentence))
     if turns[-1][1]:
         conclusion = re.split(r"[.!\n]|\b(?:because|since)\b", text[turns[-1].end() :], maxsplit=1)
         return bool(_NEGATION.search(conclusion[0])) == opening
