@@ -71,13 +71,23 @@ def color_names(
         batch: [N] the graph of each node. Default: one graph.
         palette: the name of a palette in conf/palette/, a YAML file, or a mapping of its fields.
     """
+    # Imported here, since checking a palette must not load torch.
+    from graphllm.wl.edges import as_graph_ids, as_tensor, check_graph_ids
+
     name = cache(as_palette(palette).name)
-    batch = labels.new_zeros(len(labels)).long() if batch is None else batch.to(labels.device)
+    labels = as_tensor(labels, "labels")
+    if labels.dim() != 1:
+        raise UserError(f"labels has shape {list(labels.shape)}; give one label for each node.")
+    labels = labels if labels.is_floating_point() else labels.long()
+    batch = labels.new_zeros(len(labels)).long() if batch is None else as_graph_ids(batch)
+    batch = batch.to(labels.device)
     if batch.shape != labels.shape:
         raise UserError(f"batch has shape {list(batch.shape)}; give one graph id for each label.")
     if len(labels) == 0:
         return []
-    per_graph = labels.new_zeros(int(batch.max()) + 1)
+    last = int(batch.max())
+    check_graph_ids(int(batch.min()), last, len(batch))
+    per_graph = labels.new_zeros(last + 1)
     low, high = (
         per_graph.scatter_reduce(0, batch, labels, extreme, include_self=False)[batch]
         for extreme in ("amin", "amax")

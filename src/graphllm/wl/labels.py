@@ -1,13 +1,23 @@
 """Ordered Weisfeiler-Leman labels (CL-OWL, Algorithm 1) for a batch of graphs."""
 
+import warnings
 from collections.abc import Iterator
 from itertools import islice
+from numbers import Integral
 
 import torch
 from torch import Tensor
 
 from graphllm.devices import runs_triton
 from graphllm.errors import UserError
+from graphllm.wl.edges import (
+    as_edge_index,
+    as_graph_ids,
+    check_graph_ids,
+    check_node_count,
+    check_node_ids,
+    id_range,
+)
 from graphllm.wl.partition import OrderedPartition
 from graphllm.wl.sequences import rank_sequences, run_starts
 
@@ -29,7 +39,8 @@ def ordered_wl(
     not depend on the rest of the batch. The result is exact, and takes O(N + E) memory.
 
     Args:
-        edge_index: [2, E] each undirected edge in both directions, in any order.
+        edge_index: [2, E] each undirected edge in both directions, in any order. A tensor or an
+            array of any integer dtype. Edges that are given one way only get a warning.
         batch: [N] the graph of each node. Default: one graph.
         num_nodes: N. Default: the length of `batch`, or else the largest node id plus one.
         num_rounds: stop after this many rounds. Default: when nothing changes.
@@ -37,9 +48,11 @@ def ordered_wl(
     Returns:
         [N] int64 labels on the device of `edge_index`.
     """
-    if num_rounds is not None and num_rounds < 0:
+    if num_rounds is not None and (not isinstance(num_rounds, Integral) or num_rounds < 0):
         raise UserError(f"num_rounds is {num_rounds}; give 0 or more, or None to converge.")
     edge_index, batch = _checked(edge_index, batch, num_nodes)
+    if num_rounds is not None and num_rounds > len(batch):
+        num_rounds = None  # each round before the last splits a class
     if runs_triton(edge_index.device):
         from graphllm.wl.large_graphs import label_large_graphs
         from graphllm.wl.small_graphs import label_small_graphs
@@ -127,28 +140,41 @@ def _checked(
     edge_index: Tensor, batch: Tensor | None, num_nodes: int | None
 ) -> tuple[Tensor, Tensor]:
     """Return both as int64 tensors on one device. On a GPU a bad index would kill the process."""
-    if edge_index.dim() != 2 or len(edge_index) != 2:
-        raise UserError(f"edge_index has shape {list(edge_index.shape)}; give shape [2, E].")
-    if edge_index.is_floating_point() and edge_index.numel():
-        raise UserError(f"edge_index has dtype {edge_index.dtype}; give integer node ids.")
-    if hasattr(edge_index, "as_tensor"):  # PyG's EdgeIndex, whose rows are not plain tensors
-        edge_index = edge_index.as_tensor()
-    edge_index = edge_index.long()
-    lowest, highest = torch.stack(edge_index.aminmax()).tolist() if edge_index.numel() else (0, -1)
+    edge_index = as_edge_index(edge_index)
+    summary = [*id_range(edge_index), _imbalance(edge_index)]
+    if batch is not None:
+        batch = as_graph_ids(batch).to(edge_index.device)
+        summary += id_range(batch)
+    lowest, highest, imbalance, *graph_ids = torch.stack(summary).tolist()  # one host sync for all
 
     if num_nodes is None:
         num_nodes = highest + 1 if batch is None else len(batch)
-    if lowest < 0 or highest >= num_nodes:
-        raise UserError(
-            f"edge_index names nodes {lowest} to {highest}, but there are {num_nodes} nodes; "
-            "number them from 0 to num_nodes - 1."
+    if not hasattr(num_nodes, "__index__"):
+        raise UserError(f"num_nodes is {num_nodes!r}; give a whole number.")
+    check_node_ids(lowest, highest, num_nodes)
+    check_node_count(num_nodes)
+    if imbalance:
+        warnings.warn(
+            "edge_index gives some edges one way only, so these are not the labels of the "
+            "undirected graph; pass it through torch_geometric.utils.to_undirected.",
+            stacklevel=3,
         )
     if batch is None:
         return edge_index, edge_index.new_zeros(num_nodes)
 
-    if batch.shape != (num_nodes,):
+    if len(batch) != num_nodes:
         raise UserError(f"batch has shape {list(batch.shape)}; give one graph id for each node.")
-    batch = batch.to(edge_index)
+    check_graph_ids(graph_ids[0], graph_ids[1], num_nodes)
     if not batch.index_select(0, edge_index[0]).equal(batch.index_select(0, edge_index[1])):
         raise UserError("An edge joins two graphs of the batch; give both its ends one graph id.")
     return edge_index, batch
+
+
+def _imbalance(edge_index: Tensor) -> Tensor:
+    """A checksum in which each edge cancels its reverse, so it is 0 for an undirected graph.
+
+    Unlike a comparison of in- and out-degrees, it is safe before the ids have been checked, and
+    it notices a directed cycle. The constant is an arbitrary odd one; overflow does no harm.
+    """
+    source, target = edge_index
+    return (source + target).add_(0x1E3779B97F4A7C15).pow_(3).mul_(source - target).sum()
