@@ -43,3 +43,79 @@ def test_min_diameter_skips_graphs():
 def test_a_size_too_small_for_ba():
     with pytest.raises(UserError, match=r"raise data.sizes or lower data.min_attachment"):
         draw(4, 1)
+
+
+def is_in_order(graph):
+    return all(u < v for u, v in graph.edges)
+
+
+SHAPES = {
+    "ws": lambda graph: graph.number_of_edges() == 2 * len(graph),
+    "sbm": lambda graph: (
+        nx.community.modularity(graph, nx.community.louvain_communities(graph, seed=0)) > 0.25
+    ),
+    "grid": lambda graph: (
+        nx.is_connected(graph) and nx.is_bipartite(graph) and nx.girth(graph) == 4
+    ),
+    "tree": nx.is_tree,
+    "dag": lambda graph: nx.is_directed_acyclic_graph(graph) and not is_in_order(graph),
+    "bipartite": lambda graph: nx.is_bipartite(graph) and any(max(e) < 11 for e in graph.edges),
+    "complete": lambda graph: nx.density(graph) == 1,
+}
+
+
+@pytest.mark.parametrize("family", SHAPES)
+def test_a_family_has_its_shape_and_its_numbers_hide_it(family):
+    for sample in draw(23, 5, families=[family]):
+        edges = written_edges(sample.graph)
+        assert sample.graph.num_nodes == 23
+        assert edges == sorted(edges)
+        assert SHAPES[family](sample.as_networkx())
+
+
+@pytest.mark.parametrize("family", ["er", "ba", "path", *SHAPES])
+def test_direction_and_weights_leave_the_edges_as_they_are(family):
+    [plain], [weighted], [directed] = (
+        draw(30, 1, families=[family], **settings)
+        for settings in ({}, {"weights": [2, 4]}, {"directed": True})
+    )
+    assert written_edges(weighted.graph) == written_edges(plain.graph)
+    assert {weight for *_, weight in weighted.as_networkx().edges(data="weight")} == {2, 3, 4}
+    arcs = directed.as_networkx()
+    assert arcs.is_directed()
+    assert not is_in_order(arcs)
+    assert sorted(map(sorted, arcs.edges)) == sorted(map(sorted, written_edges(plain.graph)))
+
+
+def test_a_directed_tree_points_away_from_its_root():
+    for sample in draw(9, 5, families=["tree"], directed=True):
+        assert len(nx.descendants(sample.as_networkx(), sample.root)) == 8
+
+
+@pytest.mark.parametrize("size", [1, 2, 3])
+def test_the_smallest_graphs(size):
+    families = ["er", "path", "grid", "tree", "dag", "bipartite", "complete"]
+    samples = draw(size, 2, families=families, weights=[1, 2], directed=True)
+    assert {sample.graph.num_nodes for sample in samples} == {size}
+
+
+def test_min_diameter_skips_no_graph_that_reaches_it():
+    settings = {"families": ["er"], "edge_probability": 0.1}
+    wide = [diameter(sample.as_networkx()) >= 7 for sample in draw(20, 60, **settings)]
+    assert [isinstance(one, Sample) for one in draw(20, 60, min_diameter=7, **settings)] == wide
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"weights": [5, 1]}, "no range"),
+        ({"weights": [5]}, "no range"),
+        ({"weights": [-1, 1]}, "data.weights=-1"),
+        ({"ring_neighbors": 3}, "odd"),
+        ({"families": ["ws"], "ring_neighbors": 10}, "lower data.ring_neighbors"),
+        ({"families": ["sbm"], "blocks": 11}, "lower data.blocks"),
+    ],
+)
+def test_bad_settings(settings, cause):
+    with pytest.raises(UserError, match=cause):
+        draw(10, 1, **settings)

@@ -1,11 +1,16 @@
+import json
 from collections import Counter
+from typing import ClassVar
 
 import networkx as nx
 import pytest
 
 from graphllm import UserError
 from graphllm.data.graphs import to_networkx
-from tests.support.builders import STRUCTURAL_TASKS, source, workload
+from graphllm.tasks.base import Question, Task
+from graphllm.tasks.instance import Instance
+from graphllm.tasks.workload import Workload
+from tests.support.builders import STRUCTURAL_TASKS, source, task, workload
 
 
 def ids(work):
@@ -90,3 +95,45 @@ def test_a_task_that_no_graph_supports():
         workload(source("synthetic", families=["path"], sizes=[10]), "max_flow", min_distance=30)
     with pytest.raises(UserError, match="needs nodes with classes"):
         workload(source("synthetic"), "node_class")
+
+
+class TotalWeight(Task):
+    answer_type = "number"
+    needs: ClassVar = {"weights"}
+
+    def pose(self, sample, rng, turn):
+        return Question([], int(sample.as_networkx().size("weight")))
+
+
+def test_weights_reach_only_the_tasks_that_need_them():
+    def run(weights, **tasks):
+        data = source("synthetic", sizes=[9], per_size=3, weights=weights)
+        return Workload(data, tasks, variants=1).instances
+
+    both = run([1, 10], cycle=task("cycle"), total=TotalWeight())
+    without = run(None, cycle=task("cycle"))
+    assert [one.to_row() for one in both["cycle"]] == [one.to_row() for one in without["cycle"]]
+    for instance in both["total"]:
+        row = json.loads(json.dumps(instance.to_row()))
+        assert (len(row["weights"]), sum(row["weights"])) == (len(row["edges"]), instance.gold)
+        assert Instance.from_row(row).to_row() == instance.to_row()
+    heavier = run([11, 20], total=TotalWeight())["total"]
+    assert not {one.id for one in heavier} & {one.id for one in both["total"]}
+
+
+def test_samples_keep_the_weights_of_the_graph():
+    club = nx.karate_club_graph()
+    for instance in Workload(source("karate"), {"total": TotalWeight()}).all_instances():
+        assert instance.gold == club.subgraph(instance.source_nodes).size("weight")
+
+
+@pytest.mark.parametrize("name", ["synthetic", "trees"])
+def test_a_task_that_needs_weights_refuses_graphs_without(name):
+    with pytest.raises(UserError, match=r"data\.weights=\[1,10\]"):
+        Workload(source(name, per_size=2), {"total": TotalWeight()})
+
+
+@pytest.mark.parametrize(("size", "held_out"), [(10, 400), (300, 2)])
+def test_a_control_draws_more_than_the_run_only_where_graphs_are_small(size, held_out):
+    work = workload(source("synthetic", sizes=[size], per_size=1), "edge_count")
+    assert len(work.held_out("edge_count")) == held_out

@@ -8,14 +8,17 @@ from graphllm.affects import Affects
 from graphllm.config.report import ReportSettings
 from graphllm.config.training import TrainSettings
 from graphllm.data.settings import DrawSettings, Targets, VisibleLabels
+from graphllm.data.synthetic_settings import SyntheticSettings
 from graphllm.errors import UserError
+from graphllm.limits import MAX_REPEATS, MAX_VARIANTS, at_most, check_questions
 from graphllm.llm.settings import LLMSettings
-from graphllm.methods.settings import ShowText, WLSettings
-from graphllm.presets import Configured
+from graphllm.methods.settings import Shots, ShowText, WLSettings
+from graphllm.presets import Configured, checking
 from graphllm.runs.tracking import WandbSettings
 from graphllm.wl.colors import Palette
 
 Section = dict[str, Any]
+_SYNTHETIC = "graphllm.data.synthetic.SyntheticGraphs"
 
 
 class DataSettings(DrawSettings):
@@ -41,6 +44,14 @@ class DataSettings(DrawSettings):
     num_edges: Annotated[Any, Affects.NOTHING] = None
     class_counts: Annotated[Any, Affects.NOTHING] = None
     class_descriptions: Annotated[Any, Affects.ARMS] = None
+
+    def for_limits(self) -> DrawSettings:
+        """The settings that best know how large the draw is, short of building the source."""
+        given = self.model_dump(exclude_unset=True)
+        if given.pop("_target_", None) != _SYNTHETIC:
+            return self
+        with checking("data"):
+            return SyntheticSettings.model_validate(given)
 
 
 class AskSettings(Configured):
@@ -83,8 +94,10 @@ class Settings(Configured):
     cache: Annotated[bool, Affects.NOTHING]
     shard: Annotated[ShardSettings, Affects.NOTHING] = ShardSettings()
     limit: Annotated[PositiveInt | None, Affects.SAMPLE]
-    repeats: Annotated[PositiveInt, Affects.SAMPLE]
-    variants: Annotated[PositiveInt | None, Affects.SAMPLE] = None
+    repeats: Annotated[PositiveInt, at_most(MAX_REPEATS, "repeats"), Affects.SAMPLE]
+    variants: Annotated[PositiveInt | None, at_most(MAX_VARIANTS, "variants"), Affects.SAMPLE] = (
+        None
+    )
     clarify: Annotated[bool, Affects.ARMS] = False
     breakdown: Annotated[list[Literal["family", "size", "distance", "target"]], Affects.NOTHING]
     distance_bins: Annotated[list[PositiveInt] | None, Affects.NOTHING]
@@ -101,7 +114,7 @@ class Settings(Configured):
     balanced: Annotated[bool, Affects.NOTHING]
 
     hops: Annotated[NonNegativeInt | None, Affects.ARM_DEFAULT]
-    shots: Annotated[NonNegativeInt, Affects.ARM_DEFAULT]
+    shots: Annotated[Shots, Affects.ARM_DEFAULT]
     wl: Annotated[WLSettings, Affects.ARM_DEFAULT]
     show_text: Annotated[ShowText | None, Affects.ARM_DEFAULT] = None
     text_words: Annotated[PositiveInt, Affects.ARM_DEFAULT, Affects.ONLY_IF_CHANGED] = 64
@@ -129,4 +142,7 @@ class Settings(Configured):
             raise UserError("Training cannot be split into shards; start it with torchrun.")
         if self.command == "train" and self.data.split == "test":
             raise UserError("Training on the test side voids its results; use data.split=train.")
+        draw = self.data.for_limits()
+        counts = (len(self.task), self.limit, self.variants, self.repeats)
+        check_questions(draw.graph_count(), draw.nodes_and_edges(), *counts)
         return self

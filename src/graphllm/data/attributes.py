@@ -4,7 +4,7 @@ PyG tells the two kinds apart by their length, and takes any list for a node att
 are as many nodes as edges. Here `graph.edge_keys`, or else the prefix "edge_", settles that case.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -34,19 +34,15 @@ def has_attributes(graph: Data) -> bool:
 
 
 def copy_attributes(
-    source: Data,
-    target: Data,
-    nodes: Sequence[int],
-    columns: Sequence[int],
-    keys: Iterable[str] | None = None,
+    source: Data, target: Data, nodes: Sequence[int], columns: Sequence[int]
 ) -> Data:
-    """Give `target` the attributes of `source`, or only those in `keys`, and return it.
+    """Give `target` the attributes of `source`, and return it.
 
     Node i of `target` is node `nodes[i]` of `source`, and column j of its `edge_index` is column
     `columns[j]`. Attributes of the whole graph are copied as they are.
     """
     node_keys, edge_keys = attribute_keys(source)
-    for key in [key for key, _ in source] if keys is None else keys:
+    for key, _ in source:
         if key in node_keys:
             target[key] = _take(source[key], nodes)
         elif key in edge_keys:
@@ -60,6 +56,8 @@ def copy_attributes(
 
 def as_list(values: Any) -> list[Any]:
     """An attribute's values as plain Python objects."""
+    if isinstance(values, Tensor):
+        values = values.to_dense()
     return values.tolist() if isinstance(values, Tensor | np.ndarray) else list(values)
 
 
@@ -73,6 +71,7 @@ def _take(values: Any, places: Sequence[int]) -> Any:
     if isinstance(values, list | tuple):
         return [values[place] for place in places]
     index = np.asarray(places, dtype=np.int64)
-    if isinstance(values, Tensor):  # `index_select` also takes the rows of a sparse tensor
+    if isinstance(values, Tensor):
+        values = values if values.layout == torch.strided else values.to_sparse_coo()
         return values.index_select(0, torch.from_numpy(index).to(values.device))
     return values[index]

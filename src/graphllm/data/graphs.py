@@ -1,6 +1,8 @@
 """Small graphs as PyG `Data` with `node_names` and `directed`, and views of them."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from copy import copy
 from typing import Any
 
 import networkx as nx
@@ -11,7 +13,15 @@ from torch_geometric.data import Data
 from torch_geometric.utils import subgraph as induced_subgraph
 from torch_geometric.utils import to_undirected
 
-from graphllm.data.attributes import copy_attributes, has_attributes
+from graphllm.data.attributes import (
+    STRUCTURE_KEYS,
+    as_list,
+    attribute_keys,
+    copy_attributes,
+    has_attributes,
+)
+from graphllm.data.conversion import parts_of
+from graphllm.data.weights import as_weights
 from graphllm.errors import UserError
 
 Edge = tuple[int, int]
@@ -37,12 +47,7 @@ def make_graph(
         directed=directed,
     )
     if weights is not None:
-        values = np.asarray(weights, dtype=np.float64)
-        if values.shape != (pairs.shape[1],):
-            raise UserError(
-                f"There are {pairs.shape[1]:,} edges and {values.size:,} weights; give one weight "
-                "for each edge."
-            )
+        values = as_weights(weights, pairs.shape[1])
         graph.edge_weight = torch.from_numpy(np.tile(values, 1 if directed else 2))
     return graph
 
@@ -75,32 +80,24 @@ def inherit_attributes(graph: Data, original: Data, nodes: Sequence[int]) -> Dat
     return copy_attributes(original, graph, nodes, columns)
 
 
-def numbered_graph(edges: Iterable[Edge], number_of: Sequence[int]) -> Data:
-    """An undirected graph with node v renamed `number_of[v]`.
-
-    The edges are sorted, so that their order does not betray how the graph was grown.
-    """
-    renamed = ((number_of[u], number_of[v]) for u, v in edges)
-    names = [str(node) for node in range(len(number_of))]
-    return make_graph(sorted((u, v) if u < v else (v, u) for u, v in renamed), names)
-
-
 def as_graph(graph: Any) -> Data:
-    """Copy the structure of a user's networkx or PyG graph, less self-loops and repeated edges."""
-    names: Sequence[object]
-    if isinstance(graph, nx.Graph):
-        index = {node: i for i, node in enumerate(graph)}
-        pairs = [(index[u], index[v]) for u, v in graph.edges()]
-        names, directed = list(graph), graph.is_directed()
-    elif isinstance(graph, Data):
-        pairs = [] if graph.edge_index is None else arcs_of(graph)
-        names = graph.node_names if "node_names" in graph else range(_count_nodes(graph, pairs))
-        directed = "directed" in graph and graph.directed
-        if any(not 0 <= node < len(names) for pair in pairs for node in pair):
-            raise UserError(f"edge_index names a node outside 0 to {len(names) - 1}; renumber it.")
-    else:
-        raise UserError(f"The graph is a {type(graph).__name__}; give a networkx or PyG graph.")
-    return simple_graph(pairs, [str(name) for name in names], directed)
+    """Whatever a user passes as a graph, as one of ours: no self-loop, and each edge once.
+
+    It keeps node and edge attributes, and `weight` or `edge_weight` becomes `edge_weight`.
+    docs/data.md lists what is taken. Anything else, or with two readings, is a `UserError`.
+    """
+    parts = parts_of(graph)
+    names = [str(node) for node in parts.nodes]
+    if len(set(names)) < len(names):
+        [(name, _)] = Counter(names).most_common(1)
+        raise UserError(f"Two nodes are both written {name!r}; give each a name of its own.")
+    given = Data(edge_index=parts.edge_index, num_nodes=len(names), directed=parts.directed)
+    given.update(parts.graph_attributes | parts.node_attributes | parts.edge_attributes)
+    given.edge_keys = frozenset(parts.edge_attributes)
+    if parts.weights is not None:
+        given.edge_weight = _agreed_weights(given, parts.weights)
+    simple = simple_graph(arcs_of(given), names, parts.directed)
+    return inherit_attributes(simple, given, range(len(names)))
 
 
 def simple_graph(pairs: list[Edge], node_names: Sequence[str], directed: bool) -> Data:
@@ -125,17 +122,37 @@ def written_weights(graph: Data) -> list[int | float] | None:
     """The weight of each of `written_edges`, whole numbers as int; None without weights."""
     if graph.edge_weight is None:
         return None
-    weights, column = exact_floats(graph.edge_weight).tolist(), _first_columns(graph)
+    weights = as_weights(graph.edge_weight, graph.edge_index.size(1)).tolist()
+    column = _first_columns(graph)
     written = (weights[column[edge]] for edge in written_edges(graph))
     return [int(weight) if weight.is_integer() else weight for weight in written]
 
 
-def exact_floats(values: Tensor) -> np.ndarray:
-    """The values as float64. A float32 0.1 gives 0.1, and not 0.10000000149."""
-    values = values.detach().cpu()
-    if values.dtype in (torch.float16, torch.float32):
-        return values.numpy().astype(str).astype(np.float64)
-    return values.double().numpy()
+def without_weights(graph: Data) -> Data:
+    if graph.edge_weight is None:
+        return graph
+    unweighted = copy(graph)
+    del unweighted.edge_weight
+    return unweighted
+
+
+def check_weights(graph: Data) -> None:
+    """Refuse a graph unless each of its edges has a finite weight of 0 or more."""
+    count = graph.edge_index.size(1)
+    if graph.edge_weight is None:
+        if count:
+            raise UserError(
+                "Weights are needed, and the graph has none; give each edge a `weight`, or use "
+                "data=synthetic data.weights=[1,10]."
+            )
+        return
+    weights = as_weights(graph.edge_weight, count)
+    if len(bad := np.flatnonzero(~np.isfinite(weights) | (weights < 0))):
+        u, v = (graph.node_names[node] for node in graph.edge_index[:, bad[0]].tolist())
+        cause = f"the weight {weights[bad[0]]:g}"
+        if np.isnan(weights[bad[0]]):
+            cause = "a weight that is missing, is no number, or differs between its copies"
+        raise UserError(f"The edge from {u!r} to {v!r} has {cause}; give one number of 0 or more.")
 
 
 def undirected_edges(graph: Data) -> list[Edge]:
@@ -153,9 +170,26 @@ def neighbor_lists(graph: Data) -> list[list[int]]:
 
 
 def to_networkx(graph: Data) -> nx.Graph:
-    """The same graph on the nodes 0..N-1."""
+    """The same graph on the nodes 0..N-1, with its attributes. Weights are called `weight`."""
     result = nx.empty_graph(graph.num_nodes, nx.DiGraph if graph.directed else nx.Graph)
-    result.add_edges_from(written_edges(graph))
+    edges = written_edges(graph)
+    result.add_edges_from(edges)
+    if not has_attributes(graph):
+        return result
+    node_keys, edge_keys = attribute_keys(graph)
+    for key in node_keys:
+        nx.set_node_attributes(result, _known(enumerate(as_list(graph[key]))), key)
+    for key in edge_keys:
+        if key == "edge_weight":
+            name, values = "weight", written_weights(graph) or []
+        else:
+            # The prefix only keeps it apart from a node attribute of the same name.
+            name = key.removeprefix("edge_") if key.removeprefix("edge_") in node_keys else key
+            by_column, column = as_list(graph[key]), _first_columns(graph)
+            values = [by_column[column[edge]] for edge in edges]
+        nx.set_edge_attributes(result, _known(zip(edges, values, strict=True)), name)
+    listed = STRUCTURE_KEYS.union(node_keys, edge_keys)
+    result.graph.update((key, value) for key, value in graph if key not in listed)
     return result
 
 
@@ -194,8 +228,21 @@ def _first_columns(graph: Data) -> dict[Edge, int]:
     return dict(zip(reversed(arcs), reversed(range(len(arcs))), strict=True))
 
 
-def _count_nodes(graph: Data, pairs: list[Edge]) -> int:
-    # PyG warns when it has to take the count from the edges.
-    if set(graph.keys()) <= {"edge_index"}:
-        return max((max(pair) + 1 for pair in pairs), default=0)
-    return graph.num_nodes or 0
+def _known(values: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
+    return {key: value for key, value in values if value is not None}
+
+
+def _agreed_weights(graph: Data, values: Any) -> Tensor:
+    """The weights, with NaN for each that is bad or whose copies disagree.
+
+    Nothing is refused here, since most uses of a graph need no weights.
+    """
+    try:
+        weights = as_weights(values, graph.edge_index.size(1))
+    except (UserError, OverflowError):
+        weights = np.full(graph.edge_index.size(1), np.nan)
+    ends = graph.edge_index.numpy()
+    u, v = ends if graph.directed else np.sort(ends, axis=0)
+    _, first, edge = np.unique(u * graph.num_nodes + v, return_index=True, return_inverse=True)
+    is_disputed = np.isin(edge, edge[weights != weights[first][edge]])
+    return torch.from_numpy(np.where(is_disputed, np.nan, weights))

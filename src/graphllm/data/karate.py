@@ -19,6 +19,7 @@ class KarateClub(SourceWithInputs):
         club = nx.karate_club_graph()
         graph = as_graph(club)
         graph.y = torch.tensor([int(side == "Officer") for _, side in club.nodes(data="club")])
+        del graph.club
         place = torch.arange(len(club)) % 4
         graph.train_mask, graph.val_mask, graph.test_mask = place == 0, place == 1, place > 1
         return graph

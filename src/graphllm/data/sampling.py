@@ -13,7 +13,8 @@ from scipy.sparse.csgraph import connected_components
 from torch import Tensor
 from torch_geometric.data import Data
 
-from graphllm.data.graphs import Edge, numbered_graph
+from graphllm.data.attributes import copy_attributes, has_attributes
+from graphllm.data.graphs import Edge, make_graph
 from graphllm.data.settings import Split, Targets, VisibleLabels, distinct
 from graphllm.data.source import Sample, Source
 from graphllm.errors import UserError
@@ -54,6 +55,18 @@ class SampledSource(Source):
         if classes > len(self.class_names):
             raise UserError(f"{self.name} has {classes} classes; name each in data.class_names.")
         return graph
+
+    @cached_property
+    def sample_origin(self) -> Data:
+        """The graph whose direction, names and attributes a sample keeps.
+
+        It has the nodes and edges of `graph`, and nothing that gives a class away. By default
+        samples are undirected and numbered, and keep only the weights.
+        """
+        graph = self.graph
+        origin = Data(edge_index=graph.edge_index, num_nodes=graph.num_nodes, directed=False)
+        origin.edge_weight = graph.edge_weight
+        return origin
 
     @cached_property
     def node_texts(self) -> list[str | None] | None:
@@ -100,8 +113,35 @@ class SampledSource(Source):
         rng = seeded("sample", self.name, self.seed, split, size, index)
         nodes = breadth_first(self._adjacency, root, size, rng)
         rng.shuffle(nodes)
-        graph = numbered_graph(induced_edges(self._adjacency, nodes), range(len(nodes)))
-        return self._sample_of(graph, nodes, split, size, index, root, shown)
+        return self._sample_of(self._cut(nodes), nodes, split, size, index, root, shown)
+
+    def _cut(self, nodes: list[int]) -> Data:
+        """The part of `sample_origin` on `nodes`, with sorted edges."""
+        origin, edges = self.sample_origin, induced_edges(self._adjacency, nodes)
+        if origin.directed:
+            arcs = np.array([*edges, *((v, u) for u, v in edges)], dtype=np.int64).reshape(-1, 2)
+            edges = [(u, v) for u, v in arcs[self._columns(np.take(nodes, arcs.T)) >= 0].tolist()]
+        if "node_names" in origin:
+            names = [origin.node_names[node] for node in nodes]
+        else:
+            names = [str(node) for node in range(len(nodes))]
+        graph = make_graph(sorted(edges), names, origin.directed)
+        if not has_attributes(origin):
+            return graph
+        columns = self._columns(np.take(nodes, graph.edge_index.numpy()))
+        return copy_attributes(origin, graph, nodes, columns.tolist())
+
+    def _columns(self, arcs: np.ndarray) -> np.ndarray:
+        """The column of each of the [2, K] arcs in `sample_origin`, or -1 where it has none."""
+        keys, order = self._sorted_arcs
+        wanted = arcs[0] * self.graph.num_nodes + arcs[1]
+        place = keys.searchsorted(wanted).clip(max=len(keys) - 1)
+        return np.where(keys[place] == wanted, order[place], -1)
+
+    @cached_property
+    def _sorted_arcs(self) -> tuple[np.ndarray, np.ndarray]:
+        u, v = self.sample_origin.edge_index.long().numpy()
+        return np.unique(u * self.graph.num_nodes + v, return_index=True)
 
     def _sample_of(
         self,

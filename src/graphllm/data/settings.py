@@ -1,11 +1,12 @@
 """The settings that data sources share. Checking them does not import torch."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, PositiveInt
+from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
 from graphllm.affects import Affects
 from graphllm.errors import UserError
+from graphllm.limits import MAX_DRAWN_NODES, MAX_GRAPHS, at_most, check_draw
 from graphllm.presets import Configured
 
 Split = Literal["train", "val", "test"]
@@ -29,12 +30,25 @@ class DrawSettings(Configured):
 
     name: str
     sizes: Annotated[
-        tuple[PositiveInt, ...],
+        tuple[Annotated[PositiveInt, at_most(MAX_DRAWN_NODES, "A size in data.sizes")], ...],
         Field(min_length=1),
         distinct("data.sizes={} repeats a size; raise data.per_size instead."),
         Affects.SAMPLE,
     ]
-    per_size: Annotated[PositiveInt, Affects.SAMPLE]
+    per_size: Annotated[PositiveInt, at_most(MAX_GRAPHS, "data.per_size"), Affects.SAMPLE]
     seed: Annotated[int, Affects.SAMPLE] = 0
     split: Split = "test"
     root: Annotated[str | None, Affects.NOTHING] = None
+
+    @model_validator(mode="after")
+    def _check_limits(self) -> Self:
+        check_draw(self.graph_count(), self.nodes_and_edges())
+        return self
+
+    def graph_count(self) -> int:
+        """How many graphs these settings ask for."""
+        return len(self.sizes) * self.per_size
+
+    def nodes_and_edges(self) -> float:
+        """An estimate of the total size of those graphs, here as if they were trees."""
+        return 2 * sum(self.sizes) * self.per_size

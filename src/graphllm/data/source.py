@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from graphllm.data.settings import DrawSettings, Split
 
@@ -21,6 +21,7 @@ class Sample:
     Attributes:
         size: the number of nodes asked for. A small component can give fewer.
         index: the number of the draw, among those of its family and size.
+        repeat: above 0, the sample asks for a further question about the graph of this `index`.
         source_nodes: each node's id in the larger graph.
         visible_classes: each node's class where a method may see it; never the root's.
     """
@@ -29,6 +30,7 @@ class Sample:
     split: Split
     size: int
     index: int
+    repeat: int = 0
     family: str | None = None
     root: int | None = None
     source_nodes: list[int] | None = None
@@ -37,6 +39,7 @@ class Sample:
     class_names: Sequence[str] | None = None
 
     def as_networkx(self) -> nx.Graph:
+        """The graph on the nodes 0..N-1, with its attributes. Weights are called `weight`."""
         # Imported here so that `parse_answer`, which looks tasks up, does not load torch.
         from graphllm.data.graphs import to_networkx
 
@@ -53,12 +56,21 @@ class Skip:
 class Source(DrawSettings):
     """A data set. Subclass it and name the class as `_target_` in a file of conf/data/."""
 
+    # The fix to advise when the other splits give too few worked examples.
+    more_examples: ClassVar[str] = "raise the smallest of data.sizes"
+
     @abstractmethod
     def draw(self, split: Split, sizes: Sequence[int], per_size: int) -> Iterator[Sample | Skip]:
         """Yield graphs. Each depends on the seed, split, size and index, and on no other draw.
 
         Draws from a split other than `self.split` serve as examples, so they reveal no gold
         answer of that split.
+        """
+
+    def check_weights(self) -> None:
+        """Raise a `UserError` that says where a weight is missing or bad, if the source can tell.
+
+        A run with a task that needs weights calls this first, then checks each drawn graph.
         """
 
     def prepare(self) -> None:

@@ -5,10 +5,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import networkx as nx
 from torch_geometric.data import Data
 
-from graphllm.data.graphs import as_graph, make_graph
+from graphllm.data.conversion import parts_of
+from graphllm.data.graphs import as_graph, make_graph, without_weights
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.formats.base import one_weight_each
 from graphllm.encoders.reading import read_layout
@@ -21,7 +21,7 @@ from graphllm.wl.transform import OrderedWL
 
 
 def encode(
-    graph: Data | nx.Graph,
+    graph: Any,
     encoder: str | Encoder = "cl_owl",
     *,
     query: Sequence[Hashable] | int | str | None = None,
@@ -33,7 +33,7 @@ def encode(
     """Write a graph as a run's prompts do. Self-loops and repeated edges are dropped.
 
     Args:
-        graph: a networkx or PyG graph.
+        graph: a networkx or PyG graph, an adjacency matrix or a list of edges.
         encoder: a name in conf/encoder/, or an `Encoder`.
         query: the node or nodes to mark as the target, by name or, in a PyG graph, by index.
         hops: show only the nodes this near the query. Labels are those of the whole graph.
@@ -50,7 +50,7 @@ def encode(
     if not isinstance(prompt, Mapping):
         prompt = (load_preset if names_a_file(prompt) else _shipped)("prompt", prompt)
 
-    simple = as_graph(graph)
+    simple = without_weights(as_graph(graph))
     labels = None
     if encoder.uses_wl:
         values = OrderedWL(num_rounds)(simple).wl_label
@@ -103,9 +103,9 @@ def encoder_from_preset(name: str, /, **settings: Any) -> Encoder:
     return build(name, preset | settings)
 
 
-def _query_indices(graph: Data | nx.Graph, simple: Data, query: Any) -> list[int]:
+def _query_indices(graph: Any, simple: Data, query: Any) -> list[int]:
     index: dict[Hashable, int] = {name: i for i, name in enumerate(simple.node_names)}
-    own_nodes = graph if isinstance(graph, nx.Graph) else range(simple.num_nodes)
+    own_nodes = range(simple.num_nodes) if isinstance(graph, Data) else parts_of(graph).nodes
     index |= {node: i for i, node in enumerate(own_nodes)}
     if hasattr(query, "tolist"):
         query = query.tolist()

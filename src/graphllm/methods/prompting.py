@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from graphllm.data.graphs import indices_of
+from graphllm.data.graphs import indices_of, without_weights
 from graphllm.data.source import Sample, Source
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.scene import write_scene
@@ -91,7 +91,7 @@ class Prompter(Asker):
 
     def free_request(self, sample: Sample, question: str, query: Sequence[str] = ()) -> Request:
         """A question in the user's own words, after the graph."""
-        wording, graph = self._wording, sample.graph
+        wording, graph = self._wording, without_weights(sample.graph)
         labels = self._labeler.of_sample(sample) if self._encoder.uses_wl else None
         nodes, hops = indices_of(graph, query), self._settings.hops
         scene = write_scene(self._encoder, wording, graph, nodes, hops=hops, labels=labels)

@@ -5,9 +5,11 @@ from typing import Annotated, Any, Literal
 from pydantic import NonNegativeInt, PositiveInt
 
 from graphllm.affects import Affects
+from graphllm.limits import MAX_SHOTS, at_most
 from graphllm.presets import Configured
 
 ShowText = Literal["target", "all"]
+Shots = Annotated[NonNegativeInt, at_most(MAX_SHOTS, "shots")]
 
 
 class WLSettings(Configured):
@@ -23,7 +25,7 @@ class PromptSettings(Configured):
 
     prompt: dict[str, Any]
     hops: NonNegativeInt | None = None
-    shots: NonNegativeInt = 0
+    shots: Shots = 0
     wl: WLSettings = WLSettings()
     show_text: ShowText | None = None
     text_words: PositiveInt = 64

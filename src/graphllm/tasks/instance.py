@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from torch_geometric.data import Data
 
-from graphllm.data.graphs import make_graph, written_edges
+from graphllm.data.graphs import make_graph, written_edges, written_weights
 from graphllm.tasks.base import Answer
 
 # A variant's `graph_id` is its original's, then this and a number.
@@ -65,13 +65,14 @@ class Instance:
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> Self:
         names = row.get("node_names") or [str(node) for node in range(row["num_nodes"])]
-        graph = make_graph(row["edges"], names, row.get("directed", False))
+        graph = make_graph(row["edges"], names, row.get("directed", False), row.get("weights"))
         fields: dict[str, Any] = {"size": len(names), "split": "test"}
         fields |= {name: row[name] for name in cls.__slots__ if name in row}
         return cls(**fields, graph=graph)
 
     def to_row(self) -> dict[str, Any]:
         fields = {name: getattr(self, name) for name in self.__slots__ if name != "graph"}
+        weights = written_weights(self.graph)
         return {
             **{name: value for name, value in fields.items() if value is not None},
             "gold": self.gold,
@@ -79,4 +80,5 @@ class Instance:
             "directed": self.graph.directed,
             "node_names": self.graph.node_names,
             "edges": written_edges(self.graph),
+            **({} if weights is None else {"weights": weights}),
         }

@@ -1,23 +1,39 @@
 """The instances of a run, and held-out ones for examples and controls."""
 
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
-from itertools import count, islice, zip_longest
+from dataclasses import replace
+from itertools import count, zip_longest
 from typing import Self
 
-from graphllm.data.graphs import indices_of, written_edges
+from torch_geometric.data import Data
+
+from graphllm.data.graphs import (
+    check_weights,
+    indices_of,
+    without_weights,
+    written_edges,
+    written_weights,
+)
 from graphllm.data.settings import Split
 from graphllm.data.source import Sample, Skip, Source
 from graphllm.errors import UserError
 from graphllm.hashing import digest, seeded
+from graphllm.limits import MAX_NODES_AND_EDGES, check_questions
 from graphllm.tasks.base import Question, Task
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.variants import variant
 
+log = logging.getLogger(__name__)
+
 _ID_LENGTH = 16
 _SMALLEST_EXAMPLE = 5
 _HELD_OUT_DRAWS = 200
+# The work that a control may spend beyond the run's own, as nodes x (nodes + edges) over all its
+# graphs. It pays for all of those draws on graphs of a few dozen nodes, and for none on large ones.
+_HELD_OUT_WORK = 5_000_000
 
 
 class Workload:
@@ -38,7 +54,15 @@ class Workload:
     ) -> None:
         self.source = source
         self.tasks = tasks
+        check_questions(source.graph_count(), source.nodes_and_edges(), len(tasks), limit, variants)
+        if any(map(_needs_weights, tasks.values())):
+            source.check_weights()
         self.draws = list(source.draw(source.split, source.sizes, source.per_size))
+        # Only now is the size of sampled and of whole graphs known.
+        self._samples = [draw for draw in self.draws if isinstance(draw, Sample)]
+        self._total_size = sum(_size_of(sample.graph) for sample in self._samples)
+        check_questions(len(self._samples), self._total_size, len(tasks), limit, variants)
+        self._unweighted: dict[int, Data] = {}
         self.instances: dict[str, list[Instance]] = {}
         self._evaluated = self.instances  # a shard keeps those of the whole run here
         self.skipped: dict[str, Counter[str]] = {}
@@ -72,9 +96,19 @@ class Workload:
         return [instance for instances in self.instances.values() for instance in instances]
 
     def held_out(self, task: str) -> list[Instance]:
-        """Instances like the evaluated ones, from another split."""
-        per_size = max(self.source.per_size, _HELD_OUT_DRAWS // len(self.source.sizes))
-        return self._from_other_split(task, self.source.sizes, per_size)
+        """Instances like the evaluated ones, from another split.
+
+        They come from as many graphs as the run draws, or from more where graphs are small.
+        """
+        source, graphs = self.source, [sample.graph for sample in self._samples]
+        mean_work = sum(graph.num_nodes * _size_of(graph) for graph in graphs) / len(graphs)
+        cells = len({(sample.family, sample.size) for sample in self._samples})
+        affordable = int(_HELD_OUT_WORK / max(1, mean_work * cells))
+        per_size = max(source.per_size, min(_HELD_OUT_DRAWS // len(source.sizes), affordable))
+        found = self._from_other_split(task, source.sizes, per_size)
+        if not found:
+            log.warning(f"No held-out graph gives another {task} question for a control to count.")
+        return found
 
     def examples(
         self, task: str, shots: int, usable: Callable[[Instance], bool] | None = None
@@ -86,13 +120,15 @@ class Workload:
             sizes = self.source.sizes
             start = max(_SMALLEST_EXAMPLE, min(sizes) - 1)
             size = next(size for size in count(start) if size not in sizes)
-            instances = self._from_other_split(task, [size], _HELD_OUT_DRAWS)
+            one_of_each = self._total_size / self.source.per_size
+            draws = min(_HELD_OUT_DRAWS, int(MAX_NODES_AND_EDGES / 10 / one_of_each) + shots)
+            instances = self._from_other_split(task, [size], draws)
             self._examples[task] = _in_turns(instances, lambda instance: str(instance.gold))
         found = list(filter(usable, self._examples[task]))
         if len(found) < shots:
             raise UserError(
                 f"shots={shots}, but the held-out graphs give {len(found)} {task} examples; "
-                "lower shots or raise the smallest of data.sizes."
+                f"lower shots or {self.source.more_examples}."
             )
         return found[:shots]
 
@@ -108,36 +144,56 @@ class Workload:
 
     def _pose(self, task: str, draws: Iterable[Sample | Skip]) -> Iterator[Instance | Skip]:
         posed: Counter[tuple[str | None, int]] = Counter()
+        seen: set[str] = set()
         for sample in draws:
             if isinstance(sample, Skip):
                 yield sample
                 continue
+            sample = self._as_task_sees(task, sample)
             cell = (sample.family, sample.size)
             stream = (task, self.source.name, self.source.seed, sample.split, *cell)
             # Cells start on different turns, so that odd counts do not all favour one answer.
             turn = posed[cell] + int(digest(*stream), 16) % 2
-            question = self.tasks[task].pose(sample, seeded(*stream, sample.index), turn)
+            rng = seeded(*stream, sample.index, *filter(None, [sample.repeat]))
+            question = self.tasks[task].pose(sample, rng, turn)
             if isinstance(question, Skip):
                 yield question
-            else:
-                posed[cell] += 1
-                for one in question if isinstance(question, list) else [question]:
-                    yield self._instance(task, sample, one)
+                continue
+            posed[cell] += 1
+            for one in question if isinstance(question, list) else [question]:
+                instance = self._instance(task, sample, one)
+                is_repeated = sample.repeat and instance.id in seen
+                yield Skip("the same question again") if is_repeated else instance
+                seen.add(instance.id)
+
+    def _as_task_sees(self, task: str, sample: Sample) -> Sample:
+        """The sample with checked weights if the task needs them, and otherwise with none."""
+        graph = sample.graph
+        if _needs_weights(self.tasks[task]):
+            check_weights(graph)
+        elif "edge_weight" in graph:
+            # Samples that share a graph still do: `_from_other_split` goes by that.
+            if id(graph) not in self._unweighted:
+                self._unweighted[id(graph)] = without_weights(graph)
+            return replace(sample, graph=self._unweighted[id(graph)])
+        return sample
 
     def _about(self, task: str, query: Sequence[str]) -> Instance | Skip:
         """The question about the named nodes of the first graph."""
         size = self.tasks[task].query_size
         if len(set(query)) != size or len(query) != size:
             raise UserError(f"{task} asks about {size} different nodes; mend the query.")
-        sample = next((draw for draw in self.draws if isinstance(draw, Sample)), None)
-        if sample is None:
+        if not self._samples:
             return Skip("no graph")
+        sample = self._as_task_sees(task, self._samples[0])
         nodes = indices_of(sample.graph, query)
         return self._instance(task, sample, self.tasks[task].pose_about(sample, nodes))
 
     def _instance(self, task: str, sample: Sample, question: Question) -> Instance:
         draw = (self.source.name, sample.split, sample.family, sample.size, sample.index)
-        content = (sample.graph.num_nodes, written_edges(sample.graph), sample.source_nodes)
+        content = [sample.graph.num_nodes, written_edges(sample.graph), sample.source_nodes]
+        if (weights := written_weights(sample.graph)) is not None:
+            content.append(weights)
         graph_id = digest(draw, content)[:_ID_LENGTH]
         # The gold stays out of the id, which methods can see.
         asked = (task, question.query, question.visible_classes, *filter(None, [question.target]))
@@ -156,10 +212,18 @@ class Workload:
         )
 
 
+def _needs_weights(task: Task) -> bool:
+    return "weights" in getattr(task, "needs", ())
+
+
+def _size_of(graph: Data) -> int:
+    return graph.num_nodes + graph.edge_index.size(1) // (1 if graph.directed else 2)
+
+
 def _subset(instances: list[Instance], limit: int) -> list[Instance]:
     """The first `limit` instances when every family, size and target gives one in turn."""
     in_turns = _in_turns(instances, lambda item: (item.family, item.size, item.target))
-    chosen = {instance.id for instance in islice(in_turns, limit)}
+    chosen = {instance.id for instance in in_turns[:limit]}
     return [instance for instance in instances if instance.id in chosen]
 
 
