@@ -1,0 +1,162 @@
+"""Sources for graphs that are given from Python."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, ClassVar
+
+import networkx as nx
+import numpy as np
+import torch
+from pydantic import Field
+from torch import Tensor
+from torch_geometric.data import Batch, Data, Dataset
+
+from graphllm.data.classified import ClassifiedGraph, default_size
+from graphllm.data.graphs import as_graph, check_weights, to_networkx
+from graphllm.data.settings import Split
+from graphllm.data.source import Sample, Source
+from graphllm.errors import UserError
+from graphllm.hashing import digest
+from graphllm.limits import MAX_GRAPHS, check_limit
+from graphllm.presets import checking
+
+
+def source_of(graphs: Any, *, node_classes: bool = False, **settings: Any) -> Source:
+    """The source for one graph or several, in any form that `as_graph` takes.
+
+    Args:
+        graphs: a graph, or a list, `Batch` or PyG data set of graphs.
+        node_classes: whether a task asks for the classes of nodes. The one graph is then sampled
+            around its nodes. Otherwise each graph is asked about whole.
+        **settings: the fields of `GraphList`, or of `ClassifiedGraph` if the graph is sampled.
+
+    Returns:
+        A source whose `model_dump()` leaves the graphs out and holds their `fingerprint`.
+    """
+    given = _as_graphs(graphs)
+    fingerprint = digest([_fingerprint(graph) for graph in given])[:16]
+    settings = {"name": "graphs"} | settings | {"fingerprint": fingerprint}
+    with checking("data"):
+        if node_classes or settings.get("class_attribute") is not None:
+            if len(given) > 1:
+                raise UserError(
+                    f"Node classes are sampled from one graph; give one, not {len(given)}."
+                )
+            defaults = {"sizes": [default_size(given[0])], "per_size": 30}
+            return ClassifiedGraph.model_validate(defaults | settings | {"given": given[0]})
+        if "sizes" in settings:
+            raise UserError("Your graphs are asked about whole; leave data.sizes out.")
+        sizes = sorted({graph.num_nodes for graph in given})
+        return GraphList.model_validate(
+            {"per_size": 1, "sizes": sizes} | settings | {"graphs": given}
+        )
+
+
+class GraphList(Source):
+    """Graphs that are each asked about whole.
+
+    Attributes:
+        per_size: the most questions of a task about each graph. None is asked twice.
+        train_share: the part of the graphs that is kept for the training split, as `val_share` is
+            for validation. With 0, examples and controls get other questions about the test graphs.
+    """
+
+    more_examples: ClassVar[str] = "keep graphs for them with data.train_share"
+
+    graphs: tuple[Any, ...] = Field(exclude=True, repr=False)
+    fingerprint: str
+    train_share: float = Field(0, ge=0, lt=1)
+    val_share: float = Field(0, ge=0, lt=1)
+
+    def graph_count(self) -> int:
+        return len(self.graphs) * self.per_size
+
+    def nodes_and_edges(self) -> float:
+        return sum(graph.num_nodes for graph in self.graphs) * self.per_size
+
+    def check_weights(self) -> None:
+        for place, graph in enumerate(self.graphs):
+            try:
+                check_weights(graph)
+            except UserError as error:
+                raise UserError(f"In graph {place} of the data: {error}") from None
+
+    def draw(self, split: Split, sizes: Sequence[int], per_size: int) -> Iterator[Sample]:
+        places = self._places[split]
+        if not places and split == self.split:
+            raise UserError(
+                f"None of the {len(self.graphs)} graphs is in the {split} split; give more graphs, "
+                "or change data.train_share and data.val_share."
+            )
+        if split != self.split:
+            places = places or self._places[self.split]
+            per_size = max(self.per_size, per_size // len(places))
+        for place in places:
+            graph = self.graphs[place]
+            fields = {"size": graph.num_nodes, "index": place, "root": _root_of(graph)}
+            for repeat in range(per_size):
+                yield Sample(graph=graph, split=split, repeat=repeat, **fields)
+
+    @cached_property
+    def _places(self) -> dict[Split, list[int]]:
+        """Each split's graphs. A hash of the content decides, so copies share a split."""
+        if not (self.train_share or self.val_share):
+            return {"train": [], "val": [], "test": list(range(len(self.graphs)))}
+        keys = [digest(self.seed, _fingerprint(graph)) for graph in self.graphs]
+        distinct = sorted(set(keys))
+        train, val = (
+            max(1, round(len(distinct) * share)) if share else 0
+            for share in (self.train_share, self.val_share)
+        )
+        members: dict[Split, set[str]] = {
+            "train": set(distinct[:train]),
+            "val": set(distinct[train : train + val]),
+            "test": set(distinct[train + val :]),
+        }
+        return {
+            split: [place for place, key in enumerate(keys) if key in own]
+            for split, own in members.items()
+        }
+
+
+def _as_graphs(graphs: Any) -> tuple[Data, ...]:
+    if isinstance(graphs, Batch):
+        graphs = graphs.to_data_list()
+    is_several = isinstance(graphs, Dataset) or (
+        isinstance(graphs, list | tuple)
+        and all(isinstance(one, nx.Graph | Data) or getattr(one, "ndim", 0) == 2 for one in graphs)
+    )
+    if is_several:
+        check_limit(len(graphs), MAX_GRAPHS, "The data has {} graphs", "give fewer")
+    converted = tuple(map(as_graph, graphs if is_several else [graphs]))
+    if not converted or any(graph.num_nodes == 0 for graph in converted):
+        raise UserError("The data has no graph, or one without nodes; give graphs that have nodes.")
+    return converted
+
+
+def _root_of(graph: Data) -> int | None:
+    """The root, if the graph is a tree whose edges point away from one."""
+    if not graph.directed or graph.edge_index.size(1) != graph.num_nodes - 1:
+        return None
+    tree = to_networkx(graph)
+    return next(nx.topological_sort(tree)) if nx.is_arborescence(tree) else None
+
+
+def _fingerprint(graph: Data) -> str:
+    """A hash of the graph's nodes, edges and attributes."""
+    return digest({key: _plain(value) for key, value in graph})
+
+
+def _plain(value: Any) -> Any:
+    """`value` as JSON. The `repr` of an array leaves its middle out, so it would not do."""
+    if isinstance(value, Tensor):
+        dense = value.detach().cpu().to_dense()
+        value = (dense.double() if dense.dtype == torch.bfloat16 else dense).numpy()
+    if isinstance(value, np.ndarray):
+        if value.dtype == object:
+            return _plain(value.tolist())
+        return [value.shape, str(value.dtype), hashlib.sha256(value.tobytes()).hexdigest()]
+    if isinstance(value, list | tuple | dict):
+        return [_plain(one) for one in (value.items() if isinstance(value, dict) else value)]
+    return sorted(map(repr, value)) if isinstance(value, set | frozenset) else repr(value)
