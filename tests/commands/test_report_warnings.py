@@ -9,6 +9,7 @@ import pytest
 from graphllm.analysis.results import load_results
 from tests.support.builders import metrics
 from tests.support.fake_api import completion
+from tests.support.folders import simple_run
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -82,3 +83,17 @@ def test_a_gap_of_unparsed_replies_is_named_wherever_the_verdict_is(cli, api):
     files = [Path("run", file).read_text() for file in ("metrics.json", "report.html")]
     for text in (outcome.out, *files):
         assert "most of the gap is replies with no answer (cl_owl: " in text
+
+
+def test_a_setting_that_is_not_in_the_identity_still_names_a_models_arms_apart():
+    simple_run("all/1", {"a": 10})
+    simple_run("all/2", {"a": 10}, clarify=False, seed=1)
+    simple_run("all/3", {"a": 30}, clarify=True, seed=2)
+    accuracy = load_results("all").table()["accuracy"]
+    assert accuracy.to_dict() == {"a (clarify=false)": 0.25, "a (clarify=true)": 0.75}
+
+
+def test_an_unknown_setting_of_the_identity_names_runs_apart():
+    for seed in (0, 1):
+        simple_run(f"all/{seed}", {"a": 10}, seed=seed, identity={"new": seed, "limit": 40 + seed})
+    assert list(load_results("all").table().index) == ["a (new=0)", "a (new=1)"]

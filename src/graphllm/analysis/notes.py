@@ -1,6 +1,6 @@
 """What a reader must know beside the numbers: what is missing, and what could mislead."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
@@ -54,16 +54,17 @@ def shard_notes(runs: Sequence[StoredRun]) -> Iterator[str]:
 
 def unanswered_notes(sections: Sequence[Section]) -> Iterator[str]:
     """An accuracy of 0 says nothing of an arm from which no answer was read."""
+    places, outcomes = defaultdict(list), defaultdict[str, Counter[str]](Counter)
     for section in sections:
-        unanswered = [
-            f"{label} ({describe_unread(own['outcomes'])})"
-            for label, own in section.metrics.items()
-            if 0 < own["n"] == sum(own["outcomes"][outcome] for outcome in UNREAD)
-        ]
-        if unanswered:
-            cut = any(own["outcomes"]["truncated"] for own in section.metrics.values())
-            fix = "raise llm.max_new_tokens" if cut else "see the replies in report.html"
-            yield f"In {section.title}, no answers were read from {', '.join(unanswered)}; {fix}."
+        for label, own in section.metrics.items():
+            if 0 < own["n"] == sum(own["outcomes"][outcome] for outcome in UNREAD):
+                places[label].append(section.title)
+                outcomes[label].update(own["outcomes"])
+    for label, titles in places.items():
+        where = titles[0] if len(titles) == 1 else f"{len(titles)} tasks"
+        fix = "raise llm.max_new_tokens" if outcomes[label]["truncated"] else "see report.html"
+        unread = describe_unread(outcomes[label])
+        yield f"No answers were read from {label} in {where} ({unread}); {fix}."
 
 
 def _unscored(records: Sequence[Record]) -> Iterator[str]:

@@ -18,28 +18,34 @@ class Pairs:
     """
 
     def __init__(self, own: pd.DataFrame, reference: pd.DataFrame) -> None:
-        columns = ["id", "pool", "instance", "record", "outcome", "scored"]
-        both = pd.concat([own[columns], reference[columns]], ignore_index=True)
+        # Arrays, since a report has hundreds of comparisons and each pandas call has its price.
+        def column(name: str) -> np.ndarray:
+            return np.concatenate([own[name].to_numpy(), reference[name].to_numpy()])
+
+        ids, outcomes = column("id"), column("outcome")
         side = np.repeat([0, 1], [len(own), len(reference)])
         # Numbered in sorted order, so that the resampling does not depend on that of the records.
-        pair = both.groupby(["id", "pool"]).ngroup().to_numpy()
+        pools = column("pool")
+        pair = pd.factorize(ids, sort=True)[0] * (pools.max() + 1) + pools
         on_both_sides = np.isin(pair, pair[side == 0]) & np.isin(pair, pair[side == 1])
-        failed = on_both_sides & ~both["scored"].to_numpy()
+        failed = np.flatnonzero(on_both_sides & ~column("scored"))
         kept = on_both_sides & ~np.isin(pair, pair[failed])
 
-        self.left_out: dict[str, int] = {}
-        if failed.any():
-            first = both[failed].drop_duplicates(["id", "pool"])
-            self.left_out |= first.groupby("outcome", sort=False)["id"].nunique().to_dict()
-        if not on_both_sides.all():
-            self.left_out["missing"] = both["id"][~on_both_sides].nunique()
+        failed = failed[np.unique(pair[failed], return_index=True)[1]]  # the first of each pair
+        reasons = {why: failed[outcomes[failed] == why] for why in outcomes[failed]}
+        reasons["missing"] = np.flatnonzero(~on_both_sides)
+        self.left_out = {why: len(set(ids[at])) for why, at in reasons.items() if len(at)}
 
-        self._frame, self._side = both[kept], side[kept]
+        self._side, self._outcomes, self._records = (
+            side[kept],
+            outcomes[kept],
+            column("record")[kept],
+        )
         _, firsts, self._pair = np.unique(pair[kept], return_index=True, return_inverse=True)
-        self.instances = self._frame["instance"].iloc[firsts].tolist()
+        self.instances = column("instance")[kept][firsts].tolist()
         self._cluster, clusters = _codes([(one.dataset, one.cluster) for one in self.instances])
         self.num_clusters = len(clusters)
-        self._num_records = self._sums(np.ones(len(self._frame)))
+        self._num_records = self._sums(np.ones(len(self._side)))
 
     @property
     def num_instances(self) -> int:
@@ -67,21 +73,23 @@ class Pairs:
     def _class_counts(self) -> np.ndarray:
         """[2, clusters, 3 x classes]: right answers, predictions and golds of each class."""
         gold, classes = _codes([instance.gold for instance in self.instances])
-        counts = np.zeros((2, self.num_clusters, 3, len(classes)))
+        predicted = np.array([classes.get(record.prediction, -1) for record in self._records])
+        width, weights = len(classes), 1 / self._num_records[self._side, self._pair]
+
+        def tally(clusters: np.ndarray, codes: np.ndarray, values: np.ndarray | None) -> np.ndarray:
+            sums = np.bincount(clusters * width + codes, values, self.num_clusters * width)
+            return sums.reshape(-1, width)
+
+        sides = []
         for side, right in enumerate(self.shares("correct")):
-            np.add.at(counts, (side, self._cluster, 0, gold), right)
-            np.add.at(counts, (side, self._cluster, 2, gold), 1)
-        predicted = np.array(
-            [classes.get(r.prediction, -1) for r in self._frame["record"].tolist()]
-        )
-        known = predicted >= 0
-        sides, pairs = self._side[known], self._pair[known]
-        weights = 1 / self._num_records[sides, pairs]
-        np.add.at(counts, (sides, self._cluster[pairs], 1, predicted[known]), weights)
-        return counts.reshape(2, self.num_clusters, -1)
+            own = (self._side == side) & (predicted >= 0)
+            predictions = tally(self._cluster[self._pair[own]], predicted[own], weights[own])
+            golds = tally(self._cluster, gold, None)
+            sides.append(np.hstack([tally(self._cluster, gold, right), predictions, golds]))
+        return np.stack(sides)
 
     def _has(self, *outcomes: str) -> np.ndarray:
-        return self._frame["outcome"].isin(outcomes).to_numpy()
+        return np.isin(self._outcomes, outcomes)
 
     def _sums(self, values: np.ndarray) -> np.ndarray:
         """From a value for each record to [2, pairs] sums."""

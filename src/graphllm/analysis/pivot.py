@@ -1,6 +1,7 @@
 """One metric, with the rows and columns that the user picks."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -73,15 +74,17 @@ def _axis(labels: pd.DataFrame, metric: str) -> pd.Index:
 
 
 def _cell(frame: pd.DataFrame, metric: str) -> dict[str, Any]:
+    several = len(set(frame["seed"].tolist())) > 1
+    parts = [part for _, part in frame.groupby("seed", sort=False)] if several else [frame]
     by_seed = [
-        (metrics, len(part.loc[part["scored"], ["id", "pool"]].drop_duplicates()))
-        for _, part in frame.groupby("seed", sort=False)
+        (metrics, _num_scored_instances(part))
+        for part in parts
         if (metrics := flatten(metrics_of(part))).get(metric) is not None
     ]
     values, instances = [metrics[metric] for metrics, _ in by_seed], [n for _, n in by_seed]
     interval = by_seed[0][0].get(f"{metric}_ci") if len(by_seed) == 1 else None
     low, high = interval or (np.nan, np.nan)
-    modes = set(frame["decoding"].dropna())
+    modes = set(frame["decoding"].tolist()) - {None}
     mean, deviation = _weighted_spread(values, instances)
     return {
         "mean": mean,
@@ -94,6 +97,11 @@ def _cell(frame: pd.DataFrame, metric: str) -> dict[str, Any]:
         "instances": instances,
         "given": frame["given"].iloc[0],
     }
+
+
+def _num_scored_instances(frame: pd.DataFrame) -> int:
+    instances = zip(frame["id"].tolist(), frame["pool"].tolist(), strict=True)
+    return len(set(compress(instances, frame["scored"].tolist())))
 
 
 def _weighted_spread(values: list[float], instances: list[int]) -> tuple[float, float]:

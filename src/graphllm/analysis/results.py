@@ -191,7 +191,7 @@ def load_results(*folders: str | os.PathLike[str]) -> Results:
             "an argument, as in load_results('runs/a', 'runs/b')."
         )
     found: list[str] = []
-    paths = find_runs(map(os.fspath, folders), warn=found.append)
+    paths = find_runs([os.fspath(folder) for folder in folders], warn=found.append)
     runs = read_runs(paths, leave_out=found.append, warn=found.append)
     found += notes.shard_notes(runs)
     return Results.of_run(runs[0], found) if len(runs) == 1 else Results(runs, reading_notes=found)

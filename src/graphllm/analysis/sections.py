@@ -67,11 +67,12 @@ def check_reference(against: str | None, names: Sequence[str]) -> None:
 def metrics_of(frame: pd.DataFrame, distance_bins: Sequence[int] | None = None) -> dict[str, Any]:
     """The metrics of these records, as metrics.json has them for one arm."""
     # In a fixed order, so that shards and resumed runs add up to the very same floats.
-    frame = frame.sort_values(["id", "seed", "repeat"])
+    keys = list(zip(*(frame[name].tolist() for name in ("id", "seed", "repeat")), strict=True))
+    frame = frame.take(sorted(range(len(keys)), key=keys.__getitem__))
     types = set(frame["answer_type"].tolist())
     several_tasks = frame["base_task"].nunique() > 1
     # Of several tasks together, only what needs no common scale is reported.
-    answer_type = "nodes" if several_tasks and types != {"number"} else types.pop()
+    answer_type: Any = "nodes" if several_tasks and types != {"number"} else types.pop()
     pairs = list(zip(frame["instance"].tolist(), frame["record"].tolist(), strict=True))
     metrics = arm_metrics(pairs, answer_type, distance_bins)
     if any(instance.variant_of for instance, _ in pairs):

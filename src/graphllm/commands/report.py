@@ -33,7 +33,7 @@ def run(job: Job) -> None:
     summary = SummaryTable(results, settings.metric)
     write_report(out, results, summary)
 
-    print(f"\n{tables.table(summary.text_rows())}\n\n{' '.join(summary.notes())}")
+    print(f"\n{tables.table(summary.text_rows)}\n\n{' '.join(summary.notes())}")
     for section in results.sections:
         if section.comparisons:
             print(f"\n{section.title}\n\n{tables.verdicts_text(section.comparisons)}")

@@ -29,7 +29,7 @@ def write_report(out: Path, results: Results, summary: SummaryTable) -> None:
     out.mkdir(parents=True, exist_ok=True)
     metrics = json.dumps(results.report_metrics, indent=2, allow_nan=False)
     write_atomically(out / "metrics.json", [metrics, "\n"])
-    table, notes = summary.text_rows(), list(summary.notes())
+    table, notes = summary.text_rows, list(summary.notes())
     _write_table(out / "table", table, summary.number_rows(), notes)
     _write_verdicts(out / "verdicts", results.sections)
     columns = list(next(_record_rows(frame[:1])))

@@ -1,10 +1,12 @@
 """A report's main table as text, and as plain numbers for its CSV file."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
+from graphllm.analysis.frame import ABSENT
 from graphllm.analysis.pivot import MAIN_DIMENSIONS, cells_of, labels_of
 from graphllm.analysis.results import Results
 from graphllm.report.tables import differ_in_kind, given_columns
@@ -33,6 +35,7 @@ class SummaryTable:
         modes = set(cells["decoding"]) - {""}
         self._has_mixed_modes = len(modes) > 1 or "mixed" in modes
 
+    @cached_property
     def text_rows(self) -> list[dict[str, str]]:
         cells = self._cells
         sizes = cells.explode("instances").groupby("column")["instances"].nunique()
@@ -65,12 +68,12 @@ class SummaryTable:
         """A row for each cell, also for the missing ones."""
         cells = self._cells.set_index(["row", "column"])
         given = pd.DataFrame(cells["given"].tolist(), index=cells.index)
-        numbers = cells[["mean", "deviation", "n", "seeds", "decoding"]].astype(object)
-        numbers = pd.concat([numbers, given, cells[["low", "high"]]], axis=1)
+        numbers = cells[["mean", "deviation", "n", "seeds", "decoding", "low", "high"]]
+        numbers = numbers.astype(object).join(given)
         grid = self._rows.reset_index().merge(self._columns.reset_index(), how="cross")
         table = grid.assign(metric=self._metric).join(numbers, on=["row", "column"])
         table = table.drop(columns=["row", "column"]).fillna({"n": 0}).astype(object)
-        return table.where(table.notna(), None).to_dict("records")
+        return table.where(table.notna() & (table != ABSENT), None).to_dict("records")
 
     def _given(self, row: int) -> dict[str, str]:
         if "arm" not in self._layout.down:
