@@ -14,11 +14,13 @@ from hydra._internal.defaults_list import create_defaults_list
 from hydra.core.config_search_path import ConfigSearchPath
 from hydra.core.plugins import Plugins
 from hydra.errors import MissingConfigException
+from hydra.plugins.config_source import ConfigResult
 from hydra.types import RunMode
 from hydra.version import VersionBase, setbase
-from omegaconf import DictConfig, open_dict
+from omegaconf import DictConfig, OmegaConf, open_dict
 
 from graphllm.errors import UserError, suggest
+from graphllm.names_as_text import quote_names_in_yaml
 
 _PACKAGE = Path(__file__).resolve().parent
 # The wheel holds conf/ inside the package; a checkout has it at the top level.
@@ -41,7 +43,7 @@ class Composer:
             if not Path(own_presets).expanduser().is_dir():
                 raise UserError(f"config_dir={own_presets} is not a folder; check the path.")
             search_path.append("user", GroupFolders.address(Path(own_presets).expanduser()))
-        search_path.append("main", f"file://{CONF_DIR}")
+        search_path.append("main", PresetFiles.address(CONF_DIR))
         search_path.append("schema", "structured://")
         return cls(search_path)
 
@@ -65,17 +67,32 @@ class Composer:
             return self._loader._compose_config_from_defaults_list(parts, files)[group]
 
 
-class GroupFolders(FileConfigSource):
-    """A folder's presets, less its top-level files: a config.yaml there must not hide ours."""
+class PresetFiles(FileConfigSource):
+    """A folder of config files, in which names such as 010 and 1.10 stay text."""
 
     @staticmethod
     def scheme() -> str:
-        return "presets"
+        return "yaml"
 
     @classmethod
     def address(cls, folder: Path) -> str:
         Plugins.instance().register(cls)
         return f"{cls.scheme()}://{folder.absolute()}"
+
+    def load_config(self, config_path: str) -> ConfigResult:
+        loaded = super().load_config(config_path)
+        text = Path(self.path, self._normalize_file_name(config_path)).read_text("utf-8")
+        if (quoted := quote_names_in_yaml(text)) != text:
+            loaded.config = OmegaConf.create(quoted)
+        return loaded
+
+
+class GroupFolders(PresetFiles):
+    """A folder's presets, less its top-level files: a config.yaml there must not hide ours."""
+
+    @staticmethod
+    def scheme() -> str:
+        return "presets"
 
     def is_config(self, config_path: str) -> bool:
         return "/" in config_path and super().is_config(config_path)

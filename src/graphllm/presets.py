@@ -17,6 +17,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from graphllm.composing import CONF_DIR as CONF_DIR
 from graphllm.composing import Composer
 from graphllm.errors import UserError, first_line
+from graphllm.names_as_text import quote_names_in_yaml
 
 
 class Configured(BaseModel):
@@ -48,7 +49,7 @@ def _shipped_preset(group: str, name: str) -> dict[str, Any]:
 
 def _read_preset(group: str, path: Path, composer: Composer | None) -> dict[str, Any]:
     try:
-        preset = yaml.safe_load(path.read_bytes())
+        preset = yaml.safe_load(quote_names_in_yaml(_yaml_text(path)))
     except (OSError, yaml.YAMLError) as error:
         cause = " ".join(str(error).split())  # YAML's later lines say where
         raise UserError(f"Cannot read {path} ({cause}); give a YAML file.") from None
@@ -58,6 +59,11 @@ def _read_preset(group: str, path: Path, composer: Composer | None) -> dict[str,
     names = (str(base) for base in preset.pop("defaults", None) or () if base != "_self_")
     bases = [load_preset(group, name, composer) for name in names]
     return as_dict(cast(DictConfig, OmegaConf.merge(*bases, preset)), False) if bases else preset
+
+
+def _yaml_text(path: Path) -> str:
+    """The file's text, decoded as YAML's own reader does it."""
+    return yaml.reader.Reader(path.read_bytes()).buffer.rstrip("\0")
 
 
 def as_dict(config: DictConfig, resolve: bool = True) -> dict[str, Any]:

@@ -2,6 +2,8 @@
 
 from hydra._internal.utils import get_args_parser
 
+from graphllm.names_as_text import quote_names_in_override
+
 _SWEEP = ("-m", "--multirun")
 
 
@@ -15,4 +17,4 @@ def for_hydra(arguments: list[str]) -> list[str]:
     flags = [item for item in arguments if item not in parsed.overrides]
     if parsed.cfg or parsed.info:
         flags = [flag for flag in flags if flag not in _SWEEP]
-    return [*overrides, *flags]
+    return [*map(quote_names_in_override, overrides), *flags]

@@ -11,7 +11,7 @@ from hydra.core.config_search_path import ConfigSearchPath, SearchPathQuery
 from hydra.core.plugins import Plugins
 from hydra.plugins.search_path_plugin import SearchPathPlugin
 
-from graphllm.composing import GroupFolders
+from graphllm.composing import GroupFolders, PresetFiles
 
 
 def put_own_presets_first() -> None:
@@ -20,6 +20,9 @@ def put_own_presets_first() -> None:
 
 class _OwnPresetsFirst(SearchPathPlugin):
     def manipulate_search_path(self, search_path: ConfigSearchPath) -> None:
+        for entry in search_path.get_path():
+            if entry.provider == "main" and "://" not in entry.path:
+                entry.path = PresetFiles.address(Path(entry.path))
         parser = ArgumentParser(add_help=False, allow_abbrev=False)
         parser.add_argument("--config-dir", "-cd", nargs="?")
         parser.add_argument("-c", nargs="?")  # or it would pass for the start of -cd
