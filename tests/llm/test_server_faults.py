@@ -288,6 +288,7 @@ GUESS = "«ANSWER» Yes\nBut wait"
         completion(None, "length", reasoning=GUESS),
         completion("", "model_length", reasoning_content=f"</think>\n{GUESS}"),
         completion(GUESS, "length", reasoning_content=GUESS),
+        completion(f"<|channel|>analysis<|message|>{GUESS}", "length"),
         completion("", "length", reasoning_details=[{"type": "reasoning.text", "text": GUESS}]),
         completion([{"type": "thinking", "thinking": [{"type": "text", "text": GUESS}]}], "length"),
         completion([{"type": "reasoning", "text": GUESS}], "length"),
