@@ -1,20 +1,22 @@
 """Opening a text file as people save one: gzipped or not, in any usual encoding."""
 
-import codecs
 import gzip
 import zlib
 from pathlib import Path
 
+import chardet
+
 from graphllm.errors import UserError, first_line
 
 MAX_BYTES = 2**30
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
 
 
 def read_text(path: Path, limit: int | None = None) -> str:
     """The content, with every line ending in "\\n". `limit` is in bytes, after decompression."""
     raw = _read_bytes(path, limit or MAX_BYTES)
-    text = _decode(raw)
-    if text is None or "\0" in text:
+    encoding = chardet.detect(raw, include_encodings=_ENCODINGS, max_bytes=len(raw) + 1)["encoding"]
+    if encoding is None or "\0" in (text := raw.decode(encoding)):
         raise UserError(f"{path} is not a text file; save it as UTF-8 text.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
@@ -34,17 +36,3 @@ def _read_bytes(path: Path, limit: int) -> bytes:
     if size > limit:
         raise UserError(f"{path} holds more than {limit // 2**20:,} MiB; give a smaller file.")
     return b"".join(pieces)
-
-
-def _decode(raw: bytes) -> str | None:
-    encodings = ["utf-8-sig", "cp1252"]
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif b"\0" in raw[:2]:
-        encodings = ["utf-16-be" if raw[0] == 0 else "utf-16-le"]
-    for encoding in encodings:
-        try:
-            return raw.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    return None
