@@ -1,8 +1,12 @@
-# Your own graph: an edge list, GraphML, GML, Pajek, Matrix Market or node-link JSON.
+# Your own graph: a table, or a file in a named format. See docs/files.md.
 _target_: graphllm.data.files.source.FileGraph
 name: file # its name in tables
 path: null
-header: null # whether an edge list's first row is a header; null infers it
+# What the file is. null infers each.
+format: null # edges, matrix, adjacency, edge_index, graphml, gexf, gml, pajek, mtx, json or tgf
+columns: null # an edge list's two ends, by title or by number from 0, as [head,tail] or [0,2]
+header: null # whether a table's first row is a header
+weight: null # the column or edge attribute that holds the weights
 
 sizes: [10, 20]
 per_size: 15

@@ -85,8 +85,8 @@ def test_one_line_says_what_was_set_aside(caplog):
     with caplog.at_level(logging.INFO):
         read("%%MatrixMarket matrix coordinate real general\n3 3 3\n1 2 .5\n2 1 1\n3 3 1\n")
     assert caplog.messages == [
-        "Read graph.txt as Matrix Market: 3 nodes and 1 undirected edges. Set aside: weights; "
-        "1 self-loops; 1 repeated or reversed edges."
+        "Read graph.txt as Matrix Market: 3 nodes and 1 undirected edges with weights, 1 missing "
+        "or ambiguous. Set aside: 1 self-loops; 1 repeated or reversed edges."
     ]
     assert read("1 2\n2 1\n", directed=True).edge_index.tolist() == [[0, 1], [1, 0]]
 
@@ -98,14 +98,13 @@ def test_one_line_says_what_was_set_aside(caplog):
         ("1,2\n2,3\n4\n", "line 3: an edge needs two nodes"),
         ("person,friend\nAda,Ben\nBen,Cem\n", "line 1: person, friend is a header or an edge"),
         ("Ada Ben\nNew York Ada\n", "line 2: it is unclear"),
-        ("1 2 3\n2 3 4 5\n", "line 2: it is unclear"),
+        ("1 2 0.5\n2 3 4 5\n", "line 2: it is unclear"),
         ("a,b\n#tag,b\n", "line 2: this is a comment or a name"),
         ('a,b\nb,"c\n', "line 2: a quote is out of place"),
         ("1,2\n-,-\n", "line 2: an edge needs two nodes"),
         ("1,2 # first\n2,3\n3,1\n", "would be called '2 # first'"),
         ("1 2\t0.5\n2 3\t0.5\n", "would be called '1 2'"),
-        ("0,1,1\n1,0,0\n1,0,0\n", "line 1: this is a matrix"),
-        ("a,b,c,d\nb,c\nc,d\n", "line 1: c is a third node"),
+        ("a,b,c,d\nb,c\nc,d\n", "line 1: .* c is a third node"),
         ("Friends of the club, 2020\nperson,friend\na,b\nb,c\n", "is a header or an edge"),
         ("1,2\n2.0,3\n", "line 2: 2 and 2.0 may be one node"),
         ('1,1200\n2,1\n"1,200.00",3\n', "line 3: 1200 and 1,200.00 may be one node"),
@@ -145,6 +144,17 @@ def test_igraphs_names_are_used():
 def test_names_that_look_alike_are_pointed_out(caplog):
     assert read("from,to\nAda,Ben\nADA,Ben\n").num_nodes == 3
     assert "'Ada' and 'ADA' look alike" in caplog.text
+
+
+def test_a_missing_value_among_numbers_is_pointed_out(caplog):
+    assert read("1,2\n2,NA\n").node_names == ["1", "2", "NA"]
+    assert "NA stands among numbers" in caplog.text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("names", ["é è", "Ü1 Ü2", "½ ¼", "ÀÉÎ ÕÜ", "Zoë Al", "O\u2019Neil €"])
+def test_a_short_file_keeps_its_names(names, encoding):
+    assert read(names.replace(" ", ",").encode(encoding)).node_names == names.split()
 
 
 def test_the_user_can_say_whether_there_is_a_header():

@@ -1,20 +1,19 @@
 """`data.text`: a text for each node, from JSON lines or CSV."""
 
-import csv
-import io
 import json
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from graphllm.data.text_files import MAX_BYTES, read_text
-from graphllm.errors import UserError, first_line
+from graphllm.data.files.table import ROWS_ABOVE_DATA, lines, rows
+from graphllm.data.text_files import read_text
+from graphllm.errors import UserError
 
 _NODE_KEYS = ("node", "node_id", "id")
 _TEXT_KEYS = (("text",), ("title", "abstract"))
 _SEPARATORS = ",\t;|"
-_LINES_ABOVE_HEADER = 20
 
 # A line's number and its fields.
 Row = tuple[int, dict[str, Any]]
@@ -74,35 +73,27 @@ def _json_rows(content: str, path: Path) -> Iterator[Row]:
 
 
 def _csv_rows(content: str, path: Path) -> Iterator[Row]:
-    stream = io.StringIO(content)
-    above, separator, header = _find_header(stream, path)
-    csv.field_size_limit(MAX_BYTES)
-    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        for cells in reader:
-            line = above + reader.line_num
-            # A text may open with "#" too, but then it has its node beside it.
-            is_note = len(cells) == 1 or (header[0] in _NODE_KEYS and "".join(cells)[1:2] == " ")
-            if cells and cells[0].startswith("#") and is_note:
-                continue
-            if any(cell.strip() for cell in cells[len(header) :]):
-                raise UserError(
-                    f"{path}, line {line} has more cells than the header; put quotes around a text "
-                    f"that holds {separator!r}."
-                )
-            if any(cell.strip() for cell in cells):
-                yield line, dict.fromkeys(header) | dict(zip(header, cells, strict=False))
-    except csv.Error as error:
-        raise UserError(
-            f"{path}, line {above + reader.line_num} is not CSV ({first_line(error)}); double each "
-            "quote within a quoted text."
-        ) from None
+    header_line, separator, header = _find_header(content, path)
+
+    def is_comment(line: str) -> bool:
+        # A text may open with "#" too, but then it has its node beside it.
+        line = line.lstrip(" ")
+        return line.startswith("#") and (
+            separator not in line or (header[0] in _NODE_KEYS and line.startswith("# "))
+        )
+
+    for line, cells in rows(content, separator, path, is_comment, after_line=header_line):
+        if any(cells[len(header) :]):
+            raise UserError(
+                f"{path}, line {line} has more cells than the header; put quotes around a text "
+                f"that holds {separator!r}."
+            )
+        yield line, dict.fromkeys(header) | dict(zip(header, cells, strict=False))
 
 
-def _find_header(stream: io.StringIO, path: Path) -> tuple[int, str, list[str]]:
-    """Read up to the header. Returns its line number, the separator and the column names."""
-    for number in range(1, _LINES_ABOVE_HEADER + 1):
-        line = stream.readline()
+def _find_header(content: str, path: Path) -> tuple[int, str, list[str]]:
+    """The header's line number, its separator and the column names."""
+    for number, line in enumerate(islice(lines(content), ROWS_ABOVE_DATA), start=1):
         for separator in _SEPARATORS:
             names = [re.sub(r"[\s\"']", "", cell).lower() for cell in line.split(separator)]
             if set(names) & set(_NODE_KEYS) and set(names) & {*_TEXT_KEYS[0], *_TEXT_KEYS[1]}:

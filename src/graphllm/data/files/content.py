@@ -1,4 +1,4 @@
-"""What a reader finds in a graph file, before repeats and self-loops are dropped."""
+"""What a reader is told about a graph file, and what it finds there."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,13 +13,27 @@ MAX_BYTES = 2**28
 MAX_NODES = 10_000_000
 
 
+@dataclass(frozen=True)
+class ReadOptions:
+    """What the user says about a file. None leaves it to the reader; see `read_graph`."""
+
+    format: str | None = None
+    columns: Sequence[str | int] | None = None
+    header: bool | None = None
+    weight: str | int | None = None
+
+
 @dataclass
 class Content:
-    """`ends` holds the two node indices of one edge after another.
+    """A file's nodes and edges, before repeated edges and self-loops are dropped.
 
     Attributes:
+        ends: the two node indices of one edge after another.
         directed: None if the file does not say.
         attributes: for each node attribute, its value by node index.
+        edge_attributes: for each edge attribute, a value for each edge as the file has it.
+        edge_lines: each edge's line in the file, where that is known.
+        lists_nodes: false if only the edges name the nodes, so that these have no order.
         set_aside: what the file holds and the graph does not.
     """
 
@@ -27,6 +41,9 @@ class Content:
     ends: Sequence[int] | np.ndarray
     directed: bool | None = None
     attributes: dict[str, dict[int, Any]] = field(default_factory=dict)
+    edge_attributes: dict[str, Sequence[Any] | np.ndarray] = field(default_factory=dict)
+    edge_lines: Sequence[int] | None = None
+    lists_nodes: bool = True
     set_aside: list[str] = field(default_factory=list)
 
 
@@ -37,3 +54,9 @@ def fault(path: Path, line: int | None, cause: str) -> UserError:
 def check_size(path: Path, num_nodes: int) -> None:
     if not 0 <= num_nodes <= MAX_NODES:
         raise fault(path, None, f"it declares {num_nodes:,} nodes; give at most {MAX_NODES:,}.")
+
+
+def labels_or_ids(labels: Sequence[Any], ids: Sequence[Any]) -> list[str]:
+    """The nodes' names: their labels if each has its own, and otherwise their ids."""
+    is_usable = None not in labels and len(set(map(str, labels))) == len(labels)
+    return list(map(str, labels if is_usable else ids))

@@ -1,172 +1,150 @@
-"""Edge lists: SNAP, CSV and TSV."""
+"""Edge lists: SNAP, KONECT, CSV and TSV."""
 
 import re
-from collections.abc import Iterator
-from itertools import chain, islice
-from pathlib import Path
+from array import array
+from itertools import islice
 
 import pyarrow as pa
 
-from graphllm.data.files.content import Content, fault
-from graphllm.data.files.table import Row, column_named, find_separator, rows
+from graphllm.data.files.cells import is_number, is_value
+from graphllm.data.files.content import Content, ReadOptions, fault
+from graphllm.data.files.doubts import refuse_odd_names, refuse_possible_header
+from graphllm.data.files.graph_table import GraphTable
+from graphllm.data.files.layout import ARROWS, NEO4J_TITLES, Layout, column_of
+from graphllm.data.files.table import Row
+from graphllm.errors import suggest
 
-_SOURCES = {"source", "src", "from", "node1", "id1", "fromnodeid", "sourceid", "sourcenode"}
-_TARGETS = {"target", "dst", "to", "node2", "id2", "tonodeid", "targetid", "targetnode"}
-_TARGETS |= {"dest", "destination"}
 _BLANK = ("", "-")
-_ROWS_ABOVE = 20
 _CHUNK = 256
-_RUN_TOGETHER = re.compile(r"\d+(?:[,;]| +#.*|\s+\d+)")
-_NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d*)?(?:e[+-]?\d+)?", re.IGNORECASE)
-# numpy and R write exact ids with a small e.
-_ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d+")
-# Marks between thousands, and decimals that are zero.
-_NUMBER_FORMAT = re.compile(r"[,'\u2019\s](?=\d{3}\b)|[.,]0{1,2}$")
-_SAY_WHICH = "set header (data.header in a run) to true or false."
+# networkx ends a row with a dict of attributes, and people end one with a comment.
+_NO_COLUMN = ("{", "#", "%")
 
 
-def read_edge_list(text: str, path: Path, header: bool | None) -> Content:
-    """`header` says whether the first row of two cells or more is one. None infers it."""
-    separator = find_separator(text)
-    every = rows(text, separator, path)
-    top = list(islice(every, _ROWS_ABOVE))
-    _refuse_a_matrix(top, path)
-    top = _commented_header(text, separator, top) + top
-    start, columns, titles = _find_start(top, header)
-    content = _collect(chain(top[start:], every), columns, titles, separator, path)
-    if start:
-        content.set_aside.append(f"a heading up to line {top[start - 1][0]}")
-    if header is None and titles is None and len(content.ends) > 2:
-        _refuse_a_possible_header(content, top[start], path)
-    if odd := _odd_name(content.names):
-        lines = (line for line, cells in rows(text, separator, path) if odd[0] in cells)
-        raise fault(path, next(lines, None), odd[1])
+def read_edge_list(table: GraphTable, layout: Layout, options: ReadOptions) -> Content:
+    """Each row's two ends, and its weight if there is one."""
+    is_declared = options.format is not None or options.columns is not None
+    weight_column, weight_key = _find_weight(table, layout, options.weight)
+    (source, target), last = layout.ends, max(layout.ends)
+    is_bipartite = re.match(r"%\s*bip\s", table.text) is not None
+    has_columns = _is_rectangular(table, layout) and (
+        is_declared or _has_numbers_after_words(table, layout)
+    )
+    has_node_rows = NEO4J_TITLES.issubset(layout.titles or ())
+    pieces, weights, lines, widths = [], list[str](), array("q"), set[int]()
+    data = table.rows_from(layout.start)
+    while chunk := list(islice(data, _CHUNK)):
+        if layout.titles is not None:  # files that were joined repeat their header
+            chunk = [row for row in chunk if row[1] != layout.titles]
+        if has_node_rows:
+            chunk = [row for row in chunk if any(row[1][source : last + 1])]
+        names: list[str] = []
+        for line, cells in chunk:
+            if len(cells) <= last or cells[source] in _BLANK or cells[target] in _BLANK:
+                cause = "an edge needs two nodes; mend the row, or start it with #."
+                raise fault(table.path, line, cause)
+            names += cells[source], cells[target]
+        if is_bipartite:  # KONECT numbers each side from 1
+            names = ["LR"[place % 2] + name for place, name in enumerate(names)]
+        pieces.append(pa.array(names, pa.string()))
+        if wide := [row for row in chunk if len(row[1]) > 2]:
+            _check_wide_rows(wide, widths, table, layout, is_declared, has_columns)
+        if weight_column is not None:
+            weights += (_weight(cells, weight_column, weight_key, layout) for _, cells in chunk)
+            lines.extend(line for line, _ in chunk)
+
+    # Numbers by first appearance. A dict of so many strings would miss the cache on every lookup.
+    coded = pa.chunked_array(pieces, pa.string()).dictionary_encode().combine_chunks()
+    content = Content(coded.dictionary.to_pylist(), coded.indices.to_numpy(), lists_nodes=False)
+    content.directed = ARROWS.get(layout.arrow or "") or None
+    if weight_column is not None and (weight_key is None or any(weights)):
+        content.edge_attributes = {
+            "weight" if options.weight is None else str(options.weight): weights
+        }
+        content.edge_lines = lines
+    if max(widths, default=0) > 2 + len(content.edge_attributes) + bool(layout.arrow):
+        content.set_aside.append("further columns")
+    if has_node_rows:
+        content.set_aside.append("the rows of nodes, and so any node without an edge")
+    if layout.start and table.top:
+        content.set_aside.append(f"a heading up to line {table.top[layout.start - 1][0]}")
+    if options.header is None and layout.titles is None and len(content.ends) > 2:
+        refuse_possible_header(content, table.top[layout.start], table)
+    refuse_odd_names(content.names, table, is_declared)
     return content
 
 
-def _refuse_a_matrix(top: list[Row], path: Path) -> None:
-    body = [cells for _, cells in top[1:]]
-    if len(body) > 1 and all(len(cells) > 2 and {*cells[1:]} <= {"0", "1"} for cells in body):
-        raise fault(path, top[0][0], "this is a matrix of 0 and 1; save it as Matrix Market.")
+def _find_weight(
+    table: GraphTable, layout: Layout, weight: str | int | None
+) -> tuple[int | None, re.Pattern[str] | None]:
+    """The column of the weights and, if networkx's dicts start there, how to find one in them."""
+    data = [cells for _, cells in table.top[layout.start :]]
+    third, name = max(layout.ends) + 1, "weight" if weight is None else weight
+    thirds = [cells[third] for cells in data if cells[third:]]
+    if isinstance(name, str) and any(cell.startswith("{") for cell in thirds):
+        return third, re.compile(rf"""['"]{re.escape(name)}['"]:[ ,]*(?:np\.\w+\()?([^,}})]*)""")
+    column = column_of(layout.titles or [], name)
+    if weight is None:
+        is_plain = layout.titles is None and any(map(is_number, thirds))
+        return third if is_plain else column, None
+    if column is None and str(weight).isdecimal():
+        column = int(weight)
+    if column is None or column in layout.ends or all(len(cells) <= column for cells in data):
+        others = [title for c, title in enumerate(layout.titles or []) if c not in layout.ends]
+        fix = suggest(str(weight), others) if others else "give a column's number, from 0."
+        raise fault(table.path, None, f"data.weight={weight} is no column of weights; {fix}")
+    return column, None
 
 
-def _commented_header(text: str, separator: str | None, top: list[Row]) -> list[Row]:
-    """A comment just above the data that names as many columns as the data has."""
-    if not top or not 1 < top[0][0] <= _ROWS_ABOVE:
-        return []
-    line = top[0][0] - 1
-    cells = text.split("\n", line)[line - 1].lstrip("#% ").split(separator)
-    named = None not in (column_named(cells, _SOURCES), column_named(cells, _TARGETS))
-    return [(line, cells)] if named and len(cells) == len(top[0][1]) > 2 else []
+def _weight(cells: list[str], column: int, key: re.Pattern[str] | None, layout: Layout) -> str:
+    if key is not None:
+        found = key.search(",".join(cells[column:]))
+        return found[1].strip("'\" ") if found else ""
+    if layout.titles is not None and column + 1 == len(layout.titles) < len(cells):
+        # A decimal comma may have split it, and its first half is no weight.
+        return " ".join(cells[column:]).partition("#")[0].strip()
+    return cells[column] if column < len(cells) else ""
 
 
-def _find_start(
-    top: list[Row], header: bool | None
-) -> tuple[int, tuple[int, int], list[str] | None]:
-    """The first row of data, the columns of the two ends, and the header if there is one."""
-    for place, (_, cells) in enumerate(top if header is not False else ()):
-        source, target = column_named(cells, _SOURCES), column_named(cells, _TARGETS)
-        if source is not None and target is not None:
-            return place + 1, (source, target), cells
-
-    # pandas and R write a first column of row numbers.
-    first_row = top[0][1] if top and header is not False else []
-    is_index = first_row[2:] and first_row[0].lower() in ("", "id", "index")
-    if is_index and all(cells[0].isdecimal() for _, cells in top[1:]) and top[1:]:
-        return 1, (1, 2), first_row
-
-    filled = [[cell for cell in cells if cell] for _, cells in top]
-    is_title = [len(cells) < 2 and not _NUMBER.fullmatch(cells[0]) for cells in filled]
-    start = is_title.index(False) if False in is_title else 0
-    if header:
-        start += 1
-    elif header is None:
-        # Words above rows of nothing but numbers are a heading.
-        numeric = [all(map(_NUMBER.fullmatch, cells[:2])) for cells in filled]
-        first = numeric.index(True) if True in numeric else 0
-        above = filled[start:first]
-        wordy = all(not any(map(_NUMBER.fullmatch, cells[:2])) for cells in above)
-        if above and wordy and all(numeric[first:]) and len(above) <= min(3, len(top) - first):
-            start = first
-    margin = min((next(i for i, c in enumerate(cells) if c) for _, cells in top[start:]), default=0)
-    return (
-        start,
-        (margin, margin + 1),
-        top[start - 1][1] if start and top[start - 1][1][1:] else None,
-    )
-
-
-def _collect(
-    data: Iterator[Row],
-    columns: tuple[int, int],
-    titles: list[str] | None,
-    separator: str | None,
-    path: Path,
-) -> Content:
-    pieces, widths = [], set[int]()
-    source, target = columns
-    while chunk := list(islice(data, _CHUNK)):
-        names: list[str] = []
-        for line, cells in chunk:
-            if cells == titles:  # files that were joined repeat their header
-                continue
-            if len(cells) <= max(columns) or cells[source] in _BLANK or cells[target] in _BLANK:
-                raise fault(
-                    path, line, "an edge needs two nodes; mend the row, or start it with #."
-                )
-            if len(cells) > 2:
-                widths.add(len(cells) if separator else _width_by_blanks(cells, widths, path, line))
-            names += cells[source], cells[target]
-        pieces.append(pa.array(names, pa.string()))
-        if titles is None and len({len(cells) for _, cells in chunk}) > 1:
-            _refuse_lists_of_neighbors(chunk, set(names), path)
-    # Numbers by first appearance. A dict of so many strings would miss the cache on every lookup.
-    coded = pa.chunked_array(pieces, pa.string()).dictionary_encode().combine_chunks()
-    aside = ["further columns, such as weights"] * bool(widths)
-    return Content(coded.dictionary.to_pylist(), coded.indices.to_numpy(), set_aside=aside)
-
-
-def _refuse_lists_of_neighbors(chunk: list[Row], names: set[str], path: Path) -> None:
-    for line, cells in chunk:
-        if cells[2:] and cells[2] in names and not _NUMBER.fullmatch(cells[2]):
-            raise fault(path, line, f"{cells[2]} is a third node; write one edge on a line.")
-
-
-def _width_by_blanks(cells: list[str], widths: set[int], path: Path, line: int) -> int:
-    """With blanks for a separator, a third word may be the rest of a name."""
-    if cells[2].startswith(("{", "#", "%")):
-        return 0
-    named = not (_NUMBER.fullmatch(cells[0]) and _NUMBER.fullmatch(cells[1]))
-    if widths - {0, len(cells)} or (named and not _NUMBER.fullmatch(cells[2])):
-        raise fault(
-            path,
-            line,
-            f"it is unclear which of {len(cells)} words are the nodes; write one edge on a line, "
-            "with commas or tabs between the columns.",
-        )
-    return len(cells)
-
-
-def _refuse_a_possible_header(content: Content, row: Row, path: Path) -> None:
-    """A first row whose two names never come again."""
-    names, ends = content.names, content.ends
-    if ends[1] != 1 or 1 in ends[2:]:
+def _check_wide_rows(
+    wide: list[Row],
+    widths: set[int],
+    table: GraphTable,
+    layout: Layout,
+    is_declared: bool,
+    has_columns: bool,
+) -> None:
+    """Add to `widths`, and refuse a row between blanks whose words may be parts of names."""
+    if table.separator is not None:
+        widths.update(len(cells) for _, cells in wide)
         return
-    counts = [str(len(names) - 2 + (0 in ends[2:])), str(len(ends) // 2 - 1)]
-    is_words = not any(map(_NUMBER.fullmatch, names[:2])) or names[0].count(" ") > 1
-    is_wordy = is_words and 0 not in ends[2:]
-    if is_wordy or (names[:2] == counts and len(ends) > 12):
-        raise fault(path, row[0], f"{names[0]}, {names[1]} is a header or an edge; {_SAY_WHICH}")
+    (source, target), third = layout.ends, max(layout.ends) + 1
+    for line, cells in wide:
+        if cells[third:] and cells[third].startswith(_NO_COLUMN):
+            continue
+        is_new_width = bool(widths) and len(cells) not in widths
+        widths.add(len(cells))
+        if len(cells) == len(layout.titles or ()) or not (is_new_width or cells[third:]):
+            continue
+        if is_number(cells[source]) and is_number(cells[target]):
+            is_clear = is_declared or not is_new_width
+        else:
+            is_clear = not is_new_width and (has_columns or is_value(cells[third]))
+        if not is_clear:
+            fix = "write one edge on a line, with commas or tabs between the columns."
+            if not is_new_width and _is_rectangular(table, layout):
+                fix = f"give data.columns=[{source},{target}] if each is a column, or {fix}"
+            cause = f"it is unclear which of {len(cells)} words are the nodes; {fix}"
+            other = "If each row is a node and its neighbours, give data.format=adjacency."
+            raise fault(table.path, line, f"{cause} {other}")
 
 
-def _odd_name(names: list[str]) -> tuple[str, str] | None:
-    """A name that is more likely an accident, and why."""
-    if name := next(filter(_RUN_TOGETHER.fullmatch, names), None):
-        return name, f"a node would be called {name!r}; use one separator throughout."
-    numbers = {name for name in names if name.isdecimal()}
-    for name in (name for name in names if name[0].isdecimal() and name not in numbers):
-        if _ROUNDED.fullmatch(name):
-            return name, f"{name} looks like an id that a spreadsheet rounded; save ids as text."
-        if (plain := _NUMBER_FORMAT.sub("", name)) in numbers:
-            return name, f"{plain} and {name} may be one node or two; spell each one way."
-    return None
+def _is_rectangular(table: GraphTable, layout: Layout) -> bool:
+    return len({len(cells) for _, cells in table.top[layout.start :]}) == 1
+
+
+def _has_numbers_after_words(table: GraphTable, layout: Layout) -> bool:
+    """Whether a word in the column after the ends is more likely a bad weight than a name."""
+    data, third = [cells for _, cells in table.top[layout.start :]], max(layout.ends) + 1
+    if any(is_number(cell) for cells in data for cell in cells[:third]):
+        return False
+    return 2 * sum(is_number(cells[third]) for cells in data if cells[third:]) >= len(data)

@@ -1,4 +1,4 @@
-"""GraphML and GML through networkx, Matrix Market through SciPy, and node-link JSON."""
+"""GML through networkx, Matrix Market through SciPy, and node-link JSON."""
 
 import io
 import json
@@ -12,25 +12,12 @@ import numpy as np
 from scipy.io import mminfo, mmread
 from scipy.sparse import coo_array
 
-from graphllm.data.files.content import Content, check_size, fault
+from graphllm.data.files.content import Content, check_size, fault, labels_or_ids
 
-
-def read_graphml(text: str, path: Path) -> Content:
-    if re.search("<!(DOCTYPE|ENTITY)", text):
-        raise fault(path, None, "it has a DOCTYPE, whose entities are never expanded; remove it.")
-    if (
-        len(re.findall(r"<(?:\w+:)?graph[\s>]", re.sub(r"<!--.*?(?:-->|\Z)", "", text, flags=re.S)))
-        > 1
-    ):
-        raise fault(path, None, "it holds several or nested graphs; save one flat graph.")
-    # Attributes stay text, so that 007 keeps its zeros and a mistyped weight stops nothing.
-    as_text = re.sub(r"""attr\.type\s*=\s*["']\w+["']""", 'attr.type="string"', text.lstrip())
-    graph = nx.parse_graphml(as_text, force_multigraph=True)
-    if "None" in graph and "None" not in text:
-        raise fault(path, None, "a node has no id, or an edge lacks an end; give each one.")
-    # igraph numbers its ids, and keeps the names in an attribute.
-    is_numbered = all(re.fullmatch(r"n\d+", node) for node in graph)
-    return _from_networkx(graph, "name" if is_numbered else None)
+# A string or a comment, to be passed over, or else a key and its bare value.
+_GML_PAIR = re.compile(r'"[^"]*"|#.*|\b(\w+\s+)([^\s"\[\]]+)')
+# Numbers as igraph and others write them. networkx refuses -Inf, and takes 1e-05 for 1.
+_GML_ODD_NUMBER = re.compile(r"(?![+-]?INF$|NAN$)(?i:[+-]?(?:inf|infinity|nan|\d+e[+-]?\d+))")
 
 
 def read_gml(text: str, path: Path) -> Content:
@@ -39,8 +26,12 @@ def read_gml(text: str, path: Path) -> Content:
         text = re.sub(
             r"\bgraph\s*\[", r"\g<0> multigraph 1 ", re.sub(r"\bmultigraph\s+0", "", text), count=1
         )
-    graph = nx.parse_gml(text, label=None)
-    return _from_networkx(graph, "label")
+    graph = nx.parse_gml(_GML_PAIR.sub(_quote_odd_number, text), label=None)
+    return from_networkx(graph, "label")
+
+
+def _quote_odd_number(pair: re.Match[str]) -> str:
+    return f'{pair[1]}"{pair[2]}"' if pair[2] and _GML_ODD_NUMBER.fullmatch(pair[2]) else pair[0]
 
 
 def read_matrix_market(text: str, path: Path) -> Content:
@@ -58,7 +49,7 @@ def read_matrix_market(text: str, path: Path) -> Content:
         [str(number + 1) for number in range(height)],
         np.stack([matrix.row[kept], matrix.col[kept]], axis=1).ravel(),
         None if symmetry == "general" else False,
-        set_aside=["weights"] * (values != "pattern"),
+        edge_attributes={"weight": matrix.data[kept]} if values in ("real", "integer") else {},
     )
 
 
@@ -90,9 +81,9 @@ def read_node_link(text: str, path: Path) -> Content:
     directed = top.get("directed")
     if not isinstance(directed, bool | None):
         raise fault(path, None, f'"directed" is {directed!r}; give true or false.')
-    extra = any(link.keys() - {"source", "target", "key"} for link in links)
+    columns = _edge_columns(links, without={"source", "target", "key"})
     places = [index[_name(end)] for end in ends]
-    return Content(names, places, directed, _by_attribute(nodes), ["edge attributes"] * extra)
+    return Content(names, places, directed, _by_attribute(nodes), columns)
 
 
 def _name(value: Any) -> str:
@@ -100,18 +91,25 @@ def _name(value: Any) -> str:
     return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-def _from_networkx(graph: nx.Graph, name_attribute: str | None) -> Content:
-    own = [data.get(name_attribute) for _, data in graph.nodes(data=True)]
-    usable = None not in own and len(set(map(str, own))) == len(own)
-    names = own if usable else list(graph)
+def from_networkx(graph: nx.Graph, name_attribute: str | None) -> Content:
+    """What networkx has read. `name_attribute` names the nodes, if each has its own."""
+    labels = [data.get(name_attribute) for _, data in graph.nodes(data=True)]
+    names = labels_or_ids(labels, list(graph))
     index = {node: place for place, node in enumerate(graph)}
     ends = [index[node] for edge in graph.edges() for node in edge]
-    extra = any(data.keys() - {"id"} for *_, data in graph.edges(data=True))
-    defaults = graph.graph.get("node_default", {})
-    attributes = _by_attribute(defaults | data for _, data in graph.nodes(data=True))
-    aside = ["edge attributes"] * extra
-    aside += [f"{name_attribute}s, as not every node has its own"] * (any(own) and not usable)
-    return Content([*map(str, names)], ends, graph.is_directed(), attributes, aside)
+    node_default, edge_default = (graph.graph.get(f"{of}_default", {}) for of in ("node", "edge"))
+    attributes = _by_attribute(node_default | data for _, data in graph.nodes(data=True))
+    edges = [edge_default | data for *_, data in graph.edges(data=True)]
+    content = Content(names, ends, graph.is_directed(), attributes, _edge_columns(edges, {"id"}))
+    if any(labels) and names != list(map(str, labels)):
+        content.set_aside.append(f"{name_attribute}s, as not every node has its own")
+    return content
+
+
+def _edge_columns(edges: list[dict[str, Any]], without: set[str]) -> dict[str, Any]:
+    """For each attribute its value on every edge, or None."""
+    keys = dict.fromkeys(key for edge in edges for key in edge if key not in without)
+    return {key: [edge.get(key) for edge in edges] for key in keys}
 
 
 def _by_attribute(nodes: Iterable[Mapping[str, Any]]) -> dict[str, dict[int, Any]]:

@@ -5,11 +5,17 @@ from itertools import chain, islice
 from pathlib import Path
 
 from graphllm.data.files.content import MAX_BYTES, fault
-from graphllm.data.files.table import Row, column_named, find_separator, rows
+from graphllm.data.files.table import (
+    ROWS_ABOVE_DATA,
+    Row,
+    column_named,
+    find_separator,
+    rows,
+    starts_like_a_comment,
+)
 from graphllm.data.text_files import read_text
 
 _NODE_TITLES = {"node", "nodeid", "id", "name"}
-_ROWS_ABOVE = 20
 
 
 def read_node_column(
@@ -17,8 +23,13 @@ def read_node_column(
 ) -> dict[int, tuple[int, str]]:
     """Each node's line and value, where it has one. `titles` name the column, in order."""
     text, index = read_text(path, MAX_BYTES), {name: v for v, name in enumerate(node_names)}
-    every = rows(text, find_separator(text), path)
-    top = list(islice(every, _ROWS_ABOVE))
+    separator = find_separator(text)
+
+    def is_comment(line: str) -> bool:
+        return starts_like_a_comment(line) and line.split(separator)[0].strip() not in index
+
+    every = rows(text, separator, path, is_comment)
+    top = list(islice(every, ROWS_ABOVE_DATA))
     start, columns = _find_header(top, titles, index)
     key, value = columns or (0, 1)
     found: dict[int, tuple[int, str]] = {}

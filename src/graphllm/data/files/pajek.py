@@ -1,41 +1,101 @@
-"""Pajek's .net files. networkx's reader would misread lists, and mixed arcs and edges."""
+"""Pajek's .net and .paj files. networkx's reader would misread lists, and mixed arcs and edges."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
+from graphllm.data.files.cells import is_number, number
 from graphllm.data.files.content import Content, check_size, fault
-from graphllm.data.files.table import rows
+from graphllm.data.files.table import Row, rows
 
 _LINKS = ("*edges", "*arcs", "*edgeslist", "*arcslist")
+# Sections that give each vertex a value, after a *Vertices line of their own.
+_VALUES = ("*partition", "*vector", "*permutation", "*cluster")
+
+
+class _Link(NamedTuple):
+    source: int
+    target: int
+    weight: str | None
+    line: int
 
 
 def read_pajek(text: str, path: Path) -> Content:
-    names: list[str] = []
-    links: dict[bool, list[int]] = {True: [], False: []}
-    section, weighted = "", False
-
-    def node(cell: str, line: int) -> int:
-        if not (cell.isdecimal() and len(cell) < 10 and 1 <= int(cell) <= len(names)):
-            raise fault(path, line, f"{cell} is no vertex; number them 1 to {len(names)}.")
-        return int(cell) - 1
-
-    for line, cells in rows(text, None, path):
-        if cells[0].startswith("*"):
-            section = cells[0].lower()
-            if section == "*vertices" and cells[1:] and cells[1].isdecimal() and not names:
-                check_size(path, int(cells[1][:12]))
-                names = [str(number + 1) for number in range(int(cells[1]))]
-            elif section not in ("*network", *_LINKS):
-                raise fault(path, line, f"cannot read {cells[0]}; give *Vertices N, *Edges, *Arcs.")
-        elif section == "*vertices":
-            names[node(cells[0], line)] = cells[1] if cells[1:] else cells[0]
+    content = Content([], [])
+    arcs, edges, first_mode = list[_Link](), list[_Link](), 0
+    for (line, heading), body in _sections(text, path):
+        section, names = heading[0].lower(), content.names
+        if section == "*vertices" and heading[1:] and heading[1].isdecimal() and not names:
+            check_size(path, int(heading[1][:12]))
+            names += (str(vertex + 1) for vertex in range(int(heading[1])))
+            first_mode = int(heading[2][:12]) if heading[2:] and heading[2].isdecimal() else 0
+            for line, cells in body:
+                names[_vertex(cells[0], len(names), path, line)] = cells[min(1, len(cells) - 1)]
         elif section in _LINKS:
-            is_list = section.endswith("list")
-            if not (is_list or cells[1:]):
-                raise fault(path, line, "an edge needs two vertices; mend the row.")
-            weighted |= not is_list and len(cells) > 2
-            for other in cells[1:] if is_list else cells[1:2]:
-                links["arcs" in section] += node(cells[0], line), node(other, line)
-    arcs, edges = links[True], links[False]
-    # Among arcs, an edge is an arc each way.
-    ends = arcs + edges + edges[::-1] if arcs else edges
-    return Content(names, ends, bool(arcs), set_aside=["weights"] * weighted)
+            found = _links(body, section.endswith("list"), len(names), path)
+            (arcs if "arcs" in section else edges).extend(found)
+        elif section == "*matrix":
+            found_arcs, found_edges = _matrix(body, len(names), first_mode, path, line)
+            arcs += found_arcs
+            edges += found_edges
+        elif section in _VALUES:
+            values = (cell for _, cells in body for cell in cells)
+            content.attributes[" ".join(heading[1:]) or section[1:]] = dict(enumerate(values))
+        elif section != "*network":
+            cause = f"cannot read {heading[0]}; give one *Vertices N, and *Edges, *Arcs or *Matrix."
+            raise fault(path, line, cause)
+
+    links = arcs + edges
+    if arcs:  # among arcs, an edge is an arc each way
+        links += [_Link(v, u, weight, line) for u, v, weight, line in reversed(edges)]
+    content.ends, content.directed = [end for link in links for end in link[:2]], bool(arcs)
+    if any(link.weight is not None for link in links):
+        content.edge_attributes = {"weight": [link.weight or "1" for link in links]}
+        content.edge_lines = [link.line for link in links]
+    return content
+
+
+def _sections(text: str, path: Path) -> list[tuple[Row, list[Row]]]:
+    """Each line that starts with a star, and the rows under it."""
+    sections: list[tuple[Row, list[Row]]] = []
+    for line, cells in rows(text, None, path):
+        (_, heading), body = sections[-1] if sections else ((0, [""]), [])
+        if not cells[0].startswith("*"):
+            body.append((line, cells))
+        elif body or cells[0].lower() != "*vertices" or heading[0].lower() not in _VALUES:
+            sections.append(((line, cells), []))
+    return sections
+
+
+def _vertex(cell: str, count: int, path: Path, line: int) -> int:
+    if not (cell.isdecimal() and len(cell) < 10 and 1 <= int(cell) <= count):
+        raise fault(path, line, f"{cell} is no vertex; number them 1 to {count}.")
+    return int(cell) - 1
+
+
+def _links(body: list[Row], is_list: bool, count: int, path: Path) -> Iterator[_Link]:
+    for line, cells in body:
+        if not (is_list or cells[1:]):
+            raise fault(path, line, "an edge needs two vertices; mend the row.")
+        weight = cells[2] if cells[2:] and not is_list else None
+        for other in cells[1:] if is_list else cells[1:2]:
+            source, target = (_vertex(cell, count, path, line) for cell in (cells[0], other))
+            yield _Link(source, target, weight, line)
+
+
+def _matrix(
+    body: list[Row], count: int, first_mode: int, path: Path, heading_line: int
+) -> tuple[list[_Link], list[_Link]]:
+    """Its arcs and its edges. A symmetric matrix holds edges, and so does one of two modes."""
+    height, width = first_mode or count, count - first_mode
+    entries = [(cell, line) for line, cells in body for cell in cells]
+    if len(entries) != height * width or not all(is_number(cell) for cell, _ in entries):
+        raise fault(path, heading_line, f"the matrix needs {height} x {width} numbers; mend it.")
+    links = [
+        _Link(place // width, first_mode + place % width, None if cell == "1" else cell, line)
+        for place, (cell, line) in enumerate(entries)
+        if number(cell)
+    ]
+    if first_mode or {link[:3] for link in links} == {(v, u, w) for u, v, w, _ in links}:
+        return [], [link for link in links if link.source <= link.target]
+    return links, []

@@ -1,136 +1,184 @@
 """`read_graph`: a graph file of any supported format, as a simple graph."""
 
 import logging
-import re
-import unicodedata
 from collections import Counter
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from torch_geometric.data import Data
 
-from graphllm.data.files import libraries
-from graphllm.data.files.content import MAX_BYTES, Content, fault
-from graphllm.data.files.edge_list import read_edge_list
-from graphllm.data.files.pajek import read_pajek
+from graphllm.data.files.content import MAX_BYTES, Content, ReadOptions, fault
+from graphllm.data.files.formats import format_named, read_content
+from graphllm.data.files.names import warn_of_lookalikes, warn_of_missing_values
+from graphllm.data.files.weights import read_weights
 from graphllm.data.graphs import make_graph
 from graphllm.data.text_files import read_text
-from graphllm.errors import UserError, first_line
+from graphllm.errors import UserError
 
 log = logging.getLogger(__name__)
 
-Reader = Callable[[str, Path], Content]
 
-# Each format's reader, its suffixes, and how its text begins.
-_FORMATS: dict[str, tuple[Reader, tuple[str, ...], str]] = {
-    "GraphML": (libraries.read_graphml, (".graphml", ".xml"), r"\A\s*<(?:\?xml|graphml|!)"),
-    "Matrix Market": (libraries.read_matrix_market, (".mtx",), r"\A\s*%%MatrixMarket"),
-    "node-link JSON": (libraries.read_node_link, (".json",), r"\A\s*[{\[]"),
-    "Pajek": (read_pajek, (".net", ".paj"), r"^\*(?i:vertices) "),
-    "GML": (libraries.read_gml, (".gml",), r"^graph\s*\["),
-}
+@dataclass
+class GraphFile:
+    """A file's graph, each node attribute's value by node, and why its weights are unusable."""
+
+    graph: Data
+    attributes: dict[str, dict[int, Any]]
+    weight_fault: UserError | None
 
 
 def read_graph(
-    path: str | Path, *, directed: bool | None = None, header: bool | None = None
+    path: str | Path,
+    *,
+    directed: bool | None = None,
+    header: bool | None = None,
+    format: str | None = None,
+    columns: Sequence[str | int] | None = None,
+    weight: str | int | None = None,
 ) -> Data:
-    """Read an edge list, GraphML, GML, Pajek, Matrix Market or node-link JSON, gzipped or not.
+    """Read a graph from a table or a file in a named format, gzipped or not.
 
-    Weights, repeated edges and self-loops are dropped, and a log line says so. A file may hold
-    256 MiB of text and 10 million nodes.
+    Repeated edges and self-loops are dropped, and a log line says so. A file may hold 256 MiB of
+    text and 10 million nodes.
 
     Args:
-        path: the file. Its content gives the format, or else its suffix.
+        path: the file.
         directed: default: as the file declares, and undirected if it does not.
-        header: for an edge list, whether its first row is a header. Default: inferred.
+        header: whether a table's first row is a header. Default: inferred.
+        format: "edges", "matrix", "adjacency", "edge_index", "graphml", "gexf", "gml", "pajek",
+            "mtx", "json" or "tgf". Default: what the content shows, or else the suffix.
+        columns: the two columns of an edge list that hold the ends, by title or by number from 0.
+        weight: the column or edge attribute that holds the weights. Default: the one called
+            weight, or the third column of an edge list that has no header.
 
     Returns:
-        A graph with `node_names` and `directed`. An undirected one holds each edge both ways.
+        A graph with `node_names` and `directed`. An undirected one holds each edge both ways. If
+        the file has weights, so has `edge_weight`, with NaN where one is missing or ambiguous.
     """
-    return read_with_attributes(Path(path).expanduser(), directed, header)[0]
-
-
-def read_with_attributes(
-    path: Path, directed: bool | None, header: bool | None
-) -> tuple[Data, dict[str, dict[int, Any]]]:
-    """The graph, and each node attribute's value by node index."""
-    text = read_text(path, MAX_BYTES)
-    kind, read = _format_of(path, text) or ("an edge list", partial(read_edge_list, header=header))
+    options = ReadOptions(format, columns, header, weight)
     try:
-        content = read(text, path)
-    except UserError:
+        return read_file(Path(path).expanduser(), directed, options).graph
+    except UserError as error:
+        if " data." in f" {error}":
+            raise UserError(f"{error} In read_graph, leave out the prefix 'data.'.") from None
         raise
-    except Exception as error:  # the libraries raise whatever the damage leads to
-        cause = f"it is not valid {kind} ({first_line(error)}); mend it, or save it again."
-        raise fault(path, None, cause) from None
+
+
+def read_file(path: Path, directed: bool | None, options: ReadOptions) -> GraphFile:
+    options = _checked(options)
+    title, content = read_content(read_text(path, MAX_BYTES), path, options)
     if not content.names:
-        raise fault(path, None, f"it has no nodes when read as {kind}; give a graph.")
-    if kind != "an edge list" and len(set(content.names)) < len(content.names):
+        raise fault(path, None, f"it has no nodes when read as {title}; give a graph.")
+    if content.lists_nodes and len(set(content.names)) < len(content.names):
         [(name, _)] = Counter(content.names).most_common(1)
         raise fault(path, None, f"two nodes are called {name!r}; give each its own name.")
 
+    names, pairs = _nodes_in_order(content, path)
     is_directed = bool(content.directed) if directed is None else directed
+    # Asked for as directed, a graph that is declared undirected has each edge both ways.
+    is_doubled = is_directed and content.directed is False
+    first_copy = _first_copies(pairs, len(names), is_directed and not is_doubled)
+    edges = pairs[first_copy == np.arange(len(pairs))]
+    weights = read_weights(content, options.weight, first_copy, path)
+
+    aside = [*content.set_aside, *(f"the edges' {name}" for name in weights.set_aside[:5])]
+    if content.directed and not is_directed:
+        aside.append("direction")
+    if loops := np.count_nonzero(first_copy < 0):
+        aside.append(f"{loops:,} self-loops")
+    if repeats := len(pairs) - loops - len(edges):
+        aside.append(f"{repeats:,} repeated {'' if is_directed else 'or reversed '}edges")
+    values = weights.values
+    if is_doubled:
+        edges, values = _both_ways(pairs, len(names), values, first_copy)
+    _log_summary(path, title, len(names), len(edges), is_directed, values, aside)
+    return GraphFile(
+        make_graph(edges, names, is_directed, values), content.attributes, weights.fault
+    )
+
+
+def _checked(options: ReadOptions) -> ReadOptions:
+    """The options, with the format under its own key."""
+    kind = None if options.format is None else format_named(options.format)
+    columns = options.columns
+    if columns is not None:
+        is_pair = (
+            isinstance(columns, Sequence) and not isinstance(columns, str) and len(columns) == 2
+        )
+        if not (is_pair and all(map(_is_column, columns)) and str(columns[0]) != str(columns[1])):
+            raise UserError(
+                "data.columns does not name two columns; give two titles, or two "
+                "numbers from 0, as in data.columns=[0,2]."
+            )
+        if kind not in (None, "edges"):
+            raise UserError(
+                f"data.columns is for edge lists; leave it out with data.format={kind}."
+            )
+    if options.weight is not None and not _is_column(options.weight):
+        raise UserError(
+            f"data.weight={options.weight} is no column; give a title, or a number from 0."
+        )
+    return replace(options, format=kind)
+
+
+def _is_column(value: object) -> bool:
+    return isinstance(value, str) or (type(value) is int and value >= 0)
+
+
+def _nodes_in_order(content: Content, path: Path) -> tuple[list[str], np.ndarray]:
+    """The names and the [E, 2] ends. Ids that the file does not list are sorted by value."""
     names, pairs = content.names, np.asarray(content.ends, dtype=np.int64).reshape(-1, 2)
-    if is_directed and content.directed is False:
-        pairs = np.concatenate([pairs, pairs[:, ::-1]])
     digits = "".join(names)
     if not (digits.isascii() and digits.isdecimal()):
-        _warn_of_lookalikes(names, path)
-    elif kind == "an edge list":
+        warn_of_lookalikes(names, path, "nodes")
+        warn_of_missing_values(names, path)
+    elif not content.lists_nodes:
         order = np.argsort(np.fromiter(map(float, names), float), kind="stable")
-        names, pairs = [names[node] for node in order.tolist()], np.argsort(order)[pairs]
-    edges, dropped = _simple(pairs, len(names), is_directed)
-
-    aside = [
-        *content.set_aside,
-        *["direction"] * bool(content.directed and not is_directed),
-        *dropped,
-    ]
-    log.info(
-        f"Read {path.name} as {kind}: {len(names):,} nodes and {len(edges):,} "
-        f"{'' if is_directed else 'un'}directed edges."
-        + f" Set aside: {'; '.join(aside)}."
-        * bool(aside)
-    )
-    return make_graph(edges, names, is_directed), content.attributes
+        return [names[node] for node in order.tolist()], np.argsort(order)[pairs]
+    return names, pairs
 
 
-def _warn_of_lookalikes(names: list[str], path: Path) -> None:
-    """Names are taken exactly, but these may be slips."""
-    seen: dict[str, str] = {}
-    for name in names:
-        plain = name if name.isascii() else unicodedata.normalize("NFKC", name)
-        if (other := seen.setdefault(plain.casefold().rstrip("."), name)) != name:
-            log.warning(f"{path.name}: {other!a} and {name!a} look alike, and are two nodes.")
-            return
-
-
-def _format_of(path: Path, text: str) -> tuple[str, Reader] | None:
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    by_text = (k for k, (*_, start) in _FORMATS.items() if re.search(start, text[:4096], re.M))
-    by_suffix = (kind for kind, (_, suffixes, _) in _FORMATS.items() if suffix in suffixes)
-    kind = next(by_text, None) or next(by_suffix, None)
-    return None if kind is None else (kind, _FORMATS[kind][0])
-
-
-def _simple(pairs: np.ndarray, num_nodes: int, directed: bool) -> tuple[np.ndarray, list[str]]:
-    """Each edge once, in written order, and words for what was dropped."""
-    links = pairs.compress(pairs[:, 0] != pairs[:, 1], axis=0)
-    u, v = links.T
+def _first_copies(pairs: np.ndarray, num_nodes: int, directed: bool) -> np.ndarray:
+    """For each pair the place where its edge first stands, or -1 for a self-loop."""
+    u, v = pairs.T
     keys = u * num_nodes + v if directed else np.minimum(u, v) * num_nodes + np.maximum(u, v)
-    edges = links.take(_first_places(keys), axis=0)
-    counts = {
-        "self-loops": len(pairs) - len(links),
-        "repeated edges" if directed else "repeated or reversed edges": len(links) - len(edges),
-    }
-    return edges, [f"{count:,} {what}" for what, count in counts.items() if count]
-
-
-def _first_places(keys: np.ndarray) -> np.ndarray:
-    """Where each key first stands, ascending. `np.unique` would take the far slower stable sort."""
+    # `np.unique` would take the far slower stable sort.
     order = np.argsort(keys)
     run_starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
-    return np.sort(np.minimum.reduceat(order, run_starts))
+    first_copy = np.empty_like(order)
+    run_lengths = np.diff(run_starts, append=len(order))
+    first_copy[order] = np.repeat(np.minimum.reduceat(order, run_starts), run_lengths)
+    first_copy[u == v] = -1
+    return first_copy
+
+
+def _both_ways(
+    pairs: np.ndarray, num_nodes: int, weights: np.ndarray | None, first_copy: np.ndarray
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """The written arcs and then those back, each once, with the weight of its edge."""
+    arcs = np.concatenate([pairs, pairs[:, ::-1]])
+    is_kept = _first_copies(arcs, num_nodes, directed=True) == np.arange(len(arcs))
+    if weights is not None:
+        edge_of_first = np.cumsum(first_copy == np.arange(len(pairs))) - 1
+        weights = weights[edge_of_first[np.tile(first_copy, 2)[is_kept]]]
+    return arcs[is_kept], weights
+
+
+def _log_summary(
+    path: Path,
+    title: str,
+    num_nodes: int,
+    num_edges: int,
+    directed: bool,
+    weights: np.ndarray | None,
+    set_aside: list[str],
+) -> None:
+    summary = f"Read {path.name} as {title}: {num_nodes:,} nodes and {num_edges:,} "
+    summary += "directed edges" if directed else "undirected edges"
+    if weights is not None:
+        unknown = np.count_nonzero(np.isnan(weights))
+        summary += " with weights" + (f", {unknown:,} missing or ambiguous" if unknown else "")
+    log.info(f"{summary}. Set aside: {'; '.join(set_aside)}." if set_aside else f"{summary}.")

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import torch
 from pydantic import Field
 from torch_geometric.data import Data
-from torch_geometric.utils import to_undirected
+from torch_geometric.utils import sort_edge_index, to_undirected
 
-from graphllm.data.files.content import fault
+from graphllm.data.files.content import ReadOptions, fault
+from graphllm.data.files.names import warn_of_lookalikes
 from graphllm.data.files.node_column import read_node_column
-from graphllm.data.files.reader import read_with_attributes
+from graphllm.data.files.reader import GraphFile, read_file
 from graphllm.data.graphs import indices_of
 from graphllm.data.node_inputs import SourceWithInputs
 from graphllm.data.sampling import NO_CLASS
@@ -37,7 +37,10 @@ class FileGraph(SourceWithInputs):
     class_names: tuple[str, ...] = ()
     path: str | None = None
     directed: bool | None = None
+    format: str | None = None
+    columns: tuple[int | str, ...] | None = None
     header: bool | None = None
+    weight: int | str | None = None
     whole: bool = False
     target: str | None = None
     class_attribute: str | None = None
@@ -47,18 +50,23 @@ class FileGraph(SourceWithInputs):
     val_share: float = Field(0.2, ge=0, lt=1)
 
     @cached_property
-    def _content(self) -> tuple[Data, dict[str, dict[int, Any]]]:
+    def _file(self) -> GraphFile:
         if self.path is None:
             raise UserError("data=file needs a graph; give data.path=FILE.")
         directed = self.directed if self.whole else False
-        return read_with_attributes(Path(self.path).expanduser(), directed, self.header)
+        options = ReadOptions(self.format, self.columns, self.header, self.weight)
+        return read_file(Path(self.path).expanduser(), directed, options)
+
+    def check_weights(self) -> None:
+        if self._file.weight_fault is not None:
+            raise self._file.weight_fault
 
     @property
     def _has_classes(self) -> bool:
         return bool(self.class_attribute or self.class_file)
 
     def load(self) -> Data:
-        read = self._content[0]
+        read = self._file.graph
         classes = {
             v: name for v, name in self._classes().items() if name.lower() not in _NO_CLASS_WORDS
         }
@@ -68,6 +76,7 @@ class FileGraph(SourceWithInputs):
         if self._has_classes:
             some = ", ".join(names[:8]) + ", ..." * (len(names) > 8)
             log.info(f"{len(classes):,} of {read.num_nodes:,} nodes have a class: {some}")
+            warn_of_lookalikes(names, Path(str(self.class_file or self.path)), "classes")
         vars(self)["class_names"] = tuple(names)  # a setting of other sources, and here a finding
         code = {name: index for index, name in enumerate(names)} | {None: NO_CLASS}
         graph = Data(
@@ -77,6 +86,10 @@ class FileGraph(SourceWithInputs):
             node_names=read.node_names,
             directed=False,
         )
+        if read.edge_weight is not None and not read.directed:  # samples take theirs from here
+            graph.edge_index, graph.edge_weight = sort_edge_index(
+                read.edge_index, read.edge_weight, read.num_nodes
+            )
         sides = self._sides_from_file() if self.split_file else self._drawn_sides(classes)
         if self.target is not None:  # so that no example or trained arm sees its class
             sides |= dict.fromkeys(indices_of(read, [self.target]), self.split)
@@ -88,7 +101,7 @@ class FileGraph(SourceWithInputs):
 
     def _classes(self) -> dict[int, str]:
         """By node. Without classes, all nodes count as one, which no sample shows."""
-        graph, attributes = self._content
+        graph, attributes = self._file.graph, self._file.attributes
         if self.class_attribute and self.class_file:
             raise UserError("data.class_attribute and data.class_file are both set; keep one.")
         if self.class_file:
@@ -108,7 +121,7 @@ class FileGraph(SourceWithInputs):
         """The same shares of each class, whatever the order of the file."""
         if self.train_share + self.val_share >= 1:
             raise UserError("data.train_share and data.val_share leave no test nodes; lower them.")
-        names = self._content[0].node_names
+        names = self._file.graph.node_names
         sides: dict[int, str] = {}
         members: dict[str, list[int]] = {}
         for node in sorted(classes, key=names.__getitem__):
@@ -131,7 +144,7 @@ class FileGraph(SourceWithInputs):
         return {node: _SPLITS[side.lower()] for node, (_, side) in found.items()}
 
     def _column(self, file: str, titles: Sequence[str]) -> dict[int, tuple[int, str]]:
-        return read_node_column(Path(file).expanduser(), self._content[0].node_names, titles)
+        return read_node_column(Path(file).expanduser(), self._file.graph.node_names, titles)
 
     def _roots(self, split: Split, size: int, per_size: int) -> list[int]:
         if self.target is not None and split == self.split:
@@ -149,7 +162,7 @@ class FileGraph(SourceWithInputs):
     def _sample(self, split: Split, size: int, index: int, root: int, shown: list[int]) -> Sample:
         if self.whole:
             nodes = list(range(self.graph.num_nodes))
-            sample = self._sample_of(self._content[0], nodes, split, size, index, root, shown)
+            sample = self._sample_of(self._file.graph, nodes, split, size, index, root, shown)
         else:
             sample = super()._sample(split, size, index, root, shown)
             sample.graph.node_names = [self.graph.node_names[v] for v in sample.source_nodes or ()]

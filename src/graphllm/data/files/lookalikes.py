@@ -1,0 +1,144 @@
+"""Tables that have two cells a row and yet seem to be no edge list.
+
+Each check takes the rows of data from the first end's column on. It returns what they seem to be,
+and what to do if they are, or None.
+"""
+
+from collections import Counter
+from itertools import pairwise
+
+from graphllm.data.files.cells import all_differ, counts_up, is_id, is_number, is_value, number
+from graphllm.data.files.content import fault
+from graphllm.data.files.graph_table import GraphTable
+from graphllm.data.files.layout import Layout
+from graphllm.data.files.lookalike_lists import (
+    Cells,
+    Guess,
+    guess_arrows,
+    guess_edge_index,
+    guess_lists_of_neighbors,
+    guess_multiline_list,
+    guess_tuples,
+)
+from graphllm.data.files.table import plain_title
+
+OR_EDGES = "If it is an edge list, give data.format=edges."
+
+
+def refuse_lookalike(table: GraphTable, layout: Layout) -> None:
+    """Refuse a table that seems something else, and say which setting reads it as that."""
+    margin = layout.ends[0]
+    data = [_node_cells(cells[margin:], table) for _, cells in table.top[layout.start :]]
+    data = [cells for cells in data if cells]
+    if not data:
+        return
+    is_padded = len({len(cells) for _, cells in table.top[layout.start :]}) == 1
+    if guess := (
+        guess_arrows(data)
+        or guess_tuples(data)
+        or guess_edge_index(table)
+        or guess_multiline_list(data, table)
+        or _guess_grid_of_numbers(data)
+        or _guess_numbered_edges(data, layout, table.separator)
+        or guess_lists_of_neighbors(data, is_padded, table.separator)
+        or _guess_triples(data, layout)
+        or _guess_table_of_nodes(data, layout)
+    ):
+        cause = f"this seems to be {guess[0]}; {guess[1]}. {OR_EDGES}"
+        raise fault(table.path, table.top[layout.start][0], cause)
+
+
+def _node_cells(cells: list[str], table: GraphTable) -> list[str]:
+    """A row less empty cells at its end, networkx's dict of attributes and a closing comment."""
+    marks = ("{",) if table.separator else ("{", "#", "%")
+    end = next((i for i in range(2, len(cells)) if cells[i].startswith(marks)), len(cells))
+    while end and not cells[end - 1]:
+        end -= 1
+    return cells[:end]
+
+
+def _guess_grid_of_numbers(data: Cells) -> Guess:
+    has_empty_corner = not data[0][0]
+    data = data[has_empty_corner:]
+    if len(data) < 2 or len(data[-1]) < 3 or not all(is_value(c) for row in data for c in row[1:]):
+        return None
+    values = [[number(cell) for cell in cells] for cells in data]
+    is_binary = all(value in (0, 1) for row in values for value in row[1:])
+    has_ids = all(is_id(cells[0]) for cells in data) and any(row[0] > 1 for row in values)
+    is_binary = is_binary and len(data) > 2 and (len(data[-1]) > 3 or not has_ids)
+    is_sparse = 4 * sum(row[:2] == [0, 0] for row in values) > len(data) > 2
+    is_wide = len(data[-1]) > max(5, len(data)) and any(0 in row[2:] for row in values)
+    if has_empty_corner or is_binary or is_sparse or is_wide:
+        return "a matrix that is not square", "give it a row and a column for each node"
+    return None
+
+
+def _guess_numbered_edges(data: Cells, layout: Layout, separator: str | None) -> Guess:
+    """pandas writes row numbers before the ends, also when it writes no header."""
+    if layout.ends[0] or {len(cells) for cells in data} != {len(data[0])} - {1, 2}:
+        return None
+    numbers, sources, targets = ([cells[c] for cells in data] for c in range(3))
+    if set(numbers).issuperset(sources + targets) and all(map(all_differ, data)):
+        return None  # an adjacency list
+    if all(map(is_id, sources + targets)):
+        are_edges = all_differ(zip(sources, targets, strict=True))
+        are_edges = are_edges and not any(u == v for u, v in zip(sources, targets, strict=True))
+        has_loop = any(n == u for n, u in zip(numbers, sources, strict=True))
+        is_path = sources[:-1] == numbers[1:]
+        is_sorted = all(number(u) <= number(v) for u, v in pairwise(sources))
+        is_long = separator is not None and not is_path and len(data) > (3 if is_sorted else 7)
+        is_numbered = counts_up(numbers, 0) and are_edges and (has_loop or is_long)
+        is_numbered = is_numbered and (has_loop or len(set(sources)) > 1)
+    else:
+        is_numbered = not any(map(is_value, sources + targets)) and (
+            counts_up(numbers, 0) or (counts_up(numbers, 1) and bool({*sources} & {*targets}))
+        )
+    return (
+        ("edges after a column of row numbers", "give data.columns=[1,2] data.header=false")
+        if is_numbered
+        else None
+    )
+
+
+def _guess_triples(data: Cells, layout: Layout) -> Guess:
+    if min(map(len, data)) < 3 or len(data) < 2:
+        return None
+    heads, middles, tails = ({cells[c] for cells in data} for c in range(3))
+    if any(map(is_number, middles)) or 4 * len(middles & heads) >= len(middles):
+        return None
+    below = data[1:] if len(data) > 2 else data  # the first row may be a header
+
+    if all(is_value(cells[2]) or cells[2][0].isdecimal() for cells in below):
+        # These are weights or dates, unless the heads are ids too.
+        are_ids = all(is_id(cells[0]) and is_id(cells[2]) for cells in below)
+        are_triples = are_ids and len(middles) <= len(tails)
+    else:
+        are_triples = bool(heads & tails) or len(middles) <= len(tails)
+    if not are_triples:
+        return None
+    fix = f"give data.columns=[{layout.ends[0]},{layout.ends[0] + 2}]"
+    later = {cell for cells in data[1:] for cell in (cells[0], cells[2])}
+    if layout.titles is None and later.isdisjoint((data[0][0], data[0][2])):
+        is_edge = any(cells[1] == data[0][1] for cells in data[1:]) or is_id(data[0][0])
+        fix += " data.header=false" if is_edge else " data.header=true, or false without a header"
+    return "triples of head, relation and tail", fix
+
+
+def _guess_table_of_nodes(data: Cells, layout: Layout) -> Guess:
+    fix = "give the file that holds the edges"
+    titles = [plain_title(title) for title in layout.titles or data[0]]
+    is_titled = titles[0] in ("id", "node", "nodeid") and titles[1:2] in (
+        ["name"], ["label"], ["class"], ["text"], ["title"],
+    )  # fmt: skip
+    if is_titled:
+        return "a table of nodes", fix
+    if len(data) < 3 or min(map(len, data)) < 2:
+        return None
+    firsts, seconds = ([cells[c] for cells in data] for c in range(2))
+    ends = Counter(firsts + seconds)
+    fractions = sum(count for cell, count in ends.items() if is_number(cell) and not is_id(cell))
+    has_measures = 3 * fractions > 2 * len(data) or fractions >= len(data)
+    if has_measures and (max(ends.values()) == 1 or not {*firsts} & {*seconds}):
+        return "a table of measurements", fix
+    is_mixed = all(map(is_number, firsts)) and not any(map(is_number, seconds))
+    return ("a table of ids and names", fix) if is_mixed and max(ends.values()) == 1 else None

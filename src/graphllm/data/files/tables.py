@@ -1,0 +1,121 @@
+"""Which kind of graph a table holds, where the user has not said it."""
+
+from pathlib import Path
+
+from graphllm.data.files.cells import all_differ, is_id, is_number
+from graphllm.data.files.content import Content, ReadOptions, fault
+from graphllm.data.files.edge_list import read_edge_list
+from graphllm.data.files.graph_table import GraphTable, open_table
+from graphllm.data.files.layout import Layout, find_layout
+from graphllm.data.files.lookalikes import OR_EDGES, refuse_lookalike
+from graphllm.data.files.matrix import find_matrix, is_surely_a_matrix, may_be_a_matrix, read_matrix
+from graphllm.data.files.node_lists import (
+    NETWORKX_HEADING,
+    adjacency_rows,
+    has_marked_lists,
+    read_adjacency,
+    read_edge_index,
+)
+from graphllm.data.files.table import Row
+
+# Each value of `format` that stands for a table, and what messages call it.
+TABLE_FORMATS = {
+    "edges": "an edge list",
+    "matrix": "an adjacency matrix",
+    "adjacency": "an adjacency list",
+    "edge_index": "an edge_index",
+}
+
+
+def read_table(text: str, path: Path, options: ReadOptions) -> tuple[str, Content]:
+    """The table's format, and its content."""
+    kind = options.format or ("edges" if options.columns else None)
+    table = open_table(text, path, is_declared=kind is not None)
+    if kind == "matrix":
+        return kind, read_matrix(table, options.header)
+    if kind == "adjacency":
+        return kind, _adjacency_content(table, adjacency_rows(table), options.header)
+    if kind == "edge_index":
+        return kind, read_edge_index(table)
+
+    layout = find_layout(table, options)
+    # A column of weights, or an arrow in each row, shows that the rows are edges.
+    has_weights = options.weight not in (None, "weight")
+    is_known = layout.are_ends_named or has_weights or _are_single_arrows(table, layout)
+    if kind is None:
+        matrix = find_matrix(table.top, options.header)
+        if matrix and is_surely_a_matrix(matrix) and (matrix.has_row_names or not is_known):
+            return "matrix", matrix.content()
+        if not is_known and (listed := _sure_adjacency_list(table, options.header)):
+            return "adjacency", _adjacency_content(table, listed, header=False)
+        if not is_known and matrix and may_be_a_matrix(matrix):
+            cause = f"this is a matrix or an edge list; give data.format=matrix. {OR_EDGES}"
+            raise fault(path, table.top[0][0], cause)
+        if not is_known:
+            refuse_lookalike(table, layout)
+    return "edges", read_edge_list(table, layout, options)
+
+
+def _adjacency_content(table: GraphTable, listed: list[Row], header: bool | None) -> Content:
+    content = read_adjacency(listed, header)
+    content.directed = True if _has_arrows(table) else None
+    return content
+
+
+def _has_arrows(table: GraphTable) -> bool:
+    first_row = " ".join(table.top[0][1]) if table.top else ""
+    return ("->" in first_row or "→" in first_row) and has_marked_lists(table)
+
+
+def _are_single_arrows(table: GraphTable, layout: Layout) -> bool:
+    """Whether each row is `a -> b`, with at most a weight that cannot be a second neighbour."""
+    data = [cells for _, cells in table.top[layout.start :]]
+    further = [cell for cells in data for cell in cells[3:]]
+    may_be_nodes = all_differ(cells[0] for cells in data) and all(
+        is_id(cell) for cells in data for cell in cells[2:]
+    )
+    are_weights = all(map(is_number, further)) and not may_be_nodes
+    return layout.arrow is not None and (not further or are_weights)
+
+
+def _sure_adjacency_list(table: GraphTable, header: bool | None) -> list[Row] | None:
+    """The rows, if they can only be lists of neighbours."""
+    is_marked = has_marked_lists(table)
+    if header or not (is_marked or all_differ(cells[0] for _, cells in table.top)):
+        return None
+    if is_marked:
+        listed = adjacency_rows(table)
+    else:
+        listed = [(line, [cell for cell in cells if cell]) for line, cells in table.top]
+    firsts = [cells[0] for _, cells in listed]
+    others = {cell for _, cells in listed for cell in cells[1:]}
+    has_row_for_each_node = all_differ(firsts) and others.issubset(firsts)
+    if is_marked:
+        is_arrow = _has_arrows(table)
+        # After an arrow, a second number may be a weight.
+        is_plain = all(len(cells) < 3 for _, cells in listed)
+        are_ids = all(map(is_id, [*firsts, *others]))
+        if has_row_for_each_node or (is_plain if is_arrow else are_ids):
+            return listed
+        if is_arrow or not any(" " in name for name in firsts):
+            cause = f"this seems to be an adjacency list; give data.format=adjacency. {OR_EDGES}"
+            raise fault(table.path, listed[0][0], cause)
+        return None
+    widths = [len(cells) for _, cells in listed]
+    if NETWORKX_HEADING.match(table.text):
+        # A multiline list of no edges has a degree of 0 beside each node.
+        is_sure = not all(cells[1:] == ["0"] for _, cells in listed)
+    else:
+        # One cell above all other rows may be a title or a count.
+        first_pair = next((place for place, width in enumerate(widths) if width > 1), len(widths))
+        is_named_below = first_pair > 0 and not others.isdisjoint(firsts[:first_pair])
+        is_sure = (
+            1 in widths[first_pair:]
+            or is_named_below
+            or (
+                max(widths, default=0) > 3
+                and min(widths) > 1
+                and all(all_differ(c) for _, c in listed)
+            )
+        )
+    return listed if has_row_for_each_node and is_sure else None
