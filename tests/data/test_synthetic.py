@@ -13,9 +13,12 @@ def draw(size, count, **settings):
     return list(source("synthetic", **settings).draw("test", [size], count))
 
 
-@pytest.mark.parametrize(("family", "expected"), [("er", 38.0), ("ba", 76.5), ("path", 19)])
+@pytest.mark.parametrize(
+    ("family", "expected"),
+    [("er", 38.0), ("ba", 76.5), ("path", 19), ("sbm", 59), ("dag", 38), ("bipartite", 20)],
+)
 def test_mean_edges(family, expected):
-    edges = [sample.graph.num_edges / 2 for sample in draw(20, 400, families=[family])]
+    edges = [len(written_edges(sample.graph)) for sample in draw(20, 400, families=[family])]
     assert fmean(edges) == pytest.approx(expected, rel=0.04)
 
 

@@ -82,3 +82,11 @@ def test_only_edges_that_are_given_one_way_get_a_warning():
     for graph in [*graphs, nx.cycle_graph(5, nx.DiGraph), nx.DiGraph([(0, 1), (2, 1)])]:
         with pytest.warns(UserWarning, match="one way only"):
             ordered_wl(torch.tensor(list(graph.edges)).T)
+
+
+def test_one_missing_arc_among_many_gets_the_warning():
+    edges = edge_index_of(nx.star_graph(40_000))
+    with warnings.catch_warnings(action="error"):
+        ordered_wl(edges)
+    with pytest.warns(UserWarning, match="one way only"):
+        ordered_wl(edges[:, 1:])

@@ -23,10 +23,16 @@ def watts_strogatz(size: int, settings: SyntheticSettings, rng: Random) -> nx.Gr
 
 
 def stochastic_blocks(size: int, settings: SyntheticSettings, rng: Random) -> nx.Graph:
-    """The blocks differ in size by at most one node."""
-    sizes = [len(range(block, size, settings.blocks)) for block in range(settings.blocks)]
-    within, between = settings.within_probability, settings.between_probability
-    return nx.random_partition_graph(sizes, within, between, seed=rng)
+    """Node v is in block v mod `blocks`. networkx's generator would try every pair of nodes."""
+    graph, blocks = nx.empty_graph(size), settings.blocks
+    for block in range(blocks):
+        members = range(block, size, blocks)
+        within = nx.fast_gnp_random_graph(len(members), settings.within_probability, seed=rng)
+        graph.add_edges_from((members[u], members[v]) for u, v in within.edges)
+    if blocks > 1:
+        between = nx.fast_gnp_random_graph(size, settings.between_probability, seed=rng)
+        graph.add_edges_from((u, v) for u, v in between.edges if (u - v) % blocks)
+    return graph
 
 
 def grid(size: int, settings: SyntheticSettings, rng: Random) -> nx.Graph:

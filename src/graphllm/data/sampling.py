@@ -13,8 +13,8 @@ from scipy.sparse.csgraph import connected_components
 from torch import Tensor
 from torch_geometric.data import Data
 
-from graphllm.data.attributes import copy_attributes, has_attributes
-from graphllm.data.graphs import Edge, make_graph
+from graphllm.data.cutting import Cutter
+from graphllm.data.graphs import Edge
 from graphllm.data.settings import Split, Targets, VisibleLabels, distinct
 from graphllm.data.source import Sample, Source
 from graphllm.errors import UserError
@@ -113,35 +113,8 @@ class SampledSource(Source):
         rng = seeded("sample", self.name, self.seed, split, size, index)
         nodes = breadth_first(self._adjacency, root, size, rng)
         rng.shuffle(nodes)
-        return self._sample_of(self._cut(nodes), nodes, split, size, index, root, shown)
-
-    def _cut(self, nodes: list[int]) -> Data:
-        """The part of `sample_origin` on `nodes`, with sorted edges."""
-        origin, edges = self.sample_origin, induced_edges(self._adjacency, nodes)
-        if origin.directed:
-            arcs = np.array([*edges, *((v, u) for u, v in edges)], dtype=np.int64).reshape(-1, 2)
-            edges = [(u, v) for u, v in arcs[self._columns(np.take(nodes, arcs.T)) >= 0].tolist()]
-        if "node_names" in origin:
-            names = [origin.node_names[node] for node in nodes]
-        else:
-            names = [str(node) for node in range(len(nodes))]
-        graph = make_graph(sorted(edges), names, origin.directed)
-        if not has_attributes(origin):
-            return graph
-        columns = self._columns(np.take(nodes, graph.edge_index.numpy()))
-        return copy_attributes(origin, graph, nodes, columns.tolist())
-
-    def _columns(self, arcs: np.ndarray) -> np.ndarray:
-        """The column of each of the [2, K] arcs in `sample_origin`, or -1 where it has none."""
-        keys, order = self._sorted_arcs
-        wanted = arcs[0] * self.graph.num_nodes + arcs[1]
-        place = keys.searchsorted(wanted).clip(max=len(keys) - 1)
-        return np.where(keys[place] == wanted, order[place], -1)
-
-    @cached_property
-    def _sorted_arcs(self) -> tuple[np.ndarray, np.ndarray]:
-        u, v = self.sample_origin.edge_index.long().numpy()
-        return np.unique(u * self.graph.num_nodes + v, return_index=True)
+        graph = self._cutter.cut(nodes, induced_edges(self._adjacency, nodes))
+        return self._sample_of(graph, nodes, split, size, index, root, shown)
 
     def _sample_of(
         self,
@@ -186,6 +159,10 @@ class SampledSource(Source):
             for turn in count()
         )
         return list(islice((root for order in rounds for root in order), per_size))
+
+    @cached_property
+    def _cutter(self) -> Cutter:
+        return Cutter(self.sample_origin)
 
     @cached_property
     def _adjacency(self) -> csr_array:

@@ -104,13 +104,13 @@ def encoder_from_preset(name: str, /, **settings: Any) -> Encoder:
 
 
 def _query_indices(graph: Any, simple: Data, query: Any) -> list[int]:
+    if query is None:
+        return []
     index: dict[Hashable, int] = {name: i for i, name in enumerate(simple.node_names)}
     own_nodes = range(simple.num_nodes) if isinstance(graph, Data) else parts_of(graph).nodes
     index |= {node: i for i, node in enumerate(own_nodes)}
     if hasattr(query, "tolist"):
         query = query.tolist()
-    if query is None:
-        return []
     is_one_node = not isinstance(query, list | tuple) or (
         isinstance(query, tuple) and query in index
     )

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from copy import copy
 from dataclasses import replace
 from itertools import count, zip_longest
+from statistics import fmean
 from typing import Self
 
 from torch_geometric.data import Data
@@ -21,7 +22,7 @@ from graphllm.data.settings import Split
 from graphllm.data.source import Sample, Skip, Source
 from graphllm.errors import UserError
 from graphllm.hashing import digest, seeded
-from graphllm.limits import MAX_NODES_AND_EDGES, check_questions
+from graphllm.limits import check_questions
 from graphllm.tasks.base import Question, Task
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.variants import variant
@@ -34,6 +35,8 @@ _HELD_OUT_DRAWS = 200
 # The work that a control may spend beyond the run's own, as nodes x (nodes + edges) over all its
 # graphs. It pays for all of those draws on graphs of a few dozen nodes, and for none on large ones.
 _HELD_OUT_WORK = 5_000_000
+# The most nodes and edges in all the graphs that examples are chosen from.
+_EXAMPLES_SIZE = 10_000_000
 
 
 class Workload:
@@ -60,8 +63,8 @@ class Workload:
         self.draws = list(source.draw(source.split, source.sizes, source.per_size))
         # Only now is the size of sampled and of whole graphs known.
         self._samples = [draw for draw in self.draws if isinstance(draw, Sample)]
-        self._total_size = sum(_size_of(sample.graph) for sample in self._samples)
-        check_questions(len(self._samples), self._total_size, len(tasks), limit, variants)
+        total_size = sum(_size_of(sample.graph) for sample in self._samples)
+        check_questions(len(self._samples), total_size, len(tasks), limit, variants)
         self._unweighted: dict[int, Data] = {}
         self.instances: dict[str, list[Instance]] = {}
         self._evaluated = self.instances  # a shard keeps those of the whole run here
@@ -100,10 +103,9 @@ class Workload:
 
         They come from as many graphs as the run draws, or from more where graphs are small.
         """
-        source, graphs = self.source, [sample.graph for sample in self._samples]
-        mean_work = sum(graph.num_nodes * _size_of(graph) for graph in graphs) / len(graphs)
-        cells = len({(sample.family, sample.size) for sample in self._samples})
-        affordable = int(_HELD_OUT_WORK / max(1, mean_work * cells))
+        source = self.source
+        work = self._per_round(lambda graph: graph.num_nodes * _size_of(graph))
+        affordable = int(_HELD_OUT_WORK / work)
         per_size = max(source.per_size, min(_HELD_OUT_DRAWS // len(source.sizes), affordable))
         found = self._from_other_split(task, source.sizes, per_size)
         if not found:
@@ -120,8 +122,8 @@ class Workload:
             sizes = self.source.sizes
             start = max(_SMALLEST_EXAMPLE, min(sizes) - 1)
             size = next(size for size in count(start) if size not in sizes)
-            one_of_each = self._total_size / self.source.per_size
-            draws = min(_HELD_OUT_DRAWS, int(MAX_NODES_AND_EDGES / 10 / one_of_each) + shots)
+            affordable = int(_EXAMPLES_SIZE / self._per_round(_size_of)) + shots
+            draws = min(_HELD_OUT_DRAWS, affordable)
             instances = self._from_other_split(task, [size], draws)
             self._examples[task] = _in_turns(instances, lambda instance: str(instance.gold))
         found = list(filter(usable, self._examples[task]))
@@ -131,6 +133,11 @@ class Workload:
                 f"lower shots or {self.source.more_examples}."
             )
         return found[:shots]
+
+    def _per_round(self, cost: Callable[[Data], int]) -> float:
+        """The cost of one graph of each family and size, going by those that the run drew."""
+        cells = {(sample.family, sample.size) for sample in self._samples}
+        return max(1, len(cells) * fmean(cost(sample.graph) for sample in self._samples))
 
     def _from_other_split(self, task: str, sizes: Sequence[int], per_size: int) -> list[Instance]:
         split: Split = "val" if self.source.split == "train" else "train"

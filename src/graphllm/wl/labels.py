@@ -21,6 +21,8 @@ from graphllm.wl.edges import (
 from graphllm.wl.partition import OrderedPartition
 from graphllm.wl.sequences import rank_sequences, run_starts
 
+_EDGES_IN_CACHE = 2**15
+
 
 def ordered_wl(
     edge_index: Tensor,
@@ -176,5 +178,7 @@ def _imbalance(edge_index: Tensor) -> Tensor:
     Unlike a comparison of in- and out-degrees, it is safe before the ids have been checked, and
     it notices a directed cycle. The constant is an arbitrary odd one; overflow does no harm.
     """
-    source, target = edge_index
-    return (source + target).add_(0x1E3779B97F4A7C15).pow_(3).mul_(source - target).sum()
+    on_cpu = edge_index.device.type == "cpu"
+    parts = edge_index.split(_EDGES_IN_CACHE, dim=1) if on_cpu else [edge_index]
+    sums = [(u + v).add_(0x1E3779B97F4A7C15).pow_(3).mul_(u - v).sum() for u, v in parts]
+    return sums[0] if len(sums) == 1 else torch.stack(sums).sum()
