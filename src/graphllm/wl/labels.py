@@ -21,7 +21,7 @@ from graphllm.wl.edges import (
 from graphllm.wl.partition import OrderedPartition
 from graphllm.wl.sequences import rank_sequences, run_starts
 
-_EDGES_IN_CACHE = 2**15
+_FEW_EDGES = 2**15
 
 
 def ordered_wl(
@@ -175,10 +175,10 @@ def _checked(
 def _imbalance(edge_index: Tensor) -> Tensor:
     """A checksum in which each edge cancels its reverse, so it is 0 for an undirected graph.
 
-    Unlike a comparison of in- and out-degrees, it is safe before the ids have been checked, and
-    it notices a directed cycle. The constant is an arbitrary odd one; overflow does no harm.
+    Unlike a count of degrees, it is safe before the ids have been checked.
     """
-    on_cpu = edge_index.device.type == "cpu"
-    parts = edge_index.split(_EDGES_IN_CACHE, dim=1) if on_cpu else [edge_index]
-    sums = [(u + v).add_(0x1E3779B97F4A7C15).pow_(3).mul_(u - v).sum() for u, v in parts]
-    return sums[0] if len(sums) == 1 else torch.stack(sums).sum()
+    source, target = edge_index
+    if len(source) > _FEW_EDGES:  # so many ids hardly ever balance by chance
+        return source.sum() - target.sum()
+    # The constant is an arbitrary odd one, and overflow does no harm.
+    return (source + target).add_(0x1E3779B97F4A7C15).pow_(3).mul_(source - target).sum()
