@@ -22,6 +22,7 @@ PIECES = [
     *("a", "A", "2", "is", "or", "not", "`", '"', "\\boxed{"),
 ]
 NAME = st.text(min_size=1) | st.lists(st.sampled_from(PIECES), min_size=1, max_size=4).map("".join)
+NAME_WITH_COMMAS = st.lists(st.sampled_from("abc"), min_size=1, max_size=2).map(", ".join)
 ENCODER = encoder_from_preset("no_wl")
 WRITERS = [Answers(ENCODER, Wording(load_preset("prompt", p)), None) for p in presets("prompt")]
 NODE_CLASS, PREORDER = task("node_class"), task("preorder")
@@ -43,13 +44,25 @@ def test_the_reply_that_we_write_for_a_class_is_read_as_that_class(classes, node
 
 
 @settings(max_examples=300, deadline=None)
-@given(st.lists(NAME, min_size=1, max_size=4, unique=True), st.data())
+@given(
+    st.lists(NAME, min_size=1, max_size=4, unique=True)
+    | st.lists(NAME_WITH_COMMAS, min_size=1, max_size=4, unique=True),
+    st.data(),
+)
 def test_the_reply_that_we_write_for_nodes_is_read_as_those_nodes(names, data):
     gold = data.draw(st.permutations(range(len(names))))
-    written = [", ".join(order) for order in permutations(names)]
-    two_readings = written.count(", ".join(names[node] for node in gold)) > 1
     for writer in WRITERS:
-        assert read_back(writer, PREORDER, names, gold) == (None if two_readings else gold)
+        assert read_back(writer, PREORDER, names, gold) == gold
+
+    # Without the quotes that our encoders add, a list may have two readings.
+    bare = ", ".join(names[node] for node in gold)
+    two_readings = [", ".join(order) for order in permutations(names)].count(bare) > 1
+    answer = parse_answer(f"«ANSWER» {bare}", "preorder", options=names)
+    assert answer == (None if two_readings else gold)
+
+
+def test_quotes_tell_the_readings_of_a_list_apart():
+    assert parse_answer('«ANSWER» "a, a", a', "preorder", options=["a", "a, a"]) == [1, 0]
 
 
 LOOK_ALIKES = [

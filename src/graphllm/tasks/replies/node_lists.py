@@ -1,11 +1,17 @@
 """Reading a list of nodes. Names in their exact spelling come first, as for classes."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
+from graphllm.encoders.formats.base import in_quotes
 from graphllm.tasks.replies.decoration import decorated_name, undecorate
 
+# A node, and the part of the list that comes after its name.
+Step = tuple[int, int]
+
 _SEPARATOR = ", "
+_TRIES_PER_PART = 20
 _EXACT_SEPARATORS = (re.compile(r",(?: and )?|;|-+>|→| and "), re.compile(r"(?<=\S) +(?=\S)"))
 _LOOSE_SEPARATOR = re.compile(r"(?:,? (?:and|then)\b|-*>|\\(?:to|rightarrow)\b|[\s,;→()'\u2013-])+")
 _BEFORE_A_LIST = re.compile(r".*(?::|\b(?:is|are)\b)")
@@ -36,30 +42,48 @@ def read_exact_nodes(text: str, names: Sequence[str]) -> list[int] | None:
     if widths == [1]:
         return [index[part] for part in parts] if all(part in index for part in parts) else None
 
-    # Names such as "Paris, TX" hold the separator. From the end backwards, find the widths of the
-    # names that can start at each part and leave a readable rest.
-    fitting: dict[int, list[int]] = {len(parts): [0]}
+    # Names such as "Paris, TX" hold the separator. From the end backwards, find the names that can
+    # start at each part and leave a readable rest.
+    steps: dict[int, list[Step]] = {}
     for start in reversed(range(len(parts))):
-        fitting[start] = [
-            width
-            for width in widths
-            if fitting.get(start + width) and _SEPARATOR.join(parts[start : start + width]) in index
-        ]
-    if not fitting[0]:
-        return None
-    nodes, start, ambiguous = [], 0, False
-    while start < len(parts):
-        longest, *others = fitting[start]
-        nodes.append(index[_SEPARATOR.join(parts[start : start + longest])])
-        start, ambiguous = start + longest, ambiguous or bool(others)
-    return None if ambiguous and len(set(nodes)) < len(nodes) else nodes
+        ends = (start + w for w in widths if start + w == len(parts) or steps.get(start + w))
+        named = ((_SEPARATOR.join(parts[start:end]), end) for end in ends)
+        steps[start] = [(index[name], end) for name, end in named if name in index]
+    return _only_reading(steps, may_repeat=True) or _only_reading(steps, may_repeat=False)
+
+
+def _only_reading(steps: dict[int, list[Step]], may_repeat: bool) -> list[int] | None:
+    """The nodes on the one way through `steps`. None if there are several, or too many to try."""
+    found, nodes = None, list[int]()
+    visits: Counter[int] = Counter()
+    to_try = [(0, step) for step in steps[0]]
+    for _ in range(_TRIES_PER_PART * len(steps)):
+        if not to_try:
+            return found
+        depth, (node, end) = to_try.pop()
+        visits.subtract(nodes[depth:])
+        del nodes[depth:]
+        if visits[node] and not may_repeat:
+            continue
+        nodes.append(node)
+        visits[node] += 1
+        if end in steps:
+            to_try += [(depth + 1, step) for step in steps[end]]
+        elif found:
+            return None
+        else:
+            found = nodes.copy()
+    return None
 
 
 def _decorated_names(text: str, index: dict[str, int]) -> list[int] | None:
-    if any(_SEPARATOR in name for name in index):
+    if any(_SEPARATOR in name and name in text for name in index):
         bare = text.strip(" :*`[].")
-        if nodes := read_exact_nodes(text.strip(), [*index]) or read_exact_nodes(bare, [*index]):
-            return nodes
+        # A prompt puts such a name in quotes, and so may the reply.
+        spellings = {in_quotes(name): node for name, node in index.items()} | index
+        names, nodes = [*spellings], [*spellings.values()]
+        places = read_exact_nodes(text.strip(), names) or read_exact_nodes(bare, names)
+        return [nodes[place] for place in places] if places else None
     for separator in _EXACT_SEPARATORS:
         nodes = []
         for part in separator.split(text):
