@@ -1,43 +1,78 @@
-"""What a task is: a way to put a question to a graph."""
+"""What a task is: a way to put a question to a graph, and to judge the answer."""
 
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
+from functools import cache
 from random import Random
-from typing import ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, get_args
 
+from graphllm.aspects import Aspect
 from graphllm.data.source import Sample, Skip
-from graphllm.errors import UserError
-from graphllm.presets import Configured
+from graphllm.errors import UserError, suggest
+from graphllm.presets import Configured, build, load_preset
+from graphllm.tasks.answer import INFINITY, NO_SOLUTION, Answer, Grade
+from graphllm.tasks.kinds import AnswerKind, as_kind
 
-Answer = bool | int | str | list[int]
-# The answer of the type "graph" is the name of the format that the graph is written in.
-AnswerType = Literal["boolean", "number", "option", "nodes", "graph"]
-INFINITY = "inf"
+if TYPE_CHECKING:
+    from graphllm.tasks.instance import Instance
+
+__all__ = [
+    "INFINITY",
+    "NO_SOLUTION",
+    "Answer",
+    "AnswerType",
+    "Grade",
+    "Question",
+    "Task",
+    "as_task",
+    "check_task",
+    "kind_of",
+]
+
+AnswerType = str | AnswerKind
 
 
 @dataclass(frozen=True)
 class Question:
-    """The part of an instance that a task decides."""
+    """The part of an instance that a task decides.
+
+    Attributes:
+        query: the nodes that it asks about. The prompt names them in this order.
+        gold: one right answer, with nodes as indices. A set, a tuple or a dict will do.
+        distance: how far apart the queried nodes are, to group results by.
+        options: for the kind "option", the answers to choose from.
+        visible_classes: the classes that the prompt shows, by node.
+        target: for the kind "graph", the format that is asked for.
+        params: JSON values that the prompt shows after the graph, as in `{"depth": 2}`.
+    """
 
     query: list[int]
-    gold: Answer | None
+    gold: Any
     distance: int | str | None = None
     options: Sequence[str] | None = None
     visible_classes: list[str | None] | None = None
     target: str | None = None
+    params: Mapping[str, Any] | None = None
 
 
 class Task(Configured):
-    """Subclass it, name the class in conf/task/, and give its wording under `prompt.tasks`."""
+    """Subclass it, set `answer_type` and `wording`, and write `pose`. Its fields are settings."""
 
+    # One of `graphllm.tasks.kinds`, or its name.
     answer_type: ClassVar[AnswerType]
+    # The question as the prompt opens with it. An entry under `prompt.tasks` goes before it.
+    wording: ClassVar[str | None] = None
     # Words that models write in place of a value, in lower case.
     answer_phrases: ClassVar[dict[str, Answer]] = {}
-    # Whether the answer depends on the direction of the edges, or on their order.
+    # What the text of the graph must show. An arm that does not show it is refused.
+    needs: ClassVar[Set[Aspect]] = frozenset()
+    # The same as needing both "direction" and "order".
     needs_direction: ClassVar[bool] = False
+    # Whether `score` tells valid answers from invalid ones, so that a feasible share is reported.
+    grades_feasibility: ClassVar[bool] = False
     # How many nodes `pose_about` takes.
     query_size: ClassVar[int] = 0
 
@@ -52,3 +87,46 @@ class Task(Configured):
     def pose_about(self, sample: Sample, query: list[int]) -> Question:
         """The question about `query_size` nodes that the user names."""
         raise UserError(f"{type(self).__name__} draws its own query; leave ask.query out.")
+
+    def score(self, instance: Instance, answer: Any) -> Grade | bool:
+        """Judge an answer. By default the gold is the only right one.
+
+        Override it where there are many. `answer` is never None, and every node in it exists.
+        """
+        return kind_of(self).compare(answer, instance.gold, instance.graph.node_names)
+
+    def needs_for(self, instance: Instance) -> Set[Aspect]:
+        """What this instance's prompt must show. An undirected graph has no direction to show."""
+        needs = {*self.needs, "direction", "order"} if self.needs_direction else set(self.needs)
+        return needs if instance.graph.directed else needs - {"direction"}
+
+
+def kind_of(task: Task) -> AnswerKind:
+    answer_type = getattr(task, "answer_type", None)
+    if answer_type is None:
+        raise UserError(f'{type(task).__name__} has no answer_type; set one, such as "number".')
+    return as_kind(answer_type)
+
+
+def check_task(task: Task) -> None:
+    """Refuse a task whose declarations cannot work."""
+    kind_of(task)
+    if isinstance(task.needs, str):
+        raise UserError(f'{type(task).__name__}.needs is text; write needs = {{"{task.needs}"}}.')
+    for aspect in sorted(set(task.needs) - set(get_args(Aspect))):
+        fix = suggest(aspect, get_args(Aspect))
+        raise UserError(f"{type(task).__name__}.needs has '{aspect}', which is unknown; {fix}")
+
+
+def as_task(task: str | Task) -> Task:
+    """The task itself, or the one of that name in conf/task/."""
+    if isinstance(task, Task):
+        return task
+    if not isinstance(task, str):
+        raise UserError(f"The task is {task!r}; give a Task object, or the name of a shipped one.")
+    return _shipped_task(task)
+
+
+@cache
+def _shipped_task(name: str) -> Task:
+    return build(f"task.{name}", load_preset("task", name)[name])

@@ -1,26 +1,97 @@
-"""Judging a written reply. Evaluation and the training rewards both go through here."""
+"""Judging replies and answers. Runs, reports, controls and rewards all go through here."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from graphllm.encoders.formats.similarity import CopyRule, Rewrite, compare_rewrite
-from graphllm.encoders.formats.text import REWRITE_FORMATS, graph_block
-from graphllm.tasks.base import Answer, Task
-from graphllm.tasks.parsing import (
-    parse_answer,
-    parse_cut_answer,
-    rewritten_graph,
-    task_class,
-)
+from graphllm.encoders.formats.text import graph_block
+from graphllm.errors import UserError
+from graphllm.tasks.answer import Answer, Grade
+from graphllm.tasks.base import Task, as_task, kind_of
+from graphllm.tasks.parsing import parse_answer, parse_cut_answer, rewritten_graph
+
+if TYPE_CHECKING:
+    from graphllm.tasks.instance import Instance
+
+__all__ = ["Grade", "grade", "grade_answer", "grade_reply", "score"]
 
 
-@dataclass(frozen=True, slots=True)
-class Grade:
-    """The answer that a reply gives, whether it is right, and what it made of the graph."""
+def score(
+    reply: str,
+    instance: Instance | Mapping[str, Any],
+    task: str | Task | None = None,
+    *,
+    names: Sequence[str] | None = None,
+) -> Grade:
+    """Grade a reply as a run would.
 
-    prediction: Answer | None
-    correct: bool
-    rewrite: Rewrite | None = None
+    Args:
+        reply: the model's text.
+        instance: an `Instance`, or a row of instances.jsonl.
+        task: the task that judges. By default the one that posed the instance, or for a row the
+            shipped task of its name.
+        names: what the prompt called each node, if not by the graph's own names.
+    """
+    # Imported here so that reading a reply alone does not load torch.
+    from graphllm.encoders.plain import graph_text
+    from graphllm.tasks.instance import as_instance
+
+    if not isinstance(reply, str):
+        raise UserError(f"The reply is a {type(reply).__name__}; give the model's text.")
+    instance = as_instance(instance)
+    if names is not None and len(names) != instance.graph.num_nodes:
+        raise UserError(f"names has {len(names)} entries; give one for each node of the graph.")
+    judge = _task_of(instance) if task is None else as_task(task)
+    # Any format stands for the prompt's graph, and no task asks for a copy of this one.
+    source = graph_text(instance.graph, "graphml") if kind_of(judge).rewrites_graph else None
+    return grade_reply(reply, judge, instance, names=names, graph_text=source)
+
+
+def grade_reply(
+    reply: str,
+    task: Task,
+    instance: Instance,
+    *,
+    names: Sequence[str] | None = None,
+    graph_text: str | None = None,
+    cut: bool = False,
+    copies: CopyRule = "format",
+) -> Grade:
+    """Read the answer in `reply`, and have the task judge it.
+
+    Args:
+        names: what the prompt called each node, if not by the graph's own names.
+        graph_text: the graph as the prompt had it, to compare a rewrite with.
+        cut: whether the reply stopped at the token limit.
+        copies: as for `reformulation_score`.
+    """
+    words = (names or instance.graph.node_names) if kind_of(task).names_nodes else instance.options
+    answer, rewrite = _read(reply, task, words, graph_text, cut, copies)
+    return grade_answer(task, instance, answer, rewrite)
+
+
+def grade_answer(
+    task: Task, instance: Instance, answer: Any, rewrite: Rewrite | None = None
+) -> Grade:
+    """Have the task judge an answer that is already a value. None is no answer, and is wrong."""
+    kind = kind_of(task)
+    verdict: object = False
+    if answer is not None:
+        answer = kind.to_json(answer)
+        screened = kind.screen(answer, instance.gold, instance.graph.node_names)
+        verdict = screened or task.score(instance, answer)
+    if not isinstance(verdict, Grade):
+        verdict = Grade(correct=_as_bool(verdict, task))
+    feasible = verdict.feasible
+    if feasible is None and task.grades_feasibility:
+        feasible = verdict.correct
+    prediction = answer.format if isinstance(answer, Rewrite) else answer
+    return Grade(
+        prediction, verdict.correct, rewrite, verdict.value, verdict.reason, verdict.category, feasible
+    )
 
 
 def grade(
@@ -33,24 +104,53 @@ def grade(
     cut: bool = False,
     copies: CopyRule = "format",
 ) -> Grade:
-    """Grade `reply`.
+    """As `grade_reply`, from the gold alone. `options` are as for `parse_answer`."""
+    task = as_task(task)
+    if type(task).score is not Task.score:
+        raise UserError(
+            f"{type(task).__name__} judges an answer by its graph, and only a gold was given; pass "
+            "the instance, which for a reward is the column `instance`."
+        )
+    answer, rewrite = _read(reply, task, options, graph_text, cut, copies)
+    if answer is None:
+        return Grade(None, False, rewrite)
+    return replace(kind_of(task).compare(answer, gold, options or ()), rewrite=rewrite)
 
-    Args:
-        reply: the model's text.
-        task: a task, or its name in conf/task/.
-        gold: the right answer. For a graph that is its format, or None if the model may choose.
-        options: as for `parse_answer`.
-        graph_text: the graph as the prompt had it, to compare a rewrite with.
-        cut: whether the reply stopped at the token limit.
-        copies: as for `reformulation_score`.
-    """
-    if task_class(task).answer_type == "graph" and graph_text is not None:
+
+def _read(
+    reply: str,
+    task: Task,
+    words: Sequence[str] | None,
+    graph_text: str | None,
+    cut: bool,
+    copies: CopyRule,
+) -> tuple[Answer | Rewrite | None, Rewrite | None]:
+    """The reply's answer, and its rewrite of the graph. For some tasks the two are one."""
+    if graph_text is not None and kind_of(task).rewrites_graph:
         rewrite = compare_rewrite(graph_text, rewritten_graph(reply, cut), copies)
-        wanted = REWRITE_FORMATS if gold is None else [gold]
-        prediction = rewrite.format if rewrite.readable else None
-        return Grade(prediction, rewrite.exact and prediction in wanted, rewrite)
-
-    answer = (parse_cut_answer if cut else parse_answer)(reply, task, options=options)
+        return (rewrite if rewrite.readable else None), rewrite
+    answer = (parse_cut_answer if cut else parse_answer)(reply, task, options=words)
     if graph_text is None:
-        return Grade(answer, answer == gold)
-    return Grade(answer, answer == gold, compare_rewrite(graph_text, graph_block(reply), copies))
+        return answer, None
+    return answer, compare_rewrite(graph_text, graph_block(reply), copies)
+
+
+def _task_of(instance: Instance) -> Task:
+    if instance.posed_by is not None:
+        return instance.posed_by
+    try:
+        task = as_task(instance.task)
+    except UserError:
+        task = None
+    if task is None or kind_of(task).name != instance.kind.name:
+        raise UserError(f"{instance.task} is not a shipped task; pass its object as task=.")
+    return task
+
+
+def _as_bool(verdict: Any, task: Task) -> bool:
+    # NumPy's bool is no subclass of Python's.
+    if type(verdict).__name__ not in ("bool", "bool_"):
+        raise UserError(
+            f"{type(task).__name__}.score returned {verdict!r}; return True, False or a Grade."
+        )
+    return bool(verdict)

@@ -1,13 +1,18 @@
 """A graph, a question about it and the right answer."""
 
+import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Self
 
+import networkx as nx
 from torch_geometric.data import Data
 
-from graphllm.data.graphs import make_graph, written_edges, written_weights
-from graphllm.tasks.base import Answer
+from graphllm.data.graphs import make_graph, to_networkx, written_edges, written_weights
+from graphllm.errors import UserError
+from graphllm.tasks.base import Answer, Task, kind_of
+from graphllm.tasks.kinds import KINDS, AnswerKind
 
 # A variant's `graph_id` is its original's, then this and a number.
 VARIANT_MARK = "~"
@@ -35,6 +40,37 @@ class Instance:
     target: str | None = None
     variant_of: str | None = None
     original_nodes: list[int] | None = None
+    params: Mapping[str, Any] | None = None
+    # The kind's name, where the other fields do not tell it.
+    answer_type: str | None = None
+    posed_by: Task | None = field(default=None, repr=False, compare=False)
+    _networkx: nx.Graph | None = field(default=None, init=False, repr=False, compare=False)
+
+    @property
+    def kind(self) -> AnswerKind:
+        """Its kind of answer. Without its task, a kind from outside the package counts as text."""
+        if self.posed_by is not None:
+            return kind_of(self.posed_by)
+        return KINDS.get(self.answer_type or self._implied_kind(), KINDS["text"])
+
+    def _implied_kind(self) -> str:
+        if self.options is not None:
+            return "option"
+        if self.gold is None or self.target is not None:
+            return "graph"
+        if isinstance(self.gold, list):
+            return "nodes"
+        return "boolean" if isinstance(self.gold, bool) else "number"
+
+    def as_networkx(self) -> nx.Graph:
+        """The graph on the nodes 0..N-1. It is made once, and frozen: copy it to change it."""
+        if self._networkx is None:
+            object.__setattr__(self, "_networkx", nx.freeze(to_networkx(self.graph)))
+        return self._networkx
+
+    def name(self, *nodes: int) -> str:
+        """A node's name, or an edge's as "3-7", for the reason of a grade."""
+        return "-".join(self.graph.node_names[node] for node in nodes)
 
     @property
     def source_root(self) -> int | None:
@@ -52,12 +88,7 @@ class Instance:
 
     def describe(self, answer: Answer | None) -> str:
         """An answer as a reader would want it, with nodes under their names."""
-        if isinstance(answer, list):
-            names = self.graph.node_names
-            return ", ".join(names[v] if 0 <= v < len(names) else "?" for v in answer)
-        if isinstance(answer, bool):
-            return "Yes" if answer else "No"
-        return "no answer" if answer is None else str(answer)
+        return "no answer" if answer is None else self.kind.describe(answer, self.graph.node_names)
 
     def describe_gold(self) -> str:
         return "any format" if self.gold is None else self.describe(self.gold)
@@ -67,12 +98,14 @@ class Instance:
         names = row.get("node_names") or [str(node) for node in range(row["num_nodes"])]
         graph = make_graph(row["edges"], names, row.get("directed", False), row.get("weights"))
         fields: dict[str, Any] = {"size": len(names), "split": "test"}
-        fields |= {name: row[name] for name in cls.__slots__ if name in row}
+        fields |= {name: row[name] for name in _ROW_FIELDS if name in row}
         return cls(**fields, graph=graph)
 
     def to_row(self) -> dict[str, Any]:
-        fields = {name: getattr(self, name) for name in self.__slots__ if name != "graph"}
         weights = written_weights(self.graph)
+        fields = {name: getattr(self, name) for name in _ROW_FIELDS}
+        if self.posed_by is not None and self.kind.name != self._implied_kind():
+            fields["answer_type"] = self.kind.name
         return {
             **{name: value for name, value in fields.items() if value is not None},
             "gold": self.gold,
@@ -82,3 +115,24 @@ class Instance:
             "edges": written_edges(self.graph),
             **({} if weights is None else {"weights": weights}),
         }
+
+
+_ROW_FIELDS = [n for n in Instance.__slots__ if n not in ("graph", "posed_by", "_networkx")]
+
+
+def as_instance(instance: Any) -> Instance:
+    """An instance, from itself, its row of instances.jsonl, or that row's JSON text."""
+    if isinstance(instance, Instance):
+        return instance
+    try:
+        return _from_json(instance) if isinstance(instance, str) else Instance.from_row(instance)
+    except (ValueError, TypeError, KeyError, AttributeError):
+        raise UserError(
+            f"This {type(instance).__name__} is not an instance; give an Instance, or a whole row "
+            "of instances.jsonl."
+        ) from None
+
+
+@lru_cache(maxsize=1024)  # the completions of a group share their instance, and so its networkx
+def _from_json(row: str) -> Instance:
+    return Instance.from_row(json.loads(row))

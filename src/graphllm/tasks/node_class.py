@@ -5,14 +5,14 @@ from typing import ClassVar
 
 from graphllm.data.source import Sample
 from graphllm.errors import UserError
-from graphllm.tasks.base import AnswerType, Question, Task
+from graphllm.tasks.base import Question, Task
 
 
 class NodeClass(Task):
     """Which class does the sample's root have, given the visible classes of the other nodes?"""
 
-    answer_type: ClassVar[AnswerType] = "option"
-    query_size: ClassVar[int] = 1
+    answer_type = "option"
+    query_size = 1
 
     def pose(self, sample: Sample, rng: Random, turn: int) -> Question:
         if sample.root is None or sample.root_class is None:

@@ -9,13 +9,13 @@ from graphllm.data.settings import distinct
 from graphllm.data.source import Sample, Skip
 from graphllm.encoders.formats.base import Format, NamedGraph
 from graphllm.encoders.formats.text import REWRITE_FORMATS, can_hold
-from graphllm.tasks.base import AnswerType, Question, Task
+from graphllm.tasks.base import Question, Task
 
 
 class Reformulate(Task):
     """Rewrite the graph in a given format. An arm is not asked for the format that it shows."""
 
-    answer_type: ClassVar[AnswerType] = "graph"
+    answer_type = "graph"
     targets: Annotated[
         tuple[Format, ...],
         Field(min_length=1),
@@ -34,7 +34,7 @@ class Reformulate(Task):
 class Preference(Task):
     """Rewrite the graph in whichever of ReGraph's three formats the model likes."""
 
-    answer_type: ClassVar[AnswerType] = "graph"
+    answer_type = "graph"
 
     def pose(self, sample: Sample, rng: Random, turn: int) -> Question:
         return Question([], None)

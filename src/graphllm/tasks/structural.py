@@ -9,7 +9,7 @@ import networkx as nx
 from pydantic import PositiveInt
 
 from graphllm.data.source import Sample, Skip
-from graphllm.tasks.base import INFINITY, Answer, AnswerType, Question, Task
+from graphllm.tasks.base import INFINITY, Answer, Question, Task
 
 
 class StructuralTask(Task):
@@ -46,10 +46,10 @@ _UNBALANCED = Skip("no question with the answer that balanced=true needs next")
 class Cycle(StructuralTask):
     """Does the node lie on a cycle?"""
 
-    answer_type: ClassVar[AnswerType] = "boolean"
+    answer_type = "boolean"
     answer_phrases: ClassVar[dict[str, Answer]] = dict.fromkeys(_ON_A_CYCLE, True)
-    ignores_direction: ClassVar[bool] = True
-    query_size: ClassVar[int] = 1
+    ignores_direction = True
+    query_size = 1
     balanced: bool = False
 
     def pose_about(self, sample: Sample, query: list[int]) -> Question:
@@ -72,7 +72,7 @@ class PairTask(StructuralTask):
         connected: take only pairs that a path joins.
     """
 
-    query_size: ClassVar[int] = 2
+    query_size = 2
     min_distance: PositiveInt = 3
     connected: bool = False
 
@@ -111,8 +111,8 @@ class PairTask(StructuralTask):
 class Reachability(PairTask):
     """Does a path join the two nodes?"""
 
-    answer_type: ClassVar[AnswerType] = "boolean"
-    ignores_direction: ClassVar[bool] = True
+    answer_type = "boolean"
+    ignores_direction = True
     answer_phrases: ClassVar[dict[str, Answer]] = dict.fromkeys(_A_PATH, True) | dict.fromkeys(
         _NO_PATH, False
     )
@@ -130,8 +130,8 @@ class Reachability(PairTask):
 class ShortestPath(PairTask):
     """How many edges does a shortest path have?"""
 
-    answer_type: ClassVar[AnswerType] = "number"
-    ignores_direction: ClassVar[bool] = True
+    answer_type = "number"
+    ignores_direction = True
     answer_phrases: ClassVar[dict[str, Answer]] = dict.fromkeys(_NO_PATH, INFINITY)
 
     def solve(self, graph: nx.Graph, source: int, target: int, distance: int | None) -> Answer:
@@ -141,8 +141,8 @@ class ShortestPath(PairTask):
 class MaxFlow(PairTask):
     """What is the maximum flow, where every edge has capacity 1?"""
 
-    answer_type: ClassVar[AnswerType] = "number"
-    ignores_direction: ClassVar[bool] = True
+    answer_type = "number"
+    ignores_direction = True
 
     def solve(self, graph: nx.Graph, source: int, target: int, distance: int | None) -> int:
         nx.set_edge_attributes(graph, 1, "capacity")
@@ -152,8 +152,8 @@ class MaxFlow(PairTask):
 class TriangleCount(StructuralTask):
     """How many triangles does the whole graph have?"""
 
-    answer_type: ClassVar[AnswerType] = "number"
-    ignores_direction: ClassVar[bool] = True
+    answer_type = "number"
+    ignores_direction = True
     answer_phrases: ClassVar[dict[str, Answer]] = {"no triangles": 0}
 
     def ask(self, graph: nx.Graph, rng: Random, wanted: bool) -> Question:
@@ -166,10 +166,10 @@ class TriangleMember(StructuralTask):
     A triple is a node and two of its neighbours, so a "no" lacks just one edge.
     """
 
-    answer_type: ClassVar[AnswerType] = "boolean"
-    ignores_direction: ClassVar[bool] = True
+    answer_type = "boolean"
+    ignores_direction = True
     answer_phrases: ClassVar[dict[str, Answer]] = {"a triangle": True, "form a triangle": True}
-    query_size: ClassVar[int] = 3
+    query_size = 3
     balanced: bool = True
 
     def pose_about(self, sample: Sample, query: list[int]) -> Question:

@@ -1,21 +1,25 @@
 """The ReGraph paper's six questions. The counts apply to any graph, the traversals to trees."""
 
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from random import Random
-from typing import ClassVar
+from typing import TYPE_CHECKING
 
 import networkx as nx
 
+from graphllm.aspects import Aspect
 from graphllm.data.source import Sample
 from graphllm.errors import UserError
-from graphllm.tasks.base import AnswerType, Question, Task
+from graphllm.tasks.base import Question, Task
+
+if TYPE_CHECKING:
+    from graphllm.tasks.instance import Instance
 
 
 class NodeCount(Task):
     """How many nodes does the graph have?"""
 
-    answer_type: ClassVar[AnswerType] = "number"
+    answer_type = "number"
 
     def pose(self, sample: Sample, rng: Random, turn: int) -> Question:
         return Question([], sample.graph.num_nodes)
@@ -24,17 +28,20 @@ class NodeCount(Task):
 class EdgeCount(Task):
     """How many edges does the graph have?"""
 
-    answer_type: ClassVar[AnswerType] = "number"
+    answer_type = "number"
 
     def pose(self, sample: Sample, rng: Random, turn: int) -> Question:
         return Question([], sample.as_networkx().number_of_edges())
+
+    def needs_for(self, instance: "Instance") -> Set[Aspect]:
+        return {"direction"} if _on_opposite_arcs(instance) else set()
 
 
 class NodeDegree(Task):
     """How many edges does the node have, in and out together?"""
 
-    answer_type: ClassVar[AnswerType] = "number"
-    query_size: ClassVar[int] = 1
+    answer_type = "number"
+    query_size = 1
 
     def pose(self, sample: Sample, rng: Random, turn: int) -> Question:
         return self.pose_about(sample, [rng.randrange(sample.graph.num_nodes)])
@@ -42,12 +49,23 @@ class NodeDegree(Task):
     def pose_about(self, sample: Sample, query: list[int]) -> Question:
         return Question(query, sample.as_networkx().degree(query[0]))
 
+    def needs_for(self, instance: "Instance") -> Set[Aspect]:
+        return {"direction"} if instance.query[0] in _on_opposite_arcs(instance) else set()
+
+
+def _on_opposite_arcs(instance: "Instance") -> set[int]:
+    """The ends of arcs that run both ways. A text without direction shows such a pair as one."""
+    if not instance.graph.directed:
+        return set()
+    arcs = set(zip(*instance.graph.edge_index.tolist(), strict=True))
+    return {u for u, v in arcs if u != v and (v, u) in arcs}
+
 
 class Traversal(Task):
     """In which order does a walk from the root visit the nodes? Children go in written order."""
 
-    answer_type: ClassVar[AnswerType] = "nodes"
-    needs_direction: ClassVar[bool] = True
+    answer_type = "nodes"
+    needs = frozenset({"direction", "order"})
 
     @abstractmethod
     def walk(self, tree: nx.DiGraph, root: int) -> Iterable[int]:

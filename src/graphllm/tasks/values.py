@@ -7,7 +7,7 @@ the bare value.
 import re
 from collections.abc import Mapping
 
-from graphllm.tasks.base import INFINITY, Answer
+from graphllm.tasks.answer import INFINITY, Answer
 from graphllm.tasks.replies.decoration import undecorate
 
 DOUBT = re.compile(
@@ -80,11 +80,12 @@ def read_boolean(line: str, marked: bool) -> bool | None:
     return word in ("yes", "true")
 
 
-def read_number(line: str, marked: bool) -> int | str | None:
+def read_number(line: str, marked: bool, decimals: bool = False) -> float | str | None:
+    """A whole number or "inf", and with `decimals` also a float."""
     line = undecorate(line).lower()
     if not marked:
         match = _NUMBER.fullmatch(line.rstrip(". !"))
-        return _value(match) if match else None
+        return _value(match, decimals) if match else None
 
     sentence = SENTENCE_END.split(line)[0]
     if arithmetic := _ARITHMETIC.fullmatch(sentence):
@@ -93,7 +94,8 @@ def read_number(line: str, marked: bool) -> int | str | None:
         return int(route[1] or route[2])
     if match := _NUMBER.match(sentence, pos=sentence.startswith("(")):
         hedged = match["word"] and DOUBT.search(sentence)
-        return None if hedged or _NOT_THE_VALUE.match(sentence, match.end()) else _value(match)
+        is_other = hedged or _NOT_THE_VALUE.match(sentence, match.end())
+        return None if is_other else _value(match, decimals)
 
     # A sentence must state one number, as in "The flow from 2 to 9 is 3".
     sentence = NODE_MENTION.sub("", sentence)
@@ -102,7 +104,8 @@ def read_number(line: str, marked: bool) -> int | str | None:
         return None
     [match] = numbers
     stated = _BEFORE_A_VALUE.search(sentence, 0, match.start())
-    return _value(match) if stated and _AFTER_A_VALUE.fullmatch(sentence, match.end()) else None
+    is_the_value = stated and _AFTER_A_VALUE.fullmatch(sentence, match.end())
+    return _value(match, decimals) if is_the_value else None
 
 
 def read_phrase(line: str, phrases: Mapping[str, Answer]) -> Answer | None:
@@ -128,11 +131,12 @@ def read_phrase(line: str, phrases: Mapping[str, Answer]) -> Answer | None:
     return None
 
 
-def _value(match: re.Match[str]) -> int | str | None:
+def _value(match: re.Match[str], decimals: bool) -> float | str | None:
     if match["infinite"]:
         return INFINITY
     if match["word"]:
         return _NUMBER_WORDS.index(match["word"])
+    digits = match["digits"].replace(",", "")
     if match["fraction"] and match["fraction"].strip(".0"):
-        return None
-    return int(match["digits"].replace(",", ""))
+        return float(digits + match["fraction"]) if decimals else None
+    return int(digits)

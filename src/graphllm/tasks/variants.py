@@ -26,14 +26,13 @@ def variant(instance: Instance, number: int) -> Instance:
     is_numbered = all(name.isdecimal() for name in graph.node_names)
     names = graph.node_names if is_numbered else [graph.node_names[node] for node in original]
     edges = [(new[u], new[v]) for u, v in _reordered(graph, rng)]
-    gold = instance.gold
     return replace(
         instance,
         id=digest(instance.id, number)[: len(instance.id)],
         graph_id=f"{instance.graph_id}{VARIANT_MARK}{number}",
         graph=inherit_attributes(make_graph(edges, names, graph.directed), graph, original),
         query=[new[node] for node in instance.query],
-        gold=[new[node] for node in gold] if isinstance(gold, list) else gold,
+        gold=instance.kind.renumber(instance.gold, [new[node] for node in range(len(new))]),
         root=None if instance.root is None else new[instance.root],
         source_nodes=moved(instance.source_nodes),
         visible_classes=moved(instance.visible_classes),

@@ -23,7 +23,7 @@ from graphllm.data.source import Sample, Skip, Source
 from graphllm.errors import UserError
 from graphllm.hashing import digest, seeded
 from graphllm.limits import check_questions
-from graphllm.tasks.base import Question, Task
+from graphllm.tasks.base import Question, Task, check_task, kind_of
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.variants import variant
 
@@ -55,6 +55,8 @@ class Workload:
         variants: int | None = None,
         query: Sequence[str] = (),
     ) -> None:
+        for one in tasks.values():
+            check_task(one)
         self.source = source
         self.tasks = tasks
         check_questions(source.graph_count(), source.nodes_and_edges(), len(tasks), limit, variants)
@@ -202,8 +204,10 @@ class Workload:
         if (weights := written_weights(sample.graph)) is not None:
             content.append(weights)
         graph_id = digest(draw, content)[:_ID_LENGTH]
+        extras = [question.target, question.params]
         # The gold stays out of the id, which methods can see.
-        asked = (task, question.query, question.visible_classes, *filter(None, [question.target]))
+        asked = (task, question.query, question.visible_classes, *filter(None, extras))
+        gold = kind_of(self.tasks[task]).to_json(question.gold)
         return Instance(
             id=digest(graph_id, *asked)[:_ID_LENGTH],
             task=task,
@@ -215,12 +219,13 @@ class Workload:
             family=sample.family,
             root=sample.root,
             source_nodes=sample.source_nodes,
-            **vars(question),
+            posed_by=self.tasks[task],
+            **vars(question) | {"gold": gold, "params": question.params or None},
         )
 
 
 def _needs_weights(task: Task) -> bool:
-    return "weights" in getattr(task, "needs", ())
+    return "weights" in task.needs
 
 
 def _size_of(graph: Data) -> int:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from graphllm.tasks.base import Answer
+from graphllm.tasks.answer import Answer
 from graphllm.tasks.replies.decoration import CLASS_OF_NODE, undecorate
 
 # Reads one line, as it was written. The flag says whether a marker introduced it.

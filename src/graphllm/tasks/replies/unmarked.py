@@ -2,7 +2,7 @@
 
 import re
 
-from graphllm.tasks.base import Answer
+from graphllm.tasks.answer import Answer
 from graphllm.tasks.replies.decoration import CLASS_OF_NODE, undecorate
 from graphllm.tasks.replies.marked import CORRECTION, NEW_QUESTION, Reader
 

@@ -1,0 +1,184 @@
+"""What lists of nodes, sets of edges and assignments share. A list is read whole or not at all."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, ClassVar
+
+from graphllm.encoders.wording import Wording
+from graphllm.tasks.answer import NO_SOLUTION, Answer, Grade
+from graphllm.tasks.kinds.base import AnswerKind, Words
+from graphllm.tasks.kinds.naming import NODE, Naming, naming
+from graphllm.tasks.replies.decoration import undecorate
+from graphllm.tasks.replies.marked import TAGGED_ANSWER
+
+Namer = Callable[[int], str]
+
+_NODES_IF_UNNAMED = 100
+_MOST_SHOWN = 5
+
+_LATEX_BRACKETS = re.compile(r"\\(?:left|right)\b|\\(?=[{}])")
+_EMPTY_BRACKETS = re.compile(r"\[ ?\]|(?<![a-z])\{ ?\}|\bset\(\)|∅|\\(?:emptyset|varnothing)\b")
+_BULLET = re.compile(r"^[ \t]*+[-*•][ \t]++")
+_UP_TO_MARKER = re.compile(r"^.*answer(?: is)?[»>\]*: ]*+", re.IGNORECASE)
+
+_THERE_IS = r"(?:there (?:is|are) |it is |the |an? )?"
+_EMPTY = re.compile(rf"{_THERE_IS}empty(?: set| list)?", re.IGNORECASE)
+_NONE = re.compile(rf"{_THERE_IS}\(?(?:none|no (?:such )?(?:nodes?|edges?))\)?", re.IGNORECASE)
+_IMPOSSIBLE = re.compile(
+    rf"{_THERE_IS}(?:impossible|not possible|no (?:such |valid )?"
+    r"(?:solution|path|route|tour|cycle|order|ordering|colou?ring)(?: exists)?)",
+    re.IGNORECASE,
+)
+
+_SENTENCE_END = re.compile(r"[.!](?:\s|$)")
+_REMARK = re.compile(
+    r" \((?=[^()]*[a-z]{3})[^()]*[ :=][^(),]*\)$|[,;]? (?:with|total|length|cost|weight)\b.*"
+)
+_LEAD = re.compile(r"(.*?)(?::|\b(?:is|are)\b:?)")
+# A lead such as this introduces something other than the list, or is a part of the list.
+_NOT_A_LEAD = re.compile(
+    rf"\b(?:length|cost|weight|size|number|count|not|no|if)\b|{NODE} ?[,→-]>? ?{NODE} ?(?:[,→-]|$)",
+    re.IGNORECASE,
+)
+_TOKEN = re.compile(rf"({NODE})|(<?-++>?|[→↔\u2013\u2014]|\\(?:to|rightarrow)\b)|([^\s'])")
+_JOINING_WORDS = {"and": ",", "then": ">", "to": ">", "node": "", "nodes": ""}
+
+
+class Collection(AnswerKind):
+    """An answer made of nodes. It is a list, or `NO_SOLUTION`."""
+
+    names_nodes = True
+    # One entry, as it looks on a line of its own.
+    entry: ClassVar[re.Pattern[str]]
+    # What "none" means, and the word for a list with no entries.
+    none: ClassVar[Any] = []
+    empty_word: ClassVar[str] = "none"
+
+    @abstractmethod
+    def read_entries(self, text: str, names: Naming, count: int) -> list[Any] | None:
+        """The list that all of `text` is, in a graph of `count` nodes (0 if that is unknown)."""
+
+    @abstractmethod
+    def write_entries(self, answer: list[Any], name: Namer) -> Iterator[str]:
+        """Each entry as text, with node `v` called `name(v)`."""
+
+    @abstractmethod
+    def nodes_in(self, answer: list[Any]) -> Sequence[Any]:
+        """The node indices that the answer uses."""
+
+    def prepare(self, text: str, words: Words) -> str:
+        text = self._join_lines(self.tidy(naming(words).protect(text)), words)
+        return TAGGED_ANSWER.sub(lambda match: " ".join(match[0].split()), text)
+
+    def tidy(self, text: str) -> str:
+        """Keep what brackets say, since they are later stripped as decoration."""
+        return _EMPTY_BRACKETS.sub(" empty ", _LATEX_BRACKETS.sub("", text))
+
+    def reach(self, words: Words) -> int:
+        return 2 * (sum(map(len, words)) + 12 * (len(words) or _NODES_IF_UNNAMED))
+
+    def read(self, line: str, marked: bool, words: Words) -> Answer | None:
+        sentence = _SENTENCE_END.split(undecorate(line))[0].strip()
+        for text in _readings(sentence) if marked else [sentence]:
+            if _EMPTY.fullmatch(text):
+                return []
+            if _NONE.fullmatch(text):
+                return self.to_json(self.none)
+            if _IMPOSSIBLE.fullmatch(text):
+                return NO_SOLUTION
+            if entries := self.read_entries(text, naming(words), len(words)):
+                return self.to_json(entries)
+        return None
+
+    def write(self, answer: Any, words: Words, wording: Wording) -> str:
+        if answer == NO_SOLUTION:
+            return NO_SOLUTION
+        entries = self.write_entries(answer, naming(words).write)
+        return wording("between_nodes").join(entries) or self.empty_word
+
+    def describe(self, answer: Any, names: Words) -> str:
+        if not isinstance(answer, list):
+            return str(answer)
+        shown = self.write_entries(answer, lambda v: names[v] if _is_node(v, len(names)) else "?")
+        return ", ".join(shown) or self.empty_word
+
+    def screen(self, answer: Any, gold: Any, names: Words) -> Grade | None:
+        if answer == NO_SOLUTION:
+            if gold in (NO_SOLUTION, []):
+                return Grade(answer, True)
+            return Grade(answer, False, reason="there is a solution", category="broken_rule")
+        if not isinstance(answer, list):
+            return Grade(answer, False, reason="it is no list", category="broken_rule")
+        if not all(_is_node(node, len(names)) for node in self.nodes_in(answer)):
+            reason = "it names a node that does not exist"
+            return Grade(answer, False, reason=reason, category="no_such_node")
+        return None
+
+    def compare_sets(self, answer: list[Any], gold: Any, names: Words) -> Grade:
+        """The grade of a set, whose value is its F1."""
+        if gold == NO_SOLUTION or answer == gold:
+            return AnswerKind.compare(self, answer, gold, names)
+        given, wanted = ({str(entry): entry for entry in side} for side in (answer, gold))
+        faults = []
+        for fault, own, other in [("misses", wanted, given), ("wrongly has", given, wanted)]:
+            if entries := [entry for key, entry in own.items() if key not in other]:
+                more = ", ..." if len(entries) > _MOST_SHOWN else ""
+                faults.append(f"{fault} {self.describe(entries[:_MOST_SHOWN], names)}{more}")
+        f1 = 2 * len(given.keys() & wanted.keys()) / (len(given) + len(wanted))
+        reason = f"it {' and '.join(faults)}" if faults else None
+        return Grade(answer, not faults, value=f1, reason=reason)
+
+    def _join_lines(self, text: str, words: Words) -> str:
+        """Put a list on one line where it has a line for each entry, or breaks after a comma."""
+        groups: list[list[str]] = []
+        in_list = after_comma = False
+        for line in text.split("\n"):
+            bare = _BULLET.sub("", line).replace("</answer>", "").strip()
+            is_entry = self._is_entry(bare, words)
+            if (in_list and is_entry) or (after_comma and self._is_list(bare, words)):
+                groups[-1].append(_BULLET.sub("", line))
+            else:
+                groups.append([_BULLET.sub("", line) if is_entry else line])
+                is_entry = is_entry or self._is_entry(_UP_TO_MARKER.sub("", bare[:200]), words)
+            in_list, after_comma = is_entry, bare.endswith((",", "->", "→"))
+        return "\n".join(map(" ".join, groups))
+
+    def _is_entry(self, text: str, words: Words) -> bool:
+        return bool(self.entry.fullmatch(text.strip("*, "))) and self._is_list(text, words)
+
+    def _is_list(self, text: str, words: Words) -> bool:
+        entries = undecorate(text).rstrip(",.->→ ")
+        return bool(self.read_entries(entries, naming(words), len(words)))
+
+
+def outline(text: str, names: Naming) -> tuple[str, list[str]]:
+    """The text as a pattern, with N for a word and > for an arrow, and its words in order.
+
+    For "(a, b) and c -> d" the pattern is "(N,N),N>N".
+    """
+    pattern, tokens = [], []
+    for word, arrow, other in _TOKEN.findall(text):
+        if word.lower() in _JOINING_WORDS and names.index(word) is None:
+            pattern.append(_JOINING_WORDS[word.lower()])
+        elif word:
+            pattern.append("N")
+            tokens.append(word)
+        else:
+            pattern.append(">" if arrow else other.replace(";", ","))
+    return "".join(pattern), tokens
+
+
+def _readings(sentence: str) -> Iterator[str]:
+    """The sentence, then without a closing remark, then also without words that lead in."""
+    yield sentence
+    yield (text := _REMARK.sub("", sentence))
+    for _ in range(2):
+        lead = _LEAD.match(text)
+        if not lead or _NOT_A_LEAD.search(lead[1].strip()):
+            return
+        yield (text := text[lead.end() :].strip())
+
+
+def _is_node(node: Any, count: int) -> bool:
+    return isinstance(node, int) and 0 <= node < count

@@ -1,0 +1,105 @@
+"""Answers that are a number."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from numbers import Integral, Real
+from typing import Any
+
+from graphllm.encoders.wording import Wording
+from graphllm.tasks.answer import INFINITY, Answer, Grade
+from graphllm.tasks.kinds.base import (
+    AnswerKind,
+    Graded,
+    Words,
+    error_metrics,
+    mean,
+    verifier_metrics,
+)
+from graphllm.tasks.values import read_number
+
+_LATEX_FRACTION = re.compile(r"\\[dt]?frac\{(\d{1,15})\}\{(\d{1,15})\}")
+_FRACTION = re.compile(r"(?<![\w./])(\d{1,15}) ?/ ?([1-9]\d{0,14})(?![\w/]|\.\d)")
+_EXPONENT = re.compile(r"(?<![\w.])\d{1,15}(?:\.\d{1,20})?[eE][+-]?\d{1,2}\b")
+_BARE_POINT = re.compile(r"(?<![\w.])\.(?=\d)")
+_ROUGHLY = re.compile(r"≈|~|\\approx\b|\b(?:approximately|about|roughly)\b")
+# Keeps the square of a wild answer within a float.
+_LARGEST_ERROR = 10**100
+# Binary floats miss a bound such as 0.35 - 0.34 <= 0.01 by far less than this.
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class Number(AnswerKind):
+    """An int, or "inf". With a `tolerance` also a float, which is right that close to the gold."""
+
+    tolerance: float | None = None
+
+    has_error = True
+    form = "number"
+
+    @property
+    def name(self) -> str:
+        return "number" if self.tolerance is None else "decimal"
+
+    def prepare(self, text: str, words: Words) -> str:
+        if self.tolerance is None:
+            return text
+        text = _BARE_POINT.sub("0.", _LATEX_FRACTION.sub(r"\1/\2", text))
+        return _EXPONENT.sub(lambda match: _positional(float(match[0])), text)
+
+    def read(self, line: str, marked: bool, words: Words) -> Answer | None:
+        if self.tolerance is None:
+            return read_number(line, marked)
+        # "2/3 ≈ 0.67" states its last value, and "about 0.67" its only one.
+        line = re.sub(r"(?<=\d) ?(?:≈|\\approx\b)", " =", line)
+        line = " ".join(_ROUGHLY.sub(" ", line).split())
+        if "=" not in line.partition("/")[2]:
+            line = _FRACTION.sub(lambda match: _positional(int(match[1]) / int(match[2])), line)
+        return read_number(line, marked, decimals=True)
+
+    def write(self, answer: Any, words: Words, wording: Wording) -> str:
+        return _positional(answer) if isinstance(answer, float) else str(answer)
+
+    def describe(self, answer: Any, names: Words) -> str:
+        return str(round(answer, 6) if isinstance(answer, float) else answer)
+
+    def to_json(self, answer: Any) -> Answer:
+        if isinstance(answer, int) or not isinstance(answer, Real):
+            return answer
+        if isinstance(answer, Integral):
+            return int(answer)
+        return INFINITY if answer == math.inf else float(answer)
+
+    def compare(self, answer: Any, gold: Any, names: Words) -> Grade:
+        allowed = (self.tolerance or 0) * (1 + _ROUNDING)
+        if _both_finite(answer, gold) and abs(answer - gold) <= allowed:
+            return Grade(answer, True)
+        return super().compare(answer, gold, names)
+
+    def metrics(self, golds: Sequence[Any], grades: Sequence[Graded]) -> dict[str, Any]:
+        """Adds the relative error. The absolute errors are those of the finite answers."""
+        pairs: list[tuple[Any, Any]]
+        pairs = [(grade.prediction, gold) for gold, grade in zip(golds, grades, strict=True)]
+        errors = [min(abs(a - b), _LARGEST_ERROR) for a, b in pairs if _both_finite(a, b)]
+        relative = {"relative_error": mean(relative_error(*pair) for pair in pairs)}
+        return relative | verifier_metrics(grades) | error_metrics(errors)
+
+
+def relative_error(prediction: Any, gold: Any) -> float:
+    """min(1, |prediction - gold| / max(1, gold)); 1 for no answer or a wrong infinity."""
+    if _both_finite(prediction, gold):
+        scale = max(1, gold)
+        return min(abs(prediction - gold), scale) / scale
+    return float(prediction != gold)
+
+
+def _both_finite(answer: Any, gold: Any) -> bool:
+    return isinstance(answer, int | float) and isinstance(gold, int | float)
+
+
+def _positional(number: float) -> str:
+    """The shortest digits that give the same float, with no exponent."""
+    return format(Decimal(repr(number)), "f")
