@@ -11,6 +11,10 @@ if TYPE_CHECKING:
     from graphllm.encoders.base import Encoder
     from graphllm.encoders.formats.similarity import reformulation_score
     from graphllm.errors import UserError
+    from graphllm.tasks.answer import Grade
+    from graphllm.tasks.base import Question, Task
+    from graphllm.tasks.grading import score
+    from graphllm.tasks.instance import Instance
     from graphllm.tasks.parsing import parse_answer
     from graphllm.wl.colors import color_names
     from graphllm.wl.labels import ordered_wl
@@ -20,7 +24,11 @@ keep_old_paths()
 
 __all__ = [
     "Encoder",
+    "Grade",
+    "Instance",
     "OrderedWL",
+    "Question",
+    "Task",
     "UserError",
     "color_names",
     "decode",
@@ -29,12 +37,17 @@ __all__ = [
     "parse_answer",
     "read_graph",
     "reformulation_score",
+    "score",
 ]
 
 # Imported on first use, so that `--help` and config errors do not wait for torch.
 _MODULE_OF = {
     "Encoder": "encoders.base",
+    "Grade": "tasks.answer",
+    "Instance": "tasks.instance",
     "OrderedWL": "wl.transform",
+    "Question": "tasks.base",
+    "Task": "tasks.base",
     "UserError": "errors",
     "color_names": "wl.colors",
     "decode": "encoders.api",
@@ -43,6 +56,7 @@ _MODULE_OF = {
     "parse_answer": "tasks.parsing",
     "read_graph": "data.files.reader",
     "reformulation_score": "encoders.formats.similarity",
+    "score": "tasks.grading",
 }
 
 

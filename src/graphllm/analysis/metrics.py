@@ -7,23 +7,15 @@ from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import Any
 
-import numpy as np
-
-from graphllm.analysis import paired
 from graphllm.analysis.intervals import accuracy_interval
-from graphllm.analysis.rewrites import preference_shares, rewrite_metrics
+from graphllm.analysis.rewrites import rewrite_metrics
 from graphllm.runs.clarifying import clarification_metrics
 from graphllm.runs.records import OUTCOMES, Record
-from graphllm.tasks.base import Answer, AnswerType
+from graphllm.tasks.base import AnswerType
 from graphllm.tasks.instance import Instance
+from graphllm.tasks.kinds import as_kind
 
 Pair = tuple[Instance, Record]
-
-# The types of answer that have a macro-F1.
-CLASS_TYPES = ("boolean", "option")
-
-# Keeps the square of a wild answer within a float.
-_LARGEST_ERROR = 10**100
 
 
 def arm_metrics(
@@ -50,59 +42,24 @@ def arm_metrics(
     return metrics
 
 
-def relative_error(prediction: Answer | None, gold: Answer | None) -> float:
-    """min(1, |prediction - gold| / max(1, gold)); 1 for no answer or a wrong infinity."""
-    if isinstance(prediction, int) and isinstance(gold, int):
-        scale = max(1, gold)
-        return min(abs(prediction - gold), scale) / scale
-    return float(prediction != gold)
-
-
 def _summary(pairs: Sequence[Pair], answer_type: AnswerType) -> dict[str, Any]:
     outcomes = Counter(record.outcome for _, record in pairs)
     scored = [(instance, record) for instance, record in pairs if record.scored]
     correct = [record.outcome == "correct" for _, record in scored]
     clusters = [(instance.dataset, instance.cluster) for instance, _ in scored]
-    answers = [(record.prediction, instance.gold) for instance, record in scored]
-
-    errors: list[int]
-    own: dict[str, Any]
-    if answer_type == "number":
-        errors = [
-            min(abs(prediction - gold), _LARGEST_ERROR)
-            for prediction, gold in answers
-            if isinstance(prediction, int) and isinstance(gold, int)
-        ]
-        own = {"relative_error": _mean(relative_error(*pair) for pair in answers)}
-    else:
-        errors = [not hit for hit in correct]
-        own = {"macro_f1": _macro_f1(answers)} if answer_type in CLASS_TYPES else {}
+    records = [record for _, record in scored]
+    own = as_kind(answer_type).metrics([instance.gold for instance, _ in scored], records)
     if any(record.rewrite for _, record in scored):
-        own["rewrites"] = rewrite_metrics([record for _, record in scored])
+        own["rewrites"] = rewrite_metrics(records)
     if any(record.clarification for _, record in scored):
         own["clarified"] = clarification_metrics(record for _, record in scored)
-    if answer_type == "graph" and scored and scored[0][0].gold is None:
-        own["preference"] = preference_shares([record for _, record in scored])
     return {
         "n": len(scored),
         "accuracy": _mean(correct),
         "accuracy_ci": list(accuracy_interval(correct, clusters)) if scored else None,
         **own,
-        "mae": _mean(errors),
-        "rmse": math.sqrt(fmean(error**2 for error in errors)) if errors else None,
-        "mae_n": len(errors),
         "outcomes": {outcome: outcomes[outcome] for outcome in OUTCOMES},
     }
-
-
-def _macro_f1(answers: Sequence[tuple[Any, Any]]) -> float | None:
-    """The mean over the classes that occur among the golds."""
-    if not answers:
-        return None
-    right = Counter(gold for prediction, gold in answers if prediction == gold)
-    predicted, golds = map(Counter, zip(*answers, strict=True))
-    counts = [tally[gold] for tally in (right, predicted, golds) for gold in sorted(golds)]
-    return float(paired.macro_f1(np.array(counts, dtype=float)))
 
 
 def group_order(name: str) -> tuple[float, str]:

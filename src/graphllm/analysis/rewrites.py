@@ -13,7 +13,7 @@ from graphllm.runs.records import Record
 def rewrite_metrics(records: Sequence[Record]) -> dict[str, Any]:
     """Shares of all the replies. A copy in the prompt's own format is no rewrite.
 
-    `reward` is the mean of ReGraph's reward: the score where the answer is right, and else 0.
+    `reward` is the mean of ReGraph's reward: the score times the answer's value.
     """
     every = [Rewrite(**record.rewrite or {"format": NO_REWRITE}) for record in records]
     new = [rewrite for rewrite in every if rewrite.readable and not rewrite.copied]
@@ -27,13 +27,7 @@ def rewrite_metrics(records: Sequence[Record]) -> dict[str, Any]:
         "exact": sum(rewrite.exact for rewrite in new) / len(every),
         "score": fmean(rewrite.score for rewrite in every),
         "reward": fmean(
-            rewrite.score * (record.outcome == "correct")
+            rewrite.score * (record.correct if record.value is None else record.value)
             for rewrite, record in zip(every, records, strict=True)
         ),
     }
-
-
-def preference_shares(records: Sequence[Record]) -> dict[str, float]:
-    """The paper's Figure 4: the share of each format, and of replies that are in none of them."""
-    chosen = [r.prediction if r.prediction in REWRITE_FORMATS else "error" for r in records]
-    return {name: chosen.count(name) / len(chosen) for name in (*REWRITE_FORMATS, "error")}

@@ -11,6 +11,7 @@ from graphllm.analysis.frame import POOLED
 from graphllm.analysis.metrics import arm_metrics
 from graphllm.analysis.verdicts import Comparison, compare
 from graphllm.errors import UserError, suggest
+from graphllm.tasks.kinds import shared_kind
 
 
 @dataclass(frozen=True)
@@ -69,12 +70,10 @@ def metrics_of(frame: pd.DataFrame, distance_bins: Sequence[int] | None = None) 
     # In a fixed order, so that shards and resumed runs add up to the very same floats.
     keys = list(zip(*(frame[name].tolist() for name in ("id", "seed", "repeat")), strict=True))
     frame = frame.take(sorted(range(len(keys)), key=keys.__getitem__))
-    types = set(frame["answer_type"].tolist())
-    several_tasks = frame["base_task"].nunique() > 1
-    # Of several tasks together, only what needs no common scale is reported.
-    answer_type: Any = "nodes" if several_tasks and types != {"number"} else types.pop()
+    kinds = dict(zip(frame["base_task"].tolist(), frame["answer_type"].tolist(), strict=True))
+    kind = shared_kind(list(kinds.values()))
     pairs = list(zip(frame["instance"].tolist(), frame["record"].tolist(), strict=True))
-    metrics = arm_metrics(pairs, answer_type, distance_bins)
+    metrics = arm_metrics(pairs, kind, distance_bins)
     if any(instance.variant_of for instance, _ in pairs):
         metrics["flips"] = flip_rates(frame)
     if (given := frame["given"].iloc[0]) and frame["arm"].iloc[0] != POOLED:

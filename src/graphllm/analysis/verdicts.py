@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 
 from graphllm.analysis import paired
-from graphllm.analysis.metrics import CLASS_TYPES
 from graphllm.analysis.pairing import Pairs
 
 # One entry of `comparisons` in metrics.json.
@@ -45,7 +44,7 @@ def compare(frame: pd.DataFrame, dimension: str, against: str | None) -> Iterato
             for name, own in parts.items()
             if reference in parts and name != reference
         ]
-    has_classes = frame["base_task"].nunique() == 1 and frame["answer_type"].iloc[0] in CLASS_TYPES
+    has_classes = frame["base_task"].nunique() == 1 and frame["answer_type"].iloc[0].has_classes
     for metric in ["accuracy", "macro_f1"] if has_classes else ["accuracy"]:
         found = {pairs: pairs.difference(metric) for _, pairs in compared if pairs.instances}
         adjusted = dict(zip(found, paired.holm([d.p_value for d in found.values()]), strict=True))

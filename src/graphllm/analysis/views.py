@@ -36,6 +36,9 @@ def records_view(frame: pd.DataFrame) -> pd.DataFrame:
         outcome=frame["outcome"],
         # Missing where a record is not scored, so that the column's mean is the accuracy.
         correct=(frame["outcome"] == "correct").astype("boolean").where(frame["scored"]),
+        value=of_records("value").astype(float),
+        reason=of_records("reason"),
+        category=of_records("category"),
         prompt_tokens=of_records("prompt_tokens").astype(int),
         completion_tokens=of_records("completion_tokens").astype(int),
         prompt=of_records("prompt"),

@@ -10,8 +10,8 @@ from graphllm.encoders.formats.text import REWRITE_FORMATS, can_hold
 from graphllm.encoders.plain import graph_text, named_graph
 from graphllm.encoders.wording import Wording
 from graphllm.llm.base import Reply
-from graphllm.tasks.base import Answer, Task
-from graphllm.tasks.grading import Grade, grade
+from graphllm.tasks.base import Answer, Task, kind_of
+from graphllm.tasks.grading import Grade, grade_answer, grade_reply
 from graphllm.tasks.instance import Instance
 
 
@@ -25,28 +25,25 @@ class Answers:
 
     def grade(self, reply: Reply, task: Task, instance: Instance) -> Grade:
         if reply.text is None:
-            return Grade(None, correct=False)
+            return grade_answer(task, instance, None)
         if reply.scores is not None:
-            prediction = self.choices(instance)[reply.text]
-            return Grade(prediction, prediction == instance.gold)
-        return grade(
+            return grade_answer(task, instance, self.choices(instance)[reply.text])
+        return grade_reply(
             reply.text,
             task,
-            instance.gold,
-            options=self.options(task, instance),
+            instance,
+            names=self.options(task, instance),
             graph_text=self.graph_text(instance),
             cut=reply.finish_reason == "length",
         )
 
     def options(self, task: Task, instance: Instance) -> Sequence[str] | None:
         """The words that an answer is made of: class names, or node names."""
-        return self._names(instance) if task.answer_type == "nodes" else instance.options
+        return self._names(instance) if kind_of(task).names_nodes else instance.options
 
     def choices(self, instance: Instance) -> dict[str, Answer]:
         """The text of each option to score, and the answer that it stands for."""
-        if instance.options is not None:
-            return {option: option for option in instance.options}
-        return {self._word_for(truth): truth for truth in (True, False)}
+        return instance.kind.choices(instance.options or (), self.wording)
 
     def graph_text(self, instance: Instance) -> str | None:
         return graph_text(instance.graph, self.format) if self.format else None
@@ -60,16 +57,12 @@ class Answers:
 
     def solution(self, task: Task, instance: Instance, rewrite: Format | None = None) -> str:
         """A right reply. With `rewrite`, it first puts the graph in that format."""
-        if task.answer_type == "graph":
+        kind, wording = kind_of(task), self.wording
+        if kind.rewrites_graph:
             format = instance.target or rewrite or self.other_formats(instance)[0]
             return self._block(instance, cast(Format, format))
-        wording, gold = self.wording, instance.gold
-        if isinstance(gold, bool):
-            gold = self._word_for(gold)
-        elif isinstance(gold, list):
-            names = self._names(instance)
-            gold = wording("between_nodes").join(names[node] for node in gold)
-        answer = f"{self.lead(instance)}{gold}{wording.optional('answer.end')}"
+        value = kind.write(instance.gold, self.options(task, instance) or (), wording)
+        answer = f"{self.lead(instance)}{value}{wording.optional('answer.end')}"
         if rewrite is None:
             return answer
         return wording("rewrite.trace", block=self._block(instance, rewrite), answer=answer)
@@ -82,9 +75,6 @@ class Answers:
 
     def _block(self, instance: Instance, format: Format) -> str:
         return self.wording("rewrite.block", graph=graph_text(instance.graph, format))
-
-    def _word_for(self, truth: bool) -> str:
-        return self.wording("answer.boolean.positive" if truth else "answer.boolean.negative")
 
     def _names(self, instance: Instance) -> list[str]:
         return self.encoder.name_nodes(instance.graph, self.wording)

@@ -8,7 +8,7 @@ from torch import Tensor
 from graphllm.data.graphs import neighbor_lists
 from graphllm.data.sampling import SampledSource
 from graphllm.methods.base import Baseline, Given, mean_visible
-from graphllm.tasks.base import Answer, Task
+from graphllm.tasks.base import Answer, Task, kind_of
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.node_class import NodeClass
 from graphllm.tasks.workload import Workload
@@ -18,7 +18,7 @@ class Majority(Baseline):
     """The most common answer outside the evaluated split."""
 
     def applies_to(self, task: Task) -> bool:
-        return task.answer_type != "graph"
+        return not kind_of(task).rewrites_graph
 
     def describe_given(self, workload: Workload, task: str) -> Given | None:
         source = workload.source

@@ -12,10 +12,12 @@ from graphllm.llm.base import Backend, Message, Reply, Request
 from graphllm.methods.answers import Answers
 from graphllm.methods.base import Asker, Given, mean_visible
 from graphllm.methods.labeler import Labeler
+from graphllm.methods.needs import refuse_hidden_aspects
+from graphllm.methods.questions import question_details, task_statement
 from graphllm.methods.settings import PromptSettings
 from graphllm.presets import load_preset
-from graphllm.tasks.base import Answer, Task
-from graphllm.tasks.grading import Grade
+from graphllm.tasks.base import Answer, Task, kind_of
+from graphllm.tasks.grading import Grade, grade_answer
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.workload import Workload
 
@@ -25,7 +27,7 @@ def decoding_for(name: str, task: Task, backend: Backend) -> str:
     settings = backend.settings
     if not backend.can_score:
         obstacle = f"{settings.label} is behind an API and cannot score options"
-    elif task.answer_type not in ("boolean", "option"):
+    elif not kind_of(task).has_classes:
         obstacle = f"{name} has no options to score"
     elif settings.thinking:
         obstacle = "scoring would skip the thinking that llm.thinking=true asks for"
@@ -66,7 +68,7 @@ class Prompter(Asker):
 
     def instances(self, workload: Workload, task: str) -> list[Instance]:
         """The task's instances, less those that ask for the format that the prompt has."""
-        self._refuse_unanswerable(task, workload.tasks[task])
+        self._refuse_unanswerable(task, workload.tasks[task], workload.instances[task])
         return list(filter(self._asks, workload.instances[task]))
 
     def requests(self, workload: Workload, task: str, decoding: str) -> Iterator[Request]:
@@ -110,48 +112,43 @@ class Prompter(Asker):
     def grade(self, reply: Reply, task: Task, instance: Instance) -> Grade:
         if type(self).read is Prompter.read:
             return self.answers.grade(reply, task, instance)
-        prediction = self.read(reply, task, instance)  # a subclass reads replies its own way
-        return Grade(prediction, prediction == instance.gold)
+        # A subclass reads replies its own way.
+        return grade_answer(task, instance, self.read(reply, task, instance))
 
     def clarifying_question(self, task: Task) -> str | None:
-        if task.answer_type == "graph":
+        if kind_of(task).rewrites_graph:
             return None  # asking for a graph again would be a second try at the task
-        return clarifying_question(self._wording, self._wording(f"answer.{task.answer_type}.form"))
+        return clarifying_question(self._wording, kind_of(task).answer_line(self._wording))
 
     def _asks(self, instance: Instance) -> bool:
         return instance.target is None or instance.target != self.format
 
-    def _refuse_unanswerable(self, name: str, task: Task) -> None:
-        fix = "use encoder=edge_list, adjacency_list, ascii_tree or graphml"
-        if task.answer_type == "graph" and self.format is None:
-            raise UserError(f"{name} needs the whole graph in a known format; {fix}, with no hops.")
-        if task.needs_direction and not self._encoder.keeps_direction:
+    def _refuse_unanswerable(self, name: str, task: Task, instances: Sequence[Instance]) -> None:
+        if kind_of(task).rewrites_graph and self.format is None:
             raise UserError(
-                f"{name} needs the direction and order of the edges, which this encoder drops; "
-                f"{fix}."
+                f"{name} needs the whole graph in a known format; use encoder=edge_list, "
+                "adjacency_list, ascii_tree or graphml, with no hops."
             )
+        refuse_hidden_aspects(name, task, instances, self._encoder)
 
     def _context(self, task: Task, instance: Instance, decoding: str) -> str:
         wording, hops = self._wording, self._settings.hops
-        options = wording("between_options").join(instance.options or ())
         parts = [
-            wording(f"tasks.{instance.task}", options=options),
+            task_statement(task, instance, wording),
             self._encoder.legend_for(instance.graph, wording),
             wording("texts.legend") if self._settings.show_text else "",
             wording("classes.legend") if instance.visible_classes is not None else "",
             wording("hops", hops=hops) if hops is not None else "",
-            self._instruction(task, decoding),
+            kind_of(task).instruction(wording, decoding),
         ]
         return "\n".join(filter(None, parts))
 
-    def _instruction(self, task: Task, decoding: str) -> str:
-        if task.answer_type == "graph":
-            return self._wording("instruction.rewrite")
-        form = self._wording(f"answer.{task.answer_type}.form")
-        return self._wording(f"instruction.{decoding}", form=form)
-
     def _examples(self, workload: Workload, task: str) -> list[str]:
-        examples = workload.examples(task, self._settings.shots, self._asks)
+        def usable(example: Instance) -> bool:
+            shown = workload.tasks[task].needs_for(example) <= self._encoder.shows
+            return shown and self._asks(example)
+
+        examples = workload.examples(task, self._settings.shots, usable)
         answers = (self.answers.solution(workload.tasks[task], example) for example in examples)
         texts = [
             self._wording("examples.item", scene=scene, answer=answer)
@@ -172,9 +169,7 @@ class Prompter(Asker):
                 classes=instance.visible_classes,
                 texts=self._texts(source, instance) if self._settings.show_text else None,
             )
-            if instance.target is not None:
-                scene += f"\n\n{self._wording(f'formats.{instance.target}.request')}"
-            yield scene
+            yield scene + "".join(question_details(instance, self._wording))
 
     def _texts(self, source: Source, instance: Instance) -> list[str | None]:
         texts = getattr(source, "node_texts", None)

@@ -96,6 +96,8 @@ def _record_rows(frame: pd.DataFrame) -> Iterator[dict[str, Any]]:
             "gold": None if gold is None else instance.describe(gold),
             "prediction": None if prediction is None else instance.describe(prediction),
             "outcome": record.outcome,
+            "value": record.value,
+            "reason": record.reason,
             "prompt_tokens": record.prompt_tokens,
             "reply": record.reply,
         }

@@ -36,8 +36,10 @@ def results_table(arms: Arms) -> str:
 
 
 def result_rows(arms: Arms) -> TableRows:
-    """One task's metrics, an arm to a row. An outcome gets a column only if it occurred."""
+    """One task's metrics, an arm to a row. Only outcomes and mistakes that occur get columns."""
     seen = [o for o in _UNUSUAL_OUTCOMES if any(arm["outcomes"][o] for arm in arms.values())]
+    mistakes = (arm.get("mistakes", {}).items() for arm in arms.values())
+    made = list(dict.fromkeys(name for counts in mistakes for name, count in counts if count))
     unlike_prompts = differ_in_kind(arm["given"] for arm in arms.values() if "given" in arm)
     rows = []
     for name, metrics in arms.items():
@@ -54,10 +56,12 @@ def result_rows(arms: Arms) -> TableRows:
             row["MAE"] = _number(metrics["mae"], ".2f")
             row["RMSE"] = _number(metrics["rmse"], ".2f")
             row["rel. error"] = _number(metrics["relative_error"], ".3f")
+        row |= {key: percent(metrics[key]) for key in ("feasible", "value") if key in metrics}
         row["prompt tokens"] = _number(metrics["prompt_tokens"], ".0f")
         row["decoding"] = metrics["decoding"] or given.get("decoding") or MISSING
         if given and unlike_prompts:
             row |= given_columns(given)
+        row |= {name.replace("_", " "): metrics.get("mistakes", {}).get(name, 0) for name in made}
         rows.append(row | {outcome: metrics["outcomes"][outcome] for outcome in seen})
     return rows
 

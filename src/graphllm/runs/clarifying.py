@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from graphllm.llm.base import Message, Reply, Request
-from graphllm.runs.records import Record, outcome_of
+from graphllm.runs.records import Record, grade_fields, outcome_of
 from graphllm.tasks.grading import Grade
 from graphllm.tasks.replies.reasoning import after_thinking
 
@@ -54,7 +54,7 @@ def graded_with_clarification(record: Record, grade: Callable[[Reply], Grade]) -
     if reply and record.outcome == "unparsed" and (second := grade(reply)).prediction is not None:
         return replace(
             record,
-            prediction=second.prediction,
+            **grade_fields(second),
             outcome=outcome_of(reply, second),
             clarification=record.clarification | {"used": True},
         )

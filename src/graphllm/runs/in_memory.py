@@ -8,6 +8,7 @@ from typing import Any
 from graphllm.methods.base import Method
 from graphllm.runs.records import Record
 from graphllm.runs.stored import StoredRun
+from graphllm.tasks.base import kind_of
 from graphllm.tasks.node_class import NodeClass
 from graphllm.tasks.workload import Workload
 
@@ -46,7 +47,7 @@ def run_in_memory(
         config=config,
         instances={instance.id: instance for instance in workload.all_instances()},
         records=list(records),
-        answer_types={name: task.answer_type for name, task in workload.tasks.items()},
+        answer_types={name: kind_of(task) for name, task in workload.tasks.items()},
         metrics={"missing": missing, "spent": dict(spent), "tasks": tasks},
     )
 

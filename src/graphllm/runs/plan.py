@@ -15,9 +15,8 @@ from graphllm.runs.clarifying import (
     needs_clarifying,
     with_clarification,
 )
-from graphllm.runs.records import Key, Record, outcome_of
-from graphllm.tasks.base import Answer
-from graphllm.tasks.grading import Grade
+from graphllm.runs.records import Key, Record, grade_fields, outcome_of
+from graphllm.tasks.grading import Grade, grade_answer
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.workload import Workload
 
@@ -172,7 +171,7 @@ class Plan:
             repeat=query.request.repeat,
             prompt=query.request.messages,
             reply=reply.text,
-            prediction=grade.prediction,
+            **grade_fields(grade, scored=reply.answered),
             outcome=outcome_of(reply, grade),
             prompt_tokens=reply.prompt_tokens or query.prompt_tokens,
             completion_tokens=reply.completion_tokens,
@@ -204,20 +203,12 @@ def baseline_records(arm: str, baseline: Baseline, task: str, workload: Workload
     instances, predictions = workload.instances[task], baseline.predict(workload, task)
     replies: Sequence[str | None]
     replies = baseline.written_replies(workload, task) or [None for _ in instances]
-    return [
-        Record(
-            instance=instance.id,
-            arm=arm,
-            prompt=[],
-            reply=reply,
-            prediction=prediction,
-            outcome=_baseline_outcome(prediction, instance.gold, reply),
-        )
-        for instance, prediction, reply in zip(instances, predictions, replies, strict=True)
-    ]
-
-
-def _baseline_outcome(prediction: Answer | None, gold: Answer | None, reply: str | None) -> str:
-    if prediction is None and reply is not None:
-        return "unparsed"
-    return "correct" if prediction == gold else "wrong"
+    records = []
+    for instance, prediction, reply in zip(instances, predictions, replies, strict=True):
+        grade = grade_answer(workload.tasks[task], instance, prediction)
+        outcome = "correct" if grade.correct else "wrong"
+        if prediction is None and reply is not None:
+            outcome = "unparsed"
+        fields = grade_fields(grade) | {"outcome": outcome, "reply": reply}
+        records.append(Record(instance=instance.id, arm=arm, prompt=[], **fields))
+    return records

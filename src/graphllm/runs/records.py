@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ Key = tuple[str, str, str | None, int]
 
 OUTCOMES = ("correct", "wrong", "unparsed", "truncated", "too_long", "error")
 _OMITTED_IF_NONE = {"decoding", "request", "finish_reason", "scores", "error", "rewrite"}
-_OMITTED_IF_NONE |= {"clarification"}
+_OMITTED_IF_NONE |= {"category", "feasible", "clarification"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +34,11 @@ class Record:
     reply: str | None = None
     prediction: Answer | None
     outcome: str
+    # None where the request failed, and in the records of earlier releases.
+    value: float | None = None
+    reason: str | None = None
+    category: str | None = None
+    feasible: bool | None = None
     prompt_tokens: int = 0
     completion_tokens: int = 0
     decoding: str | None = None
@@ -53,6 +58,10 @@ class Record:
         """Whether it counts towards accuracy."""
         return self.outcome not in ("too_long", "error")
 
+    @property
+    def correct(self) -> bool:
+        return self.outcome == "correct"
+
     def as_reply(self) -> Reply:
         usage = self.prompt_tokens, self.completion_tokens
         return Reply(self.reply, str(self.finish_reason), *usage, self.scores, self.error)
@@ -67,6 +76,17 @@ class Record:
 
     def to_row(self) -> dict[str, Any]:
         return {k: v for k, v in vars(self).items() if v is not None or k not in _OMITTED_IF_NONE}
+
+
+def grade_fields(grade: Grade, scored: bool = True) -> dict[str, Any]:
+    """The fields of a record that say how good its answer is, apart from the outcome."""
+    return {
+        "prediction": grade.prediction,
+        "value": grade.value if scored else None,
+        "reason": grade.reason,
+        "category": grade.category,
+        "feasible": grade.feasible if scored else None,
+    }
 
 
 def outcome_of(reply: Reply, grade: Grade) -> str:
@@ -125,7 +145,7 @@ class RecordLog:
 
     def add(self, record: Record) -> None:
         """Append `record`, unless it already holds."""
-        if self._latest.get(record.key) == record:
+        if _is_same(self._latest.get(record.key), record):
             return
         if not self._mended:
             _drop_torn_line(self._path)
@@ -161,6 +181,13 @@ class RecordLog:
             self._answered[record.request] = record.as_reply()
         if record.clarification and (reply := record.clarifying_reply()):
             self._answered[record.clarification["request"]] = reply
+
+
+def _is_same(stored: Record | None, record: Record) -> bool:
+    """Earlier releases stored no details of a grade, and those alone are not worth a new line."""
+    if stored is not None and stored.value is None:
+        record = replace(record, value=None, reason=None, category=None, feasible=None)
+    return stored == record
 
 
 def _version_of(path: Path) -> tuple[int, int, int] | None:

@@ -4,23 +4,18 @@ import json
 import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from graphllm.encoders.plain import graph_text
 from graphllm.errors import UserError
-from graphllm.llm.base import Reply
-from graphllm.presets import CONF_DIR, load_preset
-from graphllm.runs.clarifying import graded_with_clarification
 from graphllm.runs.finding import Warn
 from graphllm.runs.folder import read_config
-from graphllm.runs.records import Record, outcome_of, read_records
-from graphllm.tasks.base import AnswerType
-from graphllm.tasks.grading import Grade, grade
+from graphllm.runs.records import Record, read_records
+from graphllm.runs.regrade import regrade
 from graphllm.tasks.instance import Instance
-from graphllm.tasks.parsing import task_class
+from graphllm.tasks.kinds import AnswerKind
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +28,7 @@ class StoredRun:
     config: Mapping[str, Any]
     instances: dict[str, Instance]
     records: list[Record]
-    answer_types: dict[str, AnswerType]
+    answer_types: dict[str, AnswerKind]
     metrics: Mapping[str, Any]
 
     @property
@@ -100,58 +95,9 @@ def read_run(path: Path, warn: Warn = log.warning) -> StoredRun:
     if len(known) < len(latest):
         warn(f"{len(latest) - len(known):,} records of {path} have no instance; left out.")
 
-    examples = {instance.task: instance for instance in instances.values()}
-    shipped = {task for task in examples if _is_shipped(task, config)}
-    types = {
-        task: task_class(task).answer_type if task in shipped else _guess_type(example)
-        for task, example in examples.items()
-    }
-    arms = config.get("arm_definitions") or {}
-    records = []
-    for record in known:
-        instance, encoder = instances[record.instance], arms.get(record.arm, {}).get("encoder")
-        if encoder and instance.task in shipped and record.decoding == "generate" and record.scored:
-            record = _read_again(record, instance, types[instance.task], encoder)
-        elif record.prediction is not None and types[instance.task] != "graph":
-            right = record.prediction == instance.gold
-            record = replace(record, outcome="correct" if right else "wrong")
-        records.append(record)
+    types = {instance.task: instance.kind for instance in instances.values()}
+    records = regrade(known, instances, config, warn)
     return StoredRun(path, config, instances, records, types, _read_metrics(path))
-
-
-def _is_shipped(task: str, config: Mapping[str, Any]) -> bool:
-    """A user's own task may bear the name of a shipped one."""
-    if not (CONF_DIR / "task" / f"{task}.yaml").is_file():
-        return False
-    target = load_preset("task", task)[task]["_target_"]
-    return (config.get("task") or {}).get(task, {}).get("_target_", target) == target
-
-
-def _read_again(
-    record: Record, instance: Instance, answer_type: AnswerType, encoder: Mapping[str, Any]
-) -> Record:
-    """Parse the reply with today's parser."""
-    if answer_type == "nodes" and "format" not in encoder:
-        return record  # only the encoder's own class knows what it called the nodes
-
-    def grade_reply(reply: Reply) -> Grade:
-        return grade(
-            reply.text or "",
-            instance.task,
-            instance.gold,
-            options=instance.graph.node_names if answer_type == "nodes" else instance.options,
-            graph_text=graph_text(instance.graph, encoder["format"]) if record.rewrite else None,
-            cut=reply.finish_reason == "length",
-        )
-
-    graded = grade_reply(record.as_reply())
-    regraded = replace(
-        record,
-        prediction=graded.prediction,
-        outcome=outcome_of(record.as_reply(), graded),
-        rewrite=graded.rewrite.to_dict() if graded.rewrite else None,
-    )
-    return graded_with_clarification(regraded, grade_reply)
 
 
 def _read_instances(file: Path) -> Iterator[Instance]:
@@ -178,12 +124,3 @@ def _ends_torn(file: Path) -> bool:
     with file.open("rb") as stream:
         stream.seek(max(0, file.stat().st_size - 1))
         return stream.read() not in (b"", b"\n")
-
-
-def _guess_type(instance: Instance) -> AnswerType:
-    """For a task from outside the package, whose code a report does not run."""
-    if instance.options is not None:
-        return "option"
-    if isinstance(instance.gold, list):
-        return "nodes"
-    return "boolean" if isinstance(instance.gold, bool) else "number"

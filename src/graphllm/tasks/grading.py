@@ -16,7 +16,7 @@ from graphllm.tasks.parsing import parse_answer, parse_cut_answer, rewritten_gra
 if TYPE_CHECKING:
     from graphllm.tasks.instance import Instance
 
-__all__ = ["Grade", "grade", "grade_answer", "grade_reply", "score"]
+__all__ = ["Grade", "grade", "grade_answer", "grade_reply", "score", "task_of"]
 
 
 def score(
@@ -44,7 +44,7 @@ def score(
     instance = as_instance(instance)
     if names is not None and len(names) != instance.graph.num_nodes:
         raise UserError(f"names has {len(names)} entries; give one for each node of the graph.")
-    judge = _task_of(instance) if task is None else as_task(task)
+    judge = task_of(instance) if task is None else as_task(task)
     # Any format stands for the prompt's graph, and no task asks for a copy of this one.
     source = graph_text(instance.graph, "graphml") if kind_of(judge).rewrites_graph else None
     return grade_reply(reply, judge, instance, names=names, graph_text=source)
@@ -90,7 +90,13 @@ def grade_answer(
         feasible = verdict.correct
     prediction = answer.format if isinstance(answer, Rewrite) else answer
     return Grade(
-        prediction, verdict.correct, rewrite, verdict.value, verdict.reason, verdict.category, feasible
+        prediction,
+        verdict.correct,
+        rewrite,
+        verdict.value,
+        verdict.reason,
+        verdict.category,
+        feasible,
     )
 
 
@@ -135,7 +141,8 @@ def _read(
     return answer, compare_rewrite(graph_text, graph_block(reply), copies)
 
 
-def _task_of(instance: Instance) -> Task:
+def task_of(instance: Instance) -> Task:
+    """The task that posed the instance, or for a stored one the shipped task of its name."""
     if instance.posed_by is not None:
         return instance.posed_by
     try:

@@ -1,7 +1,6 @@
 """Node classification on a sample of a larger graph."""
 
 from random import Random
-from typing import ClassVar
 
 from graphllm.data.source import Sample
 from graphllm.errors import UserError

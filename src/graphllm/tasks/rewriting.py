@@ -1,7 +1,7 @@
 """Tasks whose answer is the graph itself, in another format."""
 
 from random import Random
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 from pydantic import Field
 

@@ -31,6 +31,8 @@ class Example:
         return {
             "prompt": self.messages,
             "task": self.instance.task,
+            # As text, since one column must hold the numbers and lists of every task.
+            "instance": json.dumps(self.instance.to_row()),
             "gold": json.dumps(self.instance.gold),
             "graph": self.prompter.answers.graph_text(self.instance),
             "options": list(self.prompter.answers.options(self.task, self.instance) or ()),

@@ -2,8 +2,9 @@
 
 Each takes the `completions`, as strings or chat messages, and these columns of the data set:
 
-    task: the task's name in conf/task/, or a `Task`.
-    gold: the right answer, as JSON, since one column must hold numbers and lists.
+    task: the task's name in conf/task/, or a `Task`. By default the one that `instance` names.
+    instance: a row of instances.jsonl, or its JSON text, for the task to judge the answer by.
+    gold: the right answer as JSON. It can replace `instance` if the task has no `score` of its own.
     graph: the graph as the prompt has it.
     options: optional; the class or node names that an answer is made of.
     cut: optional; whether the completion stopped at the token limit.
@@ -14,51 +15,60 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from graphllm.encoders.formats.similarity import CopyRule
+from graphllm.errors import UserError
 from graphllm.llm.base import Message
-from graphllm.tasks.grading import Grade, grade
+from graphllm.tasks.base import as_task
+from graphllm.tasks.grading import Grade, grade, grade_reply, task_of
+from graphllm.tasks.instance import as_instance
 
 Completion = str | list[Message]
 
 # What a graded completion earns, for each value of train.reward.
 REWARDS: dict[str, Callable[[Grade], float]] = {
-    "regraph": lambda one: one.rewrite.score if one.correct and one.rewrite else 0.0,
-    "accuracy": lambda one: float(one.correct),
+    "regraph": lambda one: one.value * one.rewrite.score if one.rewrite else 0.0,
+    "accuracy": lambda one: one.value,
 }
 
 
 def regraph_reward(
     completions: Sequence[Completion], graph: Sequence[str], **columns: Any
 ) -> list[float]:
-    """A right answer earns its rewrite's `reformulation_score`, and a wrong one 0 (equation 2)."""
+    """The answer's value times its rewrite's `reformulation_score` (equation 2)."""
     return list(map(REWARDS["regraph"], grade_all(completions, graph=graph, **columns)))
 
 
 def accuracy_reward(completions: Sequence[Completion], **columns: Any) -> list[float]:
-    """A right answer earns 1, with or without a rewrite."""
+    """The answer's value, with or without a rewrite: 1 if it is right, else its partial credit."""
     return list(map(REWARDS["accuracy"], grade_all(completions, **columns)))
 
 
 def grade_all(
     completions: Sequence[Completion],
     *,
-    task: Sequence[Any],
-    gold: Sequence[str],
+    task: Sequence[Any] | None = None,
+    instance: Sequence[Any] | None = None,
+    gold: Sequence[str] | None = None,
     graph: Sequence[str] | None = None,
     options: Sequence[Sequence[str] | None] | None = None,
     cut: Sequence[bool] | None = None,
     copies: CopyRule = "format",
     **_: Any,
 ) -> Iterator[Grade]:
-    for index, completion in enumerate(completions):
-        yield grade(
-            _text(completion),
-            task[index],
-            json.loads(gold[index]),
-            options=options[index] if options else None,
-            graph_text=graph[index] if graph else None,
-            cut=bool(cut and cut[index]),
-            copies=copies,
-        )
+    for index, text in enumerate(map(_text, completions)):
+        words = options[index] if options else None
+        reading: dict[str, Any] = {
+            "graph_text": graph[index] if graph else None,
+            "cut": bool(cut and cut[index]),
+            "copies": copies,
+        }
+        if instance:
+            asked = as_instance(instance[index])
+            judge = as_task(task[index]) if task else task_of(asked)
+            yield grade_reply(text, judge, asked, names=words, **reading)
+        elif task and gold:
+            yield grade(text, task[index], json.loads(gold[index]), options=words, **reading)
+        else:
+            raise UserError("A reward needs the column `instance`, or both `task` and `gold`.")
 
 
 def _text(completion: Completion) -> str:

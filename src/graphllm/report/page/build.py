@@ -123,7 +123,7 @@ def _confusion(section: Section) -> dict[str, Any] | None:
     instances = [one for frame in scored.values() for one in frame["instance"].tolist()]
     if len({instance.task for instance in instances}) != 1 or instances[0].gold is None:
         return None
-    if next(iter(section.frames.values()))["answer_type"].iloc[0] == "nodes":
+    if next(iter(section.frames.values()))["answer_type"].iloc[0].names_nodes:
         return None
     golds = Counter(instance.describe(instance.gold) for instance in instances)
     options = instances[0].options or ()

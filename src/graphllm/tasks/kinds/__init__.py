@@ -1,5 +1,7 @@
 """The kinds of answer. A task names one as its `answer_type`."""
 
+from collections.abc import Sequence
+
 from graphllm.errors import UserError, suggest
 from graphllm.tasks.kinds.assignment import Assignment
 from graphllm.tasks.kinds.base import AnswerKind
@@ -22,6 +24,7 @@ __all__ = [
     "Option",
     "Text",
     "as_kind",
+    "shared_kind",
 ]
 
 KINDS: dict[str, AnswerKind] = {
@@ -42,3 +45,10 @@ def as_kind(answer_type: object) -> AnswerKind:
     if isinstance(answer_type, type) and issubclass(answer_type, AnswerKind):
         return answer_type()
     raise UserError(f"answer_type={answer_type!r} is unknown; {suggest(str(answer_type), KINDS)}")
+
+
+def shared_kind(kinds: Sequence[AnswerKind]) -> AnswerKind:
+    """The kind whose metrics suit these tasks together: only numbers have a common scale."""
+    if len(kinds) == 1:
+        return kinds[0]
+    return Number() if all(isinstance(kind, Number) for kind in kinds) else Text()

@@ -42,8 +42,6 @@ class AnswerKind(ABC):
     has_classes: ClassVar[bool] = False
     # Whether the answer is the prompt's graph in another format.
     rewrites_graph: ClassVar[bool] = False
-    # Whether an answer can be nearer to the gold or farther from it, on a scale that tasks share.
-    has_error: ClassVar[bool] = False
     # Whether the mean value is always reported, and not only once some answer has partial credit.
     partial_credit: ClassVar[bool] = False
 
@@ -83,11 +81,12 @@ class AnswerKind(ABC):
 
     def instruction(self, wording: Wording, decoding: str) -> str:
         """The sentence of a prompt that says how to answer."""
-        form = wording.optional(f"answer.{self.name}.form") or self._default_form(wording)
-        return wording(f"instruction.{decoding}", form=form)
+        return wording(f"instruction.{decoding}", form=self.answer_line(wording))
 
-    def _default_form(self, wording: Wording) -> str:
-        return f"{wording('answer.lead')}{self.form}{wording.optional('answer.end')}"
+    def answer_line(self, wording: Wording) -> str:
+        """The wording's form for this kind, or else `form` between the wording's markers."""
+        own = wording.optional(f"answer.{self.name}.form")
+        return own or f"{wording('answer.lead')}{self.form}{wording.optional('answer.end')}"
 
     def choices(self, words: Words, wording: Wording) -> dict[str, Answer]:
         """For a kind with classes, the text of each one and the answer that it stands for."""

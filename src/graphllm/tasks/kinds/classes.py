@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from graphllm.encoders.wording import Wording
 from graphllm.errors import UserError
 from graphllm.tasks.answer import Answer
-from graphllm.tasks.kinds.base import AnswerKind, Graded, Words, mean
+from graphllm.tasks.kinds.base import AnswerKind, Graded, Words
 from graphllm.tasks.replies.classes import read_option
 from graphllm.tasks.replies.verbatim import verbatim_class
 from graphllm.tasks.values import read_boolean
@@ -26,8 +28,10 @@ class Classes(AnswerKind):
         ]
         right = Counter(gold for gold, given in pairs if gold == given)
         predicted, actual = Counter(given for _, given in pairs), Counter(golds)
-        scores = (2 * right[gold] / (predicted[gold] + actual[gold]) for gold in actual)
-        return {"macro_f1": mean(scores)} | super().metrics(golds, grades)
+        scores = [2 * right[gold] / (predicted[gold] + actual[gold]) for gold in sorted(actual)]
+        return {"macro_f1": float(np.mean(scores)) if scores else None} | super().metrics(
+            golds, grades
+        )
 
 
 @dataclass(frozen=True)

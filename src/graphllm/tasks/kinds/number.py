@@ -37,7 +37,6 @@ class Number(AnswerKind):
 
     tolerance: float | None = None
 
-    has_error = True
     form = "number"
 
     @property

@@ -26,7 +26,7 @@ from graphllm.methods.baselines.views import sample_view, training_nodes, whole_
 from graphllm.methods.prompting import clarifying_question
 from graphllm.presets import Configured
 from graphllm.tasks.base import Task
-from graphllm.tasks.grading import Grade, grade
+from graphllm.tasks.grading import Grade, grade_answer, grade_reply
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.replies.reasoning import after_thinking
 from graphllm.tasks.workload import Workload
@@ -114,8 +114,8 @@ class GraphText(NodeMethod, Asker):
         cut = reply.finish_reason == "length"
         match = re.match(_LETTER, text.rpartition("<answer>")[2] + "?" * cut)
         if match and match[1] in by_letter:
-            return Grade(by_letter[match[1]], by_letter[match[1]] == instance.gold)
-        return grade(text, task, instance.gold, options=options, cut=cut)
+            return grade_answer(task, instance, by_letter[match[1]])
+        return grade_reply(text, task, instance, cut=cut)
 
     def clarifying_question(self, task: Task) -> str:
         return clarifying_question(self._resources.wording, "<answer>letter</answer>")

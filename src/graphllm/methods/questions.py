@@ -1,0 +1,52 @@
+"""The words of a prompt that state the question."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from graphllm.encoders.wording import Wording
+from graphllm.errors import UserError
+from graphllm.presets import load_preset
+from graphllm.tasks.base import Task
+from graphllm.tasks.instance import Instance
+
+
+def task_statement(task: Task, instance: Instance, wording: Wording) -> str:
+    """The task's entry under `prompt.tasks`, or else its own `wording`.
+
+    Either may use `{options}`, and the task's settings by name.
+    """
+    key = f"tasks.{instance.task}"
+    values = dict(task) | {"options": wording("between_options").join(instance.options or ())}
+    try:
+        entry = wording.entry(key)
+    except UserError:
+        if task.wording is None:
+            raise UserError(
+                f'The task {instance.task} has no wording; set wording = "..." on its class, or '
+                f"add prompt.{key}."
+            ) from None
+    else:
+        # A user's task may bear the name of a shipped one, whose question is not its own.
+        if task.wording is None or entry != _shipped_statements().get(instance.task):
+            return wording(key, **values)
+    # Any other brace is the user's text, as in "a set such as {1, 2}".
+    return re.sub(r"\{(\w+)\}", lambda name: str(values.get(name[1], name[0])), task.wording or "")
+
+
+def question_details(instance: Instance, wording: Wording) -> Iterator[str]:
+    """What follows the graph and the target: the question's own values, and a format to write."""
+    for name, value in (instance.params or {}).items():
+        try:
+            wording.entry(f"params.{name}")
+        except UserError:
+            yield f"\n«{name.upper()}» {value}"
+        else:
+            yield f"\n{wording(f'params.{name}', value=value)}"
+    if instance.target is not None:
+        yield f"\n\n{wording(f'formats.{instance.target}.request')}"
+
+
+@cache
+def _shipped_statements() -> dict[str, str]:
+    return load_preset("prompt", "default")["tasks"]
