@@ -133,4 +133,4 @@ def test_exact_node_names_are_read_through_decoration(names, form):
 
 
 def test_punctuation_is_not_dropped_where_it_tells_nodes_apart():
-    assert parse_answer("«ANSWER» -1 then 1", "preorder", options=["-1", "1"]) is None
+    assert parse_answer("«ANSWER» -1 then 1", "preorder", options=["-1", "1"]) == [0, 1]

@@ -89,8 +89,6 @@ def test_a_marked_answer_is_read(task, reply, expected):
         ("shortest_path", "The neighbours of 4:\n- 3"),
         ("shortest_path", "Distances:\n1\n2"),
         ("shortest_path", "Answer:\n- 3\n- 5"),
-        ("preorder", "«ANSWER» 1, 7,\n3, 4"),
-        ("preorder", "«ANSWER»\n1\n7\n3"),
         ("reachability", "No, 4 and 9 are not neighbours.\nBut 4-6-9.\nHence a path joins them."),
         ("reachability", "No, they share no edge, but 4-6-9 joins them."),
         ("reachability", "No, they share no edge.\n4-6 and 6-9 are edges.\nThere is a path."),

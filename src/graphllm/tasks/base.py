@@ -129,4 +129,6 @@ def as_task(task: str | Task) -> Task:
 
 @cache
 def _shipped_task(name: str) -> Task:
-    return build(f"task.{name}", load_preset("task", name)[name])
+    # Settings that refer to a run's config keep the defaults of their class.
+    preset = load_preset("task", name)[name]
+    return build(f"task.{name}", {key: own for key, own in preset.items() if "${" not in str(own)})

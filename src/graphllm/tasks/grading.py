@@ -89,15 +89,7 @@ def grade_answer(
     if feasible is None and task.grades_feasibility:
         feasible = verdict.correct
     prediction = answer.format if isinstance(answer, Rewrite) else answer
-    return Grade(
-        prediction,
-        verdict.correct,
-        rewrite,
-        verdict.value,
-        verdict.reason,
-        verdict.category,
-        feasible,
-    )
+    return replace(verdict, prediction=prediction, rewrite=rewrite, feasible=feasible)
 
 
 def grade(

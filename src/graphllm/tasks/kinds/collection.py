@@ -31,6 +31,7 @@ _IMPOSSIBLE = re.compile(
     re.IGNORECASE,
 )
 
+_NUMBERED_STEPS = re.compile(r"\W*1[.)] .* 2[.)] ")
 _SENTENCE_END = re.compile(r"[.!](?:\s|$)")
 _REMARK = re.compile(
     r" \((?=[^()]*[a-z]{3})[^()]*[ :=][^(),]*\)$|[,;]? (?:with|total|length|cost|weight)\b.*"
@@ -38,7 +39,8 @@ _REMARK = re.compile(
 _LEAD = re.compile(r"(.*?)(?::|\b(?:is|are)\b:?)")
 # A lead such as this introduces something other than the list, or is a part of the list.
 _NOT_A_LEAD = re.compile(
-    rf"\b(?:length|cost|weight|size|number|count|not|no|if)\b|{NODE} ?[,→-]>? ?{NODE} ?(?:[,→-]|$)",
+    r"\b(?:length|cost|weight|size|number|count|not|none|no|if)\b"
+    rf"|{NODE} ?[,→-]>? ?{NODE} ?(?:[,→-]|$)",
     re.IGNORECASE,
 )
 _TOKEN = re.compile(rf"({NODE})|(<?-++>?|[→↔\u2013\u2014]|\\(?:to|rightarrow)\b)|([^\s'])")
@@ -79,6 +81,8 @@ class Collection(AnswerKind):
         return 2 * (sum(map(len, words)) + 12 * (len(words) or _NODES_IF_UNNAMED))
 
     def read(self, line: str, marked: bool, words: Words) -> Answer | None:
+        if _NUMBERED_STEPS.match(line):
+            return None
         sentence = _SENTENCE_END.split(undecorate(line))[0].strip()
         for text in _readings(sentence) if marked else [sentence]:
             if _EMPTY.fullmatch(text):

@@ -9,7 +9,7 @@ from graphllm.encoders.wording import Wording
 from graphllm.tasks.answer import NO_SOLUTION, Answer, Grade
 from graphllm.tasks.kinds.base import Words
 from graphllm.tasks.kinds.collection import Collection, Namer, outline
-from graphllm.tasks.kinds.naming import NODE, Naming
+from graphllm.tasks.kinds.naming import NODE, Naming, naming
 from graphllm.tasks.replies.node_lists import read_exact_nodes
 from graphllm.tasks.replies.verbatim import verbatim_nodes
 
@@ -26,17 +26,27 @@ class Nodes(Collection):
         nodes = verbatim_nodes(reply, words)
         return self._ordered(nodes) if nodes else None
 
+    def prepare(self, text: str, words: Words) -> str:
+        """Without quotes, a name that also spells a list of other names cannot be read."""
+        for name in [name for name in words if ", " in name and name in text]:
+            if read_exact_nodes(name, [other for other in words if other != name]):
+                text = re.sub(rf'(?<![\w"]){re.escape(name)}(?!\w)', "?", text)
+        return super().prepare(text, words)
+
     def write(self, answer: Any, words: Words, wording: Wording) -> str:
-        """Names get quotes only where the list would otherwise have two readings."""
+        """Quotes and semicolons come in only where names such as "Paris, TX" need them."""
         if words and answer and isinstance(answer, list):
             names = [words[node] for node in answer]
             if read_exact_nodes(", ".join(names), words) == answer:
                 return wording("between_nodes").join(names)
+            return "; ".join(map(naming(words).write, answer))
         return super().write(answer, words, wording)
 
     def read_entries(self, text: str, names: Naming, count: int) -> list[Any] | None:
         pattern, tokens = outline(_NOTE.sub("", text), names)
         pattern = pattern.replace("(", "").replace(")", "")
+        if len(tokens) == count:  # a list of all nodes cannot have broken off
+            pattern = pattern.removesuffix(",")
         if not self.pattern.fullmatch(pattern):
             return None
         return names.indices(tokens, punctuated="NN" not in pattern)
