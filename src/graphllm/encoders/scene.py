@@ -41,9 +41,9 @@ def write_scene(
     """
     names = encoder.name_nodes(graph, wording)
     shown = whole = copy(graph)
-    whole.own_names, whole.node_names = graph.node_names, list(names)
+    whole["own_names"], whole["node_names"] = graph.node_names, list(names)
     if labels is not None:
-        whole.wl_label, whole.wl_span = labels.values, labels.span
+        whole["wl_label"], whole["wl_span"] = labels.values, labels.span
     kept: Sequence[int] = range(len(names))
     if hops is not None:
         kept = within(graph, query, hops)

@@ -15,11 +15,15 @@ class Wording:
 
     def __call__(self, key: str, **values: object) -> str:
         """The template at `key`, filled in. An entry set to null gives ""."""
-        template = self.entry(key)
+        return self.each(key, [values])[0]
+
+    def each(self, key: str, rows: Sequence[Mapping[str, object]]) -> list[str]:
+        """The template at `key`, filled in with each row. This is faster than a call for each."""
+        template = self.entry(key) if rows else None
         try:
-            return "" if template is None else template.format(**values)
+            return list(map(("" if template is None else template).format_map, rows))
         except (KeyError, IndexError, ValueError, AttributeError, TypeError):
-            known = ", ".join(f"{{{name}}}" for name in values) or "no placeholder"
+            known = ", ".join(f"{{{name}}}" for name in rows[0]) or "no placeholder"
             raise UserError(
                 f"prompt.{key} is not a valid template; write text that uses {known}, with any "
                 "other brace doubled."
@@ -41,10 +45,7 @@ class Wording:
 
 def node_block(part: str, names: Sequence[str], values: Sequence[Any], wording: Wording) -> str:
     """One value for each node that has one, in the format that the wording gives for `part`."""
-    item = f"{part}.item"
-    items = [
-        wording(item, node=name, value=value)
-        for name, value in zip(names, values, strict=True)
-        if value is not None
-    ]
+    pairs = zip(names, values, strict=True)
+    rows = [{"node": name, "value": value} for name, value in pairs if value is not None]
+    items = wording.each(f"{part}.item", rows)
     return wording(f"{part}.block", items=wording(f"{part}.between").join(items) or wording("none"))

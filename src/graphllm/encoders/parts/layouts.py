@@ -59,13 +59,12 @@ class _Worded(Layout):
 class _EdgeByEdge(_Worded):
     def write(self, graph: Listing, wording: Wording) -> str:
         names, templates = graph.names, self._templates(graph)
+        rows: list[dict[str, object]] = [{"u": names[u], "v": names[v]} for u, v in graph.edges]
         if graph.weights is None:
-            key = f"{templates}.edge"
-            edges = [wording(key, u=names[u], v=names[v]) for u, v in graph.edges]
+            edges = wording.each(f"{templates}.edge", rows)
         else:
-            key = f"{templates}.weighted_edge"
-            weighted = zip(graph.edges, graph.weights, strict=True)
-            edges = [wording(key, u=names[u], v=names[v], weight=w) for (u, v), w in weighted]
+            rows = [row | {"weight": w} for row, w in zip(rows, graph.weights, strict=True)]
+            edges = wording.each(f"{templates}.weighted_edge", rows)
         return wording(
             f"{templates}.block",
             nodes=wording("between_nodes").join(names),
@@ -88,21 +87,29 @@ class Arrows(_EdgeByEdge):
 class _NodeByNode(_Worded):
     def write(self, graph: Listing, wording: Wording) -> str:
         names, templates, between = graph.names, self._templates(graph), wording("between_nodes")
-        line, isolated = f"{templates}.line", f"{templates}.isolated"
-        weight_of, lines = graph.weight_of(), []
-        for u, around in enumerate(graph.neighbors()):
-            listed = [
-                wording("weighted_neighbor", node=names[v], weight=weight_of[u, v])
-                if weight_of
-                else names[v]
-                for v in around
-            ]
-            lines.append(
-                wording(line, node=names[u], neighbors=between.join(listed))
-                if around
-                else wording(isolated, node=names[u])
-            )
+        listed = _neighbor_names(graph, wording)
+        linked = [
+            {"node": name, "neighbors": between.join(around)}
+            for name, around in zip(names, listed, strict=True)
+            if around
+        ]
+        filled = iter(wording.each(f"{templates}.line", linked))
+        lines = [
+            next(filled) if around else wording(f"{templates}.isolated", node=name)
+            for name, around in zip(names, listed, strict=True)
+        ]
         return wording(f"{templates}.block", nodes=between.join(names), lines="\n".join(lines))
+
+
+def _neighbor_names(graph: Listing, wording: Wording) -> list[list[str]]:
+    """Each node's neighbours by name, with the weights of the edges if the graph has any."""
+    names, weight_of = graph.names, graph.weight_of()
+    if not weight_of:
+        return [[names[v] for v in around] for around in graph.neighbors()]
+    return [
+        [wording("weighted_neighbor", node=names[v], weight=weight_of[u, v]) for v in around]
+        for u, around in enumerate(graph.neighbors())
+    ]
 
 
 class Adjacency(_NodeByNode):
