@@ -16,11 +16,12 @@ from graphllm.encoders.parts.annotations import (
     default_palette,
     refuse_repeats,
 )
+from graphllm.encoders.parts.arranging import put_in_order
 from graphllm.encoders.parts.base import as_part, as_setting
 from graphllm.encoders.parts.layouts import LAYOUTS, FormatLayout, Layout
 from graphllm.encoders.parts.listing import Listing
 from graphllm.encoders.parts.namings import NAMINGS, Naming, OwnNames
-from graphllm.encoders.parts.orders import ORDERS, Order, put_in_order
+from graphllm.encoders.parts.orders import ORDERS, Order
 from graphllm.encoders.wording import Wording
 from graphllm.errors import UserError, suggest
 from graphllm.hashing import seeded

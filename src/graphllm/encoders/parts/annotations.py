@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, ClassVar, Self
 
 import networkx as nx
@@ -10,8 +10,8 @@ from pydantic import field_serializer, field_validator
 from torch_geometric.data import Data
 
 from graphllm.data.graphs import to_networkx
+from graphllm.encoders.parts.arranging import Structure
 from graphllm.encoders.parts.base import Part, as_part, as_setting
-from graphllm.encoders.parts.orders import shuffled_copy
 from graphllm.encoders.wording import Wording, node_block
 from graphllm.errors import UserError
 from graphllm.wl.colors import Palette, as_palette
@@ -100,11 +100,16 @@ class Community(_Worded):
     section: ClassVar[str] = "communities"
 
     def values(self, graph: Data) -> list[int]:
-        copy, original, _ = shuffled_copy(graph, seed=0)
-        found = nx.community.louvain_communities(nx.Graph(copy), seed=0)
-        found.sort(key=lambda members: (-len(members), min(members)))
-        number = {original[node]: i for i, members in enumerate(found) for node in members}
-        return [number[node] for node in range(len(original))]
+        return list(_communities(Structure.of(graph)))
+
+
+@lru_cache(maxsize=16)
+def _communities(structure: Structure) -> list[int]:
+    graph, original = structure.shuffled(seed=0)
+    found = nx.community.louvain_communities(nx.Graph(graph), seed=0)
+    found.sort(key=lambda members: (-len(members), min(members)))
+    number = {original[node]: i for i, members in enumerate(found) for node in members}
+    return [number[node] for node in range(len(original))]
 
 
 class Placebo(Annotation):

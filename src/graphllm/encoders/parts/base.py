@@ -10,6 +10,10 @@ from graphllm.presets import Configured, build
 class Part(Configured):
     """One choice in an encoding. Its settings are annotated fields, as in a dataclass."""
 
+    def __hash__(self) -> int:
+        # Not of the fields, since a user's part may hold a list.
+        return hash(type(self))
+
 
 P = TypeVar("P", bound=Part)
 
