@@ -8,7 +8,7 @@ from typing import Any
 from torch_geometric.data import Data
 
 from graphllm.data.conversion import parts_of
-from graphllm.data.graphs import as_graph, make_graph, without_weights
+from graphllm.data.graphs import as_graph, check_weights, make_graph, without_weights
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.formats.base import one_weight_each
 from graphllm.encoders.reading import read_layout
@@ -26,6 +26,7 @@ def encode(
     *,
     query: Sequence[Hashable] | int | str | None = None,
     hops: int | None = None,
+    weights: bool = False,
     num_rounds: int | None = None,
     prompt: str | Path | Mapping[str, Any] = "default",
     **settings: Any,
@@ -37,6 +38,7 @@ def encode(
         encoder: a name in conf/encoder/, or an `Encoder`.
         query: the node or nodes to mark as the target, by name or, in a PyG graph, by index.
         hops: show only the nodes this near the query. Labels are those of the whole graph.
+        weights: also write each edge's `weight`, or in a PyG graph its `edge_weight`.
         num_rounds: the rounds of WL refinement. Default: until nothing changes.
         prompt: a name in conf/prompt/, a YAML file, or its contents.
         **settings: fields of the named encoder, such as `palette="c9"` or `nodes="people"`.
@@ -45,12 +47,23 @@ def encode(
         raise UserError(f"hops is {hops}; give 0 or more, or None for the whole graph.")
     if isinstance(encoder, str):
         encoder = encoder_from_preset(encoder, **settings)
+    elif not isinstance(encoder, Encoder):
+        raise UserError(f"The encoder is a {type(encoder).__name__}; give a name or an Encoder.")
     elif settings:
         raise UserError(f"{', '.join(settings)} cannot change an Encoder; pass it to its class.")
     if not isinstance(prompt, Mapping):
         prompt = (load_preset if names_a_file(prompt) else _shipped)("prompt", prompt)
+    if not isinstance(weights, bool):
+        raise UserError("weights takes True or False; put the weights on the graph's edges.")
+    if weights and "weights" not in encoder.shows:
+        raise UserError(
+            "This encoder does not show weights; leave weights=True out, or use one that does, "
+            "such as composed with a shipped layout."
+        )
 
-    simple = without_weights(as_graph(graph))
+    simple = as_graph(graph) if weights else without_weights(as_graph(graph))
+    if weights:
+        check_weights(simple)
     labels = None
     if encoder.uses_wl:
         values = OrderedWL(num_rounds)(simple).wl_label
