@@ -35,19 +35,24 @@ class Structure(NamedTuple):
         The draw depends on the seed, the names and the edges, and not on the indices. A source
         that puts a sample's root first therefore changes nothing.
         """
-        names, ends = self.names, np.frombuffer(self.edge_index, np.int64).reshape(2, -1).tolist()
-        arcs = [(u, v) for u, v in zip(*ends, strict=True) if u != v]
+        names = self.names
         nodes = sorted(range(len(names)), key=names.__getitem__)
-        by_name = sorted(set(_renumbered(arcs, nodes, self.directed)))
-        seeded("order", seed, sorted(names), by_name).shuffle(nodes)
+        seeded("order", seed, sorted(names), self._edges_between(nodes)).shuffle(nodes)
 
         graph = nx.DiGraph() if self.directed else nx.Graph()
         for place, node in enumerate(nodes):
             graph.add_node(place, name=names[node])
             if self.wl_labels:
                 graph.nodes[place]["wl_label"] = self.wl_labels[node]
-        graph.add_edges_from(sorted(set(_renumbered(arcs, nodes, self.directed))))
+        graph.add_edges_from(zip(*self._edges_between(nodes), strict=True))
         return graph, nodes
+
+    def _edges_between(self, nodes: list[int]) -> list[list[int]]:
+        """The sources and the targets of the distinct edges, sorted, as places in `nodes`."""
+        ends = np.argsort(nodes)[np.frombuffer(self.edge_index, np.int64).reshape(2, -1)]
+        u, v = ends if self.directed else np.sort(ends, axis=0)
+        keys = np.unique((u * len(nodes) + v)[u != v])
+        return [part.tolist() for part in np.divmod(keys, len(nodes))]
 
 
 def put_in_order(

@@ -33,6 +33,10 @@ class Order(Part):
         return edges
 
 
+def _undirected(graph: nx.Graph) -> nx.Graph:
+    return nx.Graph(graph) if graph.is_directed() else graph
+
+
 class Shuffled(Order):
     """Nodes and edges at random."""
 
@@ -48,7 +52,7 @@ class BreadthFirst(Order):
 
     def arrange(self, graph: nx.Graph) -> Iterator[int]:
         # Following the direction would all but spell out a topological order.
-        undirected = nx.Graph(graph)
+        undirected = _undirected(graph)
         for component in nx.connected_components(undirected):
             start = min(component)
             yield start
@@ -59,7 +63,7 @@ class DepthFirst(Order):
     """Each component depth first from a random node, along edges in either direction."""
 
     def arrange(self, graph: nx.Graph) -> Iterable[int]:
-        return nx.dfs_preorder_nodes(nx.Graph(graph))
+        return nx.dfs_preorder_nodes(_undirected(graph))
 
     def arrange_edges(self, edges: list[Edge], rng: Random) -> list[Edge]:
         """The edge that leads to a node, then the node's edges back to earlier ones."""
