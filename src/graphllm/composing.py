@@ -55,13 +55,17 @@ class Composer:
             del config["hydra"]
         return config
 
-    def preset(self, group: str, name: str) -> DictConfig:
-        """One preset, with those that its `defaults` name."""
-        files = self._loader.repository
+    def check_name(self, group: str, name: str) -> None:
         with _as_hydra_1_3():
-            if not files.config_exists(f"{group}/{name}"):
+            if not self._loader.repository.config_exists(f"{group}/{name}"):
                 choices = self._loader.get_group_options(group)
                 raise UserError(f"There is no {group} '{name}'; {suggest(name, choices)}")
+
+    def preset(self, group: str, name: str) -> DictConfig:
+        """One preset, with those that its `defaults` name."""
+        self.check_name(group, name)
+        files = self._loader.repository
+        with _as_hydra_1_3():
             # Not `load_configuration`, which spends most of its time on Hydra's own settings.
             parts = create_defaults_list(files, f"{group}/{name}", [], False, False).defaults
             return self._loader._compose_config_from_defaults_list(parts, files)[group]

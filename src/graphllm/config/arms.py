@@ -17,8 +17,6 @@ Kind = Literal["encoder", "baseline"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
 NO_ARM_APPLIES = "No arm applies to these tasks; add an encoder, or baseline=majority."
-# Set in the definition of an object from Python that its settings alone cannot rebuild.
-PYTHON_OBJECT = "_python_object_"
 # An arm's value replaces the preset's. Under this key a preset lists the tables in which it changes
 # single entries instead.
 _MERGED = "_merged_"

@@ -3,7 +3,8 @@
 import logging
 from collections.abc import Iterator
 
-from graphllm.config.arms import PYTHON_OBJECT, ArmDefinition
+from graphllm.config.arms import ArmDefinition
+from graphllm.config.objects import PYTHON_OBJECT
 from graphllm.errors import UserError
 from graphllm.evaluation.progress import ArmProgress, plan_arm
 from graphllm.job import Job

@@ -1,0 +1,71 @@
+"""Running and loading experiments from Python."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+from uuid import uuid4
+
+from graphllm.analysis.results import Results, load_results
+from graphllm.encoders.base import Encoder
+from graphllm.errors import UserError
+from graphllm.evaluation.arguments import job_from_python
+from graphllm.evaluation.run import run_evaluation
+from graphllm.llm.base import Backend
+from graphllm.llm.function import ChatFunction
+from graphllm.llm.kept import keeping_model
+from graphllm.methods.base import Baseline
+from graphllm.report.run_files import write_run_files
+from graphllm.tasks.base import Task
+
+__all__ = ["Results", "evaluate", "load_results"]
+
+One = TypeVar("One")
+OneOrMore = str | One | Sequence[str | One] | Mapping[str, str | One]
+
+
+def evaluate(
+    experiment: str | None = None,
+    *,
+    data: Any = None,
+    task: OneOrMore[Task] | None = None,
+    encoder: OneOrMore[Encoder] | None = None,
+    baseline: OneOrMore[Baseline] | None = None,
+    llm: str | Backend | ChatFunction | None = None,
+    run_dir: str | Path | None = None,
+    settings: Mapping[str, Any] | None = None,
+    config_dir: str | Path | None = None,
+) -> Results:
+    """Run an experiment as the command line does, in the same run folder, and return its results.
+
+    An argument that is None keeps the experiment's choice. Text is the name of a preset.
+
+    >>> results = evaluate(task="cycle", encoder=["tlg_a", "cl_owl"], settings={"limit": 20})
+    >>> results.table()
+
+    Args:
+        experiment: by default node_cls.
+        data: also a `Source`, a networkx or PyG graph, or a list of graphs.
+        task, encoder, baseline: also an object, a list, or a dict from name to either.
+        llm: also a `Backend`, or a function from chat messages to the reply's text. Nothing tells
+            one function from another, so its replies are reused only within the `run_dir` that
+            you give. A local model stays loaded for the next call, until `unload_model`.
+        run_dir: the folder to write or resume. By default it follows from the settings.
+        settings: the command line's dotted keys, such as `{"data.sizes": [10], "limit": 20}`.
+        config_dir: a folder of your own presets, as `--config-dir` takes.
+    """
+    groups = {"data": data, "task": task, "encoder": encoder, "baseline": baseline, "llm": llm}
+    arguments = {"experiment": experiment, **groups, "run_dir": run_dir}
+    job = job_from_python(arguments, settings, config_dir)
+    if job.settings.command != "evaluate":
+        raise UserError(
+            f"evaluate() cannot run command={job.settings.command}; use `python -m graphllm`."
+        )
+    if job.settings.run_dir is None and "llm" in job.objects and not job.backend.shares_replies:
+        job.folder.path = Path(f"{job.folder.path}-{uuid4().hex[:6]}")
+    try:
+        with keeping_model():
+            return run_evaluation(job, write_run_files)
+    except BaseException as error:
+        if not isinstance(error, UserError) and (job.folder.path / "records.jsonl").is_file():
+            error.add_note(f"The replies so far are saved; run_dir='{job.folder.path}' resumes.")
+        raise
