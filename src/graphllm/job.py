@@ -16,8 +16,8 @@ from platformdirs import user_cache_path
 from graphllm.composing import Composer
 from graphllm.config.arms import ArmDefinition, define_arms
 from graphllm.config.identity import run_identity, run_path
-from graphllm.config.settings import Settings
 from graphllm.config.objects import PYTHON_OBJECT
+from graphllm.config.settings import Settings
 from graphllm.errors import UserError
 from graphllm.llm.base import Backend, Reply
 from graphllm.llm.cache import ReplyCache

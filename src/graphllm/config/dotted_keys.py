@@ -26,7 +26,9 @@ def apply_settings(config: DictConfig, settings: Mapping[str, Any]) -> None:
         try:
             OmegaConf.update(config, key, plain(key, value), force_add=adds)
         except OmegaConfBaseException as error:
-            raise UserError(f"{key}={value!r} is not valid ({first_line(error)}); mend it.") from None
+            raise UserError(
+                f"{key}={value!r} is not valid ({first_line(error)}); mend it."
+            ) from None
 
 
 def plain(key: str, value: Any) -> Any:

@@ -34,7 +34,9 @@ def qualified_name(one: object) -> str:
 
 def default_name(one: object) -> str:
     """The name of the object's class, in snake case: `BFSOrder` gives bfs_order."""
-    return re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", type(one).__name__).lower()
+    return re.sub(
+        r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", type(one).__name__
+    ).lower()
 
 
 def _rebuilds(description: dict[str, Any], one: object) -> bool:

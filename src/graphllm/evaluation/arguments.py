@@ -80,7 +80,10 @@ def _overrides(
 
 
 def _apply(
-    config: DictConfig, chosen: Mapping[str, Any], settings: Mapping[str, Any], tasks: Mapping[str, Any]
+    config: DictConfig,
+    chosen: Mapping[str, Any],
+    settings: Mapping[str, Any],
+    tasks: Mapping[str, Any],
 ) -> dict[str, Any]:
     """Apply the settings. Returns the source and the model, where they were given as objects."""
     given = {

@@ -61,7 +61,9 @@ def add_members(
     return objects
 
 
-def add_source(config: DictConfig, data: Any, settings: Mapping[str, Any], objects: Mapping[str, Any]) -> Source:
+def add_source(
+    config: DictConfig, data: Any, settings: Mapping[str, Any], objects: Mapping[str, Any]
+) -> Source:
     """The source of a `Source` or of graphs, under the `data.*` keys of `settings`."""
     changes = {
         key.lstrip("+").removeprefix("data."): plain(key, value)
