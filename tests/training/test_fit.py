@@ -92,7 +92,7 @@ def test_what_fits_with_short_replies_is_only_warned_of(cli, qwen3_8b):
 
 @pytest.mark.parametrize("trial", [False, True])
 def test_a_run_is_refused_before_it_looks_for_weights(cli, qwen3_8b, monkeypatch, trial):
-    monkeypatch.setattr("graphllm.commands.train.Hardware", Mock(of=lambda _: Hardware.h100s(1)))
+    monkeypatch.setattr("graphllm.training.run.Hardware", Mock(of=lambda _: Hardware.h100s(1)))
     settings = [*SMALL, *PAPER[1:], f"llm.model={qwen3_8b}", f"train.trial={trial}"]
     assert "Training needs at least" in cli(*settings, ok=False).error
     assert "lacks its weights" in cli(*settings, "train.check_fit=false", ok=False).error
