@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, Any
 from graphllm.old_paths import keep_old_paths
 
 if TYPE_CHECKING:
+    from graphllm.api import Results, evaluate, load_results
     from graphllm.data.files.reader import read_graph
     from graphllm.encoders.api import decode, encode
     from graphllm.encoders.base import Encoder
     from graphllm.encoders.formats.similarity import reformulation_score
     from graphllm.errors import UserError
+    from graphllm.llm.kept import unload_model
     from graphllm.tasks.answer import Grade
     from graphllm.tasks.base import Question, Task
     from graphllm.tasks.grading import score
@@ -28,16 +30,20 @@ __all__ = [
     "Instance",
     "OrderedWL",
     "Question",
+    "Results",
     "Task",
     "UserError",
     "color_names",
     "decode",
     "encode",
+    "evaluate",
+    "load_results",
     "ordered_wl",
     "parse_answer",
     "read_graph",
     "reformulation_score",
     "score",
+    "unload_model",
 ]
 
 # Imported on first use, so that `--help` and config errors do not wait for torch.
@@ -47,16 +53,20 @@ _MODULE_OF = {
     "Instance": "tasks.instance",
     "OrderedWL": "wl.transform",
     "Question": "tasks.base",
+    "Results": "api",
     "Task": "tasks.base",
     "UserError": "errors",
     "color_names": "wl.colors",
     "decode": "encoders.api",
     "encode": "encoders.api",
+    "evaluate": "api",
+    "load_results": "api",
     "ordered_wl": "wl.labels",
     "parse_answer": "tasks.parsing",
     "read_graph": "data.files.reader",
     "reformulation_score": "encoders.formats.similarity",
     "score": "tasks.grading",
+    "unload_model": "llm.kept",
 }
 
 
