@@ -46,9 +46,7 @@ def test_each_job_is_checked_with_its_own_values(cli):
     sweep = ["encoder=[]", "hydra.sweep.dir=sweep", "data.seed=0,1", "run_dir=of/${data.seed}"]
     with pytest.raises(TypeError):  # where the jobs would have been submitted
         cli("-m", "hydra/launcher=h100", *sweep)
-    missing = cli("command=report", "report.runs=sweep", ok=False)
-    assert "of/0" in missing.out + missing.err
-    assert "of/1" in missing.out + missing.err
+    assert {file.read_text() for file in Path("sweep").glob("*.run")} == {"../of/0", "../of/1"}
 
 
 @pytest.mark.parametrize("flags", [["--config-dir", "."], ["-cd", "."], ["--config-dir=."]])

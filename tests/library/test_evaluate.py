@@ -138,7 +138,7 @@ def test_the_command_line_leaves_out_an_arm_that_it_cannot_rebuild(cli, api):
     cli(*api.overrides, "limit=2", "encoder=[]", "run_dir=run")
 
     arms = builders.metrics("run")["tasks"]["node_class"]["arms"]
-    assert ("json" in arms, "own" in arms, len(api.bodies)) == (True, False, 3)
+    assert ("json" in arms, "own" in arms, len(api.bodies)) == (True, False, 4)
     assert "own" in set(load_results("run").records["arm"])
 
 

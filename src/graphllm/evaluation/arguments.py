@@ -49,11 +49,12 @@ def _split_groups(
     if not isinstance(settings, Mapping) or not all(isinstance(key, str) for key in settings):
         raise UserError('settings must be a dict with dotted keys, such as {"data.sizes": [10]}.')
     chosen = {key: value for key, value in arguments.items() if value is not None}
-    if twice := sorted(chosen.keys() & settings.keys()):
+    sections = {key for key, value in settings.items() if isinstance(value, Mapping)}
+    if twice := sorted(chosen.keys() & settings.keys() - sections):
         raise UserError(f"{twice[0]} is both an argument and a key of settings; give it once.")
     rest = {"run_dir": chosen.pop("run_dir")} if "run_dir" in chosen else {}
     for key, value in settings.items():
-        names_preset = key in (*_LISTS, *_SINGLE) and not isinstance(value, Mapping)
+        names_preset = key in (*_LISTS, *_SINGLE) and key not in sections
         (chosen if names_preset else rest)[key] = value
     return chosen, rest
 

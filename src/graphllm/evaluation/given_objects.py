@@ -102,7 +102,7 @@ def add_model(config: DictConfig, llm: Any, settings: Mapping[str, Any]) -> Back
     config.llm._target_ = qualified_name(FunctionModel)
     config.llm.model = getattr(llm, "__name__", type(llm).__name__).strip("<>")
     for key in ("name", "revision"):
-        config.llm[key] = settings.get(f"llm.{key}")
+        config.llm[key] = flatten(settings).get(f"llm.{key}")
     with checking("llm"):
         return FunctionModel(LLMSettings(**as_dict(config.llm)), config.seed, llm)
 

@@ -149,7 +149,7 @@ def _basis(job: Job, model: LocalModel, stages: Sequence[Stage]) -> dict[str, An
     """What a resumed run must share with its start, and its settings do not show."""
     basis = {
         "base model": model.describe()["fingerprint"],
-        "wording": digest([stage.rows for stage in stages]),
+        "wording": digest([[_prompt_and_gold(row) for row in stage.rows] for stage in stages]),
         "number of processes": num_processes(),
     }
     before = job.folder.stored_config().get("training_basis", basis)
@@ -159,6 +159,11 @@ def _basis(job: Job, model: LocalModel, stages: Sequence[Stage]) -> dict[str, An
             "choose another run_dir."
         )
     return basis
+
+
+def _prompt_and_gold(row: dict[str, Any]) -> dict[str, Any]:
+    # The instance follows from the settings, and the checkpoints of 0.1.0 were hashed without it.
+    return {column: value for column, value in row.items() if column != "instance"}
 
 
 @contextmanager
