@@ -69,6 +69,8 @@ class Task(Configured):
     answer_phrases: ClassVar[dict[str, Answer]] = {}
     # What the text of the graph must show. An arm that does not show it is refused.
     needs: ClassVar[Set[Aspect]] = frozenset()
+    # Whether a task that needs weights also takes a graph with none. Its wording must cover both.
+    weights_are_optional: ClassVar[bool] = False
     # The same as needing both "direction" and "order".
     needs_direction: ClassVar[bool] = False
     # Whether `score` tells valid answers from invalid ones, so that a feasible share is reported.
@@ -98,6 +100,8 @@ class Task(Configured):
     def needs_for(self, instance: Instance) -> Set[Aspect]:
         """What this instance's prompt must show. An undirected graph has no direction to show."""
         needs = {*self.needs, "direction", "order"} if self.needs_direction else set(self.needs)
+        if self.weights_are_optional and "edge_weight" not in instance.graph:
+            needs.discard("weights")
         return needs if instance.graph.directed else needs - {"direction"}
 
 

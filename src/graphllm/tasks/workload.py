@@ -60,7 +60,7 @@ class Workload:
         self.source = source
         self.tasks = tasks
         check_questions(source.graph_count(), source.nodes_and_edges(), len(tasks), limit, variants)
-        if any(map(_needs_weights, tasks.values())):
+        if any(_needs_weights(one) and not one.weights_are_optional for one in tasks.values()):
             source.check_weights()
         self.draws = list(source.draw(source.split, source.sizes, source.per_size))
         # Only now is the size of sampled and of whole graphs known.
@@ -179,7 +179,8 @@ class Workload:
         """The sample with checked weights if the task needs them, and otherwise with none."""
         graph = sample.graph
         if _needs_weights(self.tasks[task]):
-            check_weights(graph)
+            if "edge_weight" in graph or not self.tasks[task].weights_are_optional:
+                check_weights(graph)
         elif "edge_weight" in graph:
             # Samples that share a graph still do: `_from_other_split` goes by that.
             if id(graph) not in self._unweighted:
