@@ -1,0 +1,2 @@
+bfs_order:
+  _target_: graphllm.tasks.algorithms.searches.BfsOrder

@@ -1,0 +1,2 @@
+coloring:
+  _target_: graphllm.tasks.algorithms.coloring.Coloring

@@ -1,0 +1,2 @@
+dfs_order:
+  _target_: graphllm.tasks.algorithms.searches.DfsOrder

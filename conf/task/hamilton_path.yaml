@@ -1,0 +1,2 @@
+hamilton_path:
+  _target_: graphllm.tasks.algorithms.hamilton.HamiltonPath

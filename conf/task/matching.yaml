@@ -1,0 +1,2 @@
+matching:
+  _target_: graphllm.tasks.algorithms.matching.Matching

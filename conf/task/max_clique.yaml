@@ -1,0 +1,2 @@
+max_clique:
+  _target_: graphllm.tasks.algorithms.cliques.MaxClique

@@ -1,0 +1,2 @@
+route:
+  _target_: graphllm.tasks.algorithms.routes.Route

@@ -1,0 +1,2 @@
+spanning_tree:
+  _target_: graphllm.tasks.algorithms.spanning.SpanningTree

@@ -1,0 +1,2 @@
+topological_order:
+  _target_: graphllm.tasks.algorithms.topological.TopologicalOrder

@@ -1,0 +1,2 @@
+tsp:
+  _target_: graphllm.tasks.algorithms.tours.TravellingSalesman

@@ -1,0 +1,2 @@
+vertex_cover:
+  _target_: graphllm.tasks.algorithms.cliques.VertexCover

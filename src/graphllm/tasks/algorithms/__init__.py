@@ -1,0 +1,1 @@
+"""The field's algorithmic tasks, each with its generator and its verifier."""
