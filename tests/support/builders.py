@@ -21,9 +21,15 @@ def presets(group):
 FORMATS = ["edge_list", "adjacency_list", "ascii_tree", "graphml"]
 ENCODERS = [name for name in presets("encoder") if name not in [*FORMATS, "composed"]]
 TREE_TASKS = ["node_count", "edge_count", "node_degree", "preorder", "postorder", "level_order"]
-STRUCTURAL_TASKS = sorted(
-    {*presets("task")} - {*TREE_TASKS, "node_class", "reformulate", "preference"}
-)
+# Those of tasks/structural.py. tests/tasks/algorithms/ covers the rest.
+STRUCTURAL_TASKS = [
+    "cycle",
+    "max_flow",
+    "reachability",
+    "shortest_path",
+    "triangle_count",
+    "triangle_member",
+]
 
 
 def source(preset, /, **settings):
