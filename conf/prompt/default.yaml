@@ -77,6 +77,8 @@ none: (none)
 between_nodes: ", "
 between_options: ", "
 
+ignore_direction: For this question, take every edge to lead both ways.
+
 # A layout's legend is followed by `direction` for a directed graph, and `weights` for a weighted one.
 weighted_neighbor: "{node} (weight {weight})"
 

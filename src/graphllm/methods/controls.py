@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any, cast
 
 from torch import Tensor
 
@@ -71,3 +72,14 @@ def _vote(instance: Instance) -> str | None:
     votes = Counter(classes[node] for node in neighbor_lists(instance.graph)[instance.query[0]])
     winner = max(instance.options or (), key=votes.__getitem__)
     return winner if votes[winner] else None
+
+
+class Shortcut(Baseline):
+    """The task's own cheap rule, such as a count of edges or one greedy pass."""
+
+    def applies_to(self, task: Task) -> bool:
+        return hasattr(task, "shortcut_answer")
+
+    def predict(self, workload: Workload, task: str) -> Sequence[Answer | None]:
+        rule = cast(Any, workload.tasks[task]).shortcut_answer
+        return [rule(instance) for instance in workload.instances[task]]

@@ -136,12 +136,19 @@ class Prompter(Asker):
         parts = [
             task_statement(task, instance, wording),
             self._encoder.legend_for(instance.graph, wording),
+            wording("ignore_direction") if self._legend_contradicts(task, instance) else "",
             wording("texts.legend") if self._settings.show_text else "",
             wording("classes.legend") if instance.visible_classes is not None else "",
             wording("hops", hops=hops) if hops is not None else "",
             kind_of(task).instruction(wording, decoding),
         ]
         return "\n".join(filter(None, parts))
+
+    def _legend_contradicts(self, task: Task, instance: Instance) -> bool:
+        """Whether the legend explains a direction that the task's gold ignores."""
+        is_shown = instance.graph.directed and "direction" in self._encoder.shows
+        is_ignored = getattr(task, "ignores_direction", False)
+        return is_shown and is_ignored and bool(self._encoder.explain("direction", self._wording))
 
     def _examples(self, workload: Workload, task: str) -> list[str]:
         def usable(example: Instance) -> bool:

@@ -1,6 +1,7 @@
 """Node classification on a sample of a larger graph."""
 
 from random import Random
+from typing import ClassVar
 
 from graphllm.data.source import Sample
 from graphllm.errors import UserError
@@ -12,6 +13,7 @@ class NodeClass(Task):
 
     answer_type = "option"
     query_size = 1
+    ignores_direction: ClassVar[bool] = True
 
     def pose(self, sample: Sample, rng: Random, turn: int) -> Question:
         if sample.root is None or sample.root_class is None:

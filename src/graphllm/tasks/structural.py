@@ -1,22 +1,32 @@
 """Questions that the edges alone decide. networkx computes every gold answer."""
 
+import math
 from abc import abstractmethod
 from itertools import combinations
 from random import Random
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import networkx as nx
 from pydantic import PositiveInt
 
 from graphllm.data.source import Sample, Skip
 from graphllm.tasks.base import INFINITY, Answer, Question, Task
+from graphllm.tasks.shapes import dumbbell, long_graph, sparse_graph, two_clusters, two_trees
+
+if TYPE_CHECKING:
+    from graphllm.tasks.instance import Instance
 
 
 class StructuralTask(Task):
-    """A task on the simple graph, as networkx holds it."""
+    """A task on the simple graph, as networkx holds it.
+
+    `baseline=shortcut` applies to it if it has a method `shortcut_answer(instance)`.
+    """
 
     # Whether `ask` gets a directed graph as an undirected one.
     ignores_direction: ClassVar[bool] = False
+    # For an NP-hard task, the most nodes for which it computes a gold. Larger graphs are refused.
+    largest_size: ClassVar[int | None] = None
 
     def pose(self, sample: Sample, rng: Random, turn: int) -> Question | Skip:
         return self.ask(self._graph_of(sample), rng, wanted=turn % 2 == 0)
@@ -25,6 +35,10 @@ class StructuralTask(Task):
     def ask(self, graph: nx.Graph, rng: Random, wanted: bool) -> Question | Skip:
         """Draw a question. A balanced yes/no task gives one whose answer is `wanted`."""
 
+    def suited_graph(self, size: int, rng: Random, wanted: bool) -> nx.Graph:
+        """A graph for `data=algorithms`, on which `ask` can give the answer `wanted`."""
+        return sparse_graph(size, rng)
+
     def _graph_of(self, sample: Sample) -> nx.Graph:
         graph = sample.as_networkx()
         return graph.to_undirected() if self.ignores_direction and graph.is_directed() else graph
@@ -32,6 +46,18 @@ class StructuralTask(Task):
 
 def _on_cycles(graph: nx.Graph) -> set[int]:
     return {node for block in nx.biconnected_components(graph) if len(block) > 2 for node in block}
+
+
+def _around(instance: "Instance", node: int) -> set[int]:
+    return set(nx.all_neighbors(instance.as_networkx(), node))
+
+
+def _near_distance(instance: "Instance") -> int | None:
+    """The distance between the queried nodes, if it is 1 or 2."""
+    source, target = instance.query
+    if target in _around(instance, source):
+        return 1
+    return 2 if _around(instance, source) & _around(instance, target) else None
 
 
 _NO_PATH = ("no path", "unreachable", "not reachable", "disconnected")
@@ -62,6 +88,13 @@ class Cycle(StructuralTask):
             return _UNBALANCED
         node = rng.choice(nodes)
         return Question([node], node in on_cycle)
+
+    def suited_graph(self, size: int, rng: Random, wanted: bool) -> nx.Graph:
+        return dumbbell(size, rng)
+
+    def shortcut_answer(self, instance: "Instance") -> Answer:
+        """Yes if the node has two neighbours or more."""
+        return len(_around(instance, instance.query[0])) >= 2
 
 
 class PairTask(StructuralTask):
@@ -126,6 +159,13 @@ class Reachability(PairTask):
             return self._draw(graph, rng, joined=wanted) or _UNBALANCED
         return super().ask(graph, rng, wanted)
 
+    def suited_graph(self, size: int, rng: Random, wanted: bool) -> nx.Graph:
+        return two_trees(size, rng)
+
+    def shortcut_answer(self, instance: "Instance") -> Answer:
+        """Yes if the two are adjacent, or have a common neighbour."""
+        return _near_distance(instance) is not None
+
 
 class ShortestPath(PairTask):
     """How many edges does a shortest path have?"""
@@ -136,6 +176,13 @@ class ShortestPath(PairTask):
 
     def solve(self, graph: nx.Graph, source: int, target: int, distance: int | None) -> Answer:
         return INFINITY if distance is None else distance
+
+    def suited_graph(self, size: int, rng: Random, wanted: bool) -> nx.Graph:
+        return long_graph(size, rng)
+
+    def shortcut_answer(self, instance: "Instance") -> Answer:
+        """1 if the two are adjacent, 2 if they have a common neighbour, and else 3."""
+        return _near_distance(instance) or 3
 
 
 class MaxFlow(PairTask):
@@ -148,6 +195,13 @@ class MaxFlow(PairTask):
         nx.set_edge_attributes(graph, 1, "capacity")
         return nx.maximum_flow_value(graph, source, target)
 
+    def suited_graph(self, size: int, rng: Random, wanted: bool) -> nx.Graph:
+        return two_clusters(size, rng)
+
+    def shortcut_answer(self, instance: "Instance") -> Answer:
+        """The smaller of the two nodes' degrees."""
+        return min(len(_around(instance, node)) for node in instance.query)
+
 
 class TriangleCount(StructuralTask):
     """How many triangles does the whole graph have?"""
@@ -158,6 +212,11 @@ class TriangleCount(StructuralTask):
 
     def ask(self, graph: nx.Graph, rng: Random, wanted: bool) -> Question:
         return Question([], sum(nx.triangles(graph).values()) // 3)
+
+    def shortcut_answer(self, instance: "Instance") -> Answer:
+        """The count expected of a random graph with as many nodes and edges."""
+        graph = instance.as_networkx().to_undirected(as_view=True)
+        return round(math.comb(len(graph), 3) * nx.density(graph) ** 3)
 
 
 class TriangleMember(StructuralTask):

@@ -11,6 +11,7 @@ from graphllm.aspects import Aspect
 from graphllm.data.source import Sample
 from graphllm.errors import UserError
 from graphllm.tasks.base import Question, Task
+from graphllm.tasks.shapes import rooted_tree, sparse_graph
 
 if TYPE_CHECKING:
     from graphllm.tasks.instance import Instance
@@ -24,6 +25,9 @@ class NodeCount(Task):
     def pose(self, sample: Sample, rng: Random, turn: int) -> Question:
         return Question([], sample.graph.num_nodes)
 
+    def suited_graph(self, size: int, rng: Random, wanted: bool) -> nx.Graph:
+        return sparse_graph(size, rng)
+
 
 class EdgeCount(Task):
     """How many edges does the graph have?"""
@@ -35,6 +39,9 @@ class EdgeCount(Task):
 
     def needs_for(self, instance: "Instance") -> Set[Aspect]:
         return {"direction"} if _on_opposite_arcs(instance) else set()
+
+    def suited_graph(self, size: int, rng: Random, wanted: bool) -> nx.Graph:
+        return sparse_graph(size, rng)
 
 
 class NodeDegree(Task):
@@ -51,6 +58,9 @@ class NodeDegree(Task):
 
     def needs_for(self, instance: "Instance") -> Set[Aspect]:
         return {"direction"} if instance.query[0] in _on_opposite_arcs(instance) else set()
+
+    def suited_graph(self, size: int, rng: Random, wanted: bool) -> nx.Graph:
+        return sparse_graph(size, rng)
 
 
 def _on_opposite_arcs(instance: "Instance") -> set[int]:
@@ -80,6 +90,9 @@ class Traversal(Task):
             )
         [root] = (node for node, parents in tree.in_degree if parents == 0)
         return Question([], list(self.walk(tree, root)))
+
+    def suited_graph(self, size: int, rng: Random, wanted: bool) -> nx.Graph:
+        return rooted_tree(size, rng)
 
 
 class Preorder(Traversal):

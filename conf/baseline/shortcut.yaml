@@ -1,0 +1,2 @@
+shortcut:
+  _target_: graphllm.methods.controls.Shortcut

@@ -1,0 +1,22 @@
+# @package _global_
+# Every structural task, each on graphs that suit it.
+defaults:
+  - override /data: algorithms
+  - override /task:
+      - node_count
+      - edge_count
+      - node_degree
+      - cycle
+      - reachability
+      - shortest_path
+      - max_flow
+      - triangle_count
+      - triangle_member
+      - preorder
+      - postorder
+      - level_order
+  - override /encoder: [tlg_a_directed, cl_owl_directed]
+  - override /baseline: [majority, shortcut]
+
+name: algorithms
+balanced: true

@@ -1,0 +1,111 @@
+"""Putting a task's questions to drawn graphs, which gives instances."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from torch_geometric.data import Data
+
+from graphllm.data.graphs import (
+    check_weights,
+    indices_of,
+    without_weights,
+    written_edges,
+    written_weights,
+)
+from graphllm.data.settings import Split
+from graphllm.data.source import Sample, Skip, Source
+from graphllm.errors import UserError
+from graphllm.hashing import digest, seeded
+from graphllm.tasks.base import Question, Task, kind_of
+from graphllm.tasks.instance import Instance
+
+_ID_LENGTH = 16
+
+
+def first_turn(task: str, source: Source, split: Split, family: str | None, size: int) -> int:
+    """Families and sizes start on different turns, so odd counts do not all favour one answer."""
+    return int(digest(task, source.name, source.seed, split, family, size), 16) % 2
+
+
+class Poser:
+    """Poses the tasks of a run, each by its name."""
+
+    def __init__(self, source: Source, tasks: Mapping[str, Task]) -> None:
+        self.source = source
+        self.tasks = tasks
+        self._unweighted: dict[int, Data] = {}
+
+    def pose(self, task: str, draws: Iterable[Sample | Skip]) -> Iterator[Instance | Skip]:
+        posed: Counter[tuple[str | None, int]] = Counter()
+        seen: set[str] = set()
+        for sample in draws:
+            if isinstance(sample, Skip):
+                yield sample
+                continue
+            sample = self._as_task_sees(task, sample)
+            cell = (sample.family, sample.size)
+            stream = (task, self.source.name, self.source.seed, sample.split, *cell)
+            turn = posed[cell] + first_turn(task, self.source, sample.split, *cell)
+            rng = seeded(*stream, sample.index, *filter(None, [sample.repeat]))
+            question = self.tasks[task].pose(sample, rng, turn)
+            if isinstance(question, Skip):
+                yield question
+                continue
+            posed[cell] += 1
+            for one in question if isinstance(question, list) else [question]:
+                instance = self._instance(task, sample, one)
+                is_repeated = sample.repeat and instance.id in seen
+                yield Skip("the same question again") if is_repeated else instance
+                seen.add(instance.id)
+
+    def _as_task_sees(self, task: str, sample: Sample) -> Sample:
+        """The sample with checked weights if the task needs them, and otherwise with none."""
+        graph = sample.graph
+        if "weights" in self.tasks[task].needs:
+            if "edge_weight" in graph or not self.tasks[task].weights_are_optional:
+                check_weights(graph)
+        elif "edge_weight" in graph:
+            # Samples that share a graph still do: held-out questions are told apart by that.
+            if id(graph) not in self._unweighted:
+                self._unweighted[id(graph)] = without_weights(graph)
+            return replace(sample, graph=self._unweighted[id(graph)])
+        return sample
+
+    def pose_about(
+        self, task: str, samples: Sequence[Sample], query: Sequence[str]
+    ) -> Instance | Skip:
+        """The question about the named nodes of the first graph."""
+        size = self.tasks[task].query_size
+        if len(set(query)) != size or len(query) != size:
+            raise UserError(f"{task} asks about {size} different nodes; mend the query.")
+        if not samples:
+            return Skip("no graph")
+        sample = self._as_task_sees(task, samples[0])
+        nodes = indices_of(sample.graph, query)
+        return self._instance(task, sample, self.tasks[task].pose_about(sample, nodes))
+
+    def _instance(self, task: str, sample: Sample, question: Question) -> Instance:
+        draw = (self.source.name, sample.split, sample.family, sample.size, sample.index)
+        content = [sample.graph.num_nodes, written_edges(sample.graph), sample.source_nodes]
+        if (weights := written_weights(sample.graph)) is not None:
+            content.append(weights)
+        graph_id = digest(draw, content)[:_ID_LENGTH]
+        extras = [question.target, question.params]
+        # The gold stays out of the id, which methods can see.
+        asked = (task, question.query, question.visible_classes, *filter(None, extras))
+        gold = kind_of(self.tasks[task]).to_json(question.gold)
+        return Instance(
+            id=digest(graph_id, *asked)[:_ID_LENGTH],
+            task=task,
+            dataset=self.source.name,
+            graph_id=graph_id,
+            graph=sample.graph,
+            size=sample.size,
+            split=sample.split,
+            family=sample.family,
+            root=sample.root,
+            source_nodes=sample.source_nodes,
+            posed_by=self.tasks[task],
+            **vars(question) | {"gold": gold, "params": question.params or None},
+        )
