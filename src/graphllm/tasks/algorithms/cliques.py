@@ -69,7 +69,7 @@ class VertexCover(HardTask):
 
     def suited_graph(self, size: int, rng: Random, wanted: bool) -> nx.Graph:
         return misleading_graph(
-            lambda: tree_with_chords(size, 3 * size // 2, rng),
+            lambda: tree_with_chords(size, 5 * size // 4, rng),
             lambda graph: len(_greedy_cover(graph)),
             lambda graph: len(self.solve(graph, [])),
             rng,
