@@ -209,6 +209,8 @@ def baseline_records(arm: str, baseline: Baseline, task: str, workload: Workload
         outcome = "correct" if grade.correct else "wrong"
         if prediction is None and reply is not None:
             outcome = "unparsed"
-        fields = grade_fields(grade) | {"outcome": outcome, "reply": reply}
-        records.append(Record(instance=instance.id, arm=arm, prompt=[], **fields))
+        fields = grade_fields(grade)
+        records.append(
+            Record(instance=instance.id, arm=arm, prompt=[], reply=reply, outcome=outcome, **fields)
+        )
     return records

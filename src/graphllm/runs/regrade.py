@@ -87,8 +87,9 @@ def _read_again(
     reply = record.as_reply()
     first = grade(reply)
     rewrite = first.rewrite.to_dict() if first.rewrite else record.rewrite
-    fields = grade_fields(first) | {"outcome": outcome_of(reply, first), "rewrite": rewrite}
-    return graded_with_clarification(replace(record, **fields), grade)
+    outcome = outcome_of(reply, first)
+    regraded = replace(record, **grade_fields(first), outcome=outcome, rewrite=rewrite)
+    return graded_with_clarification(regraded, grade)
 
 
 def _format_of(encoder: Mapping[str, Any]) -> Format | None:
