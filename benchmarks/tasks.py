@@ -1,0 +1,100 @@
+"""Time each task of experiment=algorithms, and score its controls.
+
+    python benchmarks/tasks.py
+
+Times are CPU time, and the best of several counts.
+"""
+
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from graphllm.data.source import Source
+from graphllm.job import Job
+from graphllm.methods.base import Baseline
+from graphllm.methods.controls import Majority, Shortcut
+from graphllm.tasks.base import Task
+from graphllm.tasks.grading import grade_answer, grade_reply
+from graphllm.tasks.workload import Workload
+from tests.support import builders
+
+GRAPHS_AT_LARGEST_SIZE = 10
+
+
+def seconds(work: Callable[[], object], repeats: int = 3) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def draw_graphs(source: Source, name: str, task: Task) -> None:
+    list(source.for_task(name, task).draw(source.split, source.sizes, source.per_size))
+
+
+def replies_a_second(job: Job, name: str) -> float:
+    """Reading and verifying right replies, each of which passes every check of the verifier."""
+    task, instances = job.workload.tasks[name], job.workload.instances[name]
+    answers = job.method("cl_owl_directed", job.arms["cl_owl_directed"]).answers
+    replies = [(answers.solution(task, instance), instance) for instance in instances]
+
+    def grade_all() -> None:
+        if not all(grade_reply(reply, task, instance).correct for reply, instance in replies):
+            raise SystemExit(f"A right reply to {name} was graded wrong")
+
+    return len(replies) / seconds(grade_all)
+
+
+def accuracy(control: Baseline, workload: Workload, name: str) -> str:
+    task = workload.tasks[name]
+    if not control.applies_to(task):
+        return ""
+    answers = zip(workload.instances[name], control.predict(workload, name), strict=True)
+    return f"{fmean(grade_answer(task, *pair).correct for pair in answers):.0%}"
+
+
+def slowest_gold(name: str, task: Task, size: int) -> float:
+    """The slowest of several graphs, with the time to make it."""
+    sources = (
+        builders.source("algorithms", sizes=[size], per_size=1, seed=seed)
+        for seed in range(GRAPHS_AT_LARGEST_SIZE)
+    )
+    return max(seconds(partial(Workload, source, {name: task}), 1) for source in sources)
+
+
+def long_prompt(edges: int) -> None:
+    """From drawing a tree to the text of its prompt."""
+    source = builders.source("synthetic", families=["tree"], sizes=[edges + 1], per_size=1)
+    builders.requests(builders.workload(source, "nodes_at_depth"), "tlg_a_directed")
+
+
+def main() -> None:
+    job = builders.job("experiment=algorithms")
+    source, workload = job.source, job.workload
+    print("| task | majority | shortcut | draw with golds, over graphs alone | replies a second |")
+    print("|---|---|---|---|---|")
+    for name, task in workload.tasks.items():
+        graphs = seconds(partial(draw_graphs, source, name, task))
+        whole = seconds(partial(Workload, source, {name: task}))
+        controls = " | ".join(accuracy(one, workload, name) for one in (Majority(), Shortcut()))
+        rate = replies_a_second(job, name)
+        print(f"| `{name}` | {controls} | {whole / graphs:.1f}x | {rate:,.0f} |", flush=True)
+
+    print("\n| NP-hard task | largest size | slowest gold |\n|---|---|---|")
+    for name, task in workload.tasks.items():
+        if size := getattr(task, "largest_size", None):
+            print(f"| `{name}` | {size} | {slowest_gold(name, task, size):.2f} s |", flush=True)
+
+    small, large = (seconds(partial(long_prompt, edges)) for edges in (10_000, 100_000))
+    print(f"\nnodes_at_depth: {small:.2f} s at 10,000 edges, and {large:.2f} s at 100,000", end="")
+    print(f" ({large / small:.1f}x)")
+
+
+if __name__ == "__main__":
+    main()
