@@ -15,6 +15,17 @@ defaults:
       - preorder
       - postorder
       - level_order
+      - route
+      - bfs_order
+      - dfs_order
+      - topological_order
+      - spanning_tree
+      - matching
+      - coloring
+      - hamilton_path
+      - tsp
+      - max_clique
+      - vertex_cover
   - override /encoder: [tlg_a_directed, cl_owl_directed]
   - override /baseline: [majority, shortcut]
 
