@@ -12,6 +12,7 @@ sizes: [10, 20]
 per_size: 15
 whole: false # true shows the whole graph, per_size times, in place of samples
 directed: null # for the whole graph; null follows the file
+directed_samples: null # true keeps the direction of the file's edges in samples
 targets: sample
 target: null # one node, by name, to use as every sample's root
 

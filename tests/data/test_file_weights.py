@@ -102,7 +102,9 @@ def test_weights_that_no_task_can_use(content, cause):
         source(content).check_weights()
 
 
-@pytest.mark.parametrize("settings", [{}, {"whole": True}, {"whole": True, "directed": True}])
+@pytest.mark.parametrize(
+    "settings", [{}, {"directed_samples": True}, {"whole": True}, {"whole": True, "directed": True}]
+)
 def test_samples_keep_their_weights(settings):
     wanted = {"ab": 2, "bc": 0.5, "cd": 3, "ad": 4}
     content = "".join(f"{u},{v},{weight}\n" for (u, v), weight in wanted.items())
@@ -110,3 +112,11 @@ def test_samples_keep_their_weights(settings):
         names = sample.graph.node_names
         edges = ["".join(sorted(names[v] for v in edge)) for edge in written_edges(sample.graph)]
         assert written_weights(sample.graph) == [wanted[edge] for edge in edges]
+
+
+def test_directed_samples_keep_both_arcs_and_their_weights():
+    directed = source("a,b,2\nb,a,3\nc,b,4\n", directed_samples=True)
+    directed.check_weights()
+    graph = next(directed.draw("test", [3], 1)).graph
+    arcs = [graph.node_names[u] + graph.node_names[v] for u, v in written_edges(graph)]
+    assert dict(zip(arcs, written_weights(graph), strict=True)) == {"ab": 2, "ba": 3, "cb": 4}

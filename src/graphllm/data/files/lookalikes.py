@@ -38,6 +38,7 @@ def refuse_lookalike(table: GraphTable, layout: Layout) -> None:
         or guess_tuples(data)
         or guess_edge_index(table)
         or guess_multiline_list(data, table)
+        or _guess_damaged_matrix(table)
         or _guess_grid_of_numbers(data)
         or _guess_numbered_edges(data, layout, table.separator)
         or guess_lists_of_neighbors(data, is_padded, table.separator)
@@ -57,6 +58,20 @@ def _node_cells(cells: list[str], table: GraphTable) -> list[str]:
     return cells[:end]
 
 
+def _guess_damaged_matrix(table: GraphTable) -> Guess:
+    """A square of numbers, but for a cell or two."""
+    body = [cells for _, cells in table.top]
+    if len(body) < 4 or any(abs(len(cells) - len(body)) > 1 for cells in body):
+        return None
+    has_names = set(body[0][1:]) == {cells[0] for cells in body[1:]}
+    inner = [(line, cell) for line, cells in table.top[1:] for cell in cells[1:]]
+    odd = [(line, cell) for line, cell in inner if not is_value(cell)]
+    has_zeros = 3 * sum(number(cell) == 0 for _, cell in inner) > len(inner)
+    if 0 < len(odd) < len(body) - 1 and (has_names or has_zeros):
+        return "a matrix", f"put a number in place of {odd[0][1]!r} on line {odd[0][0]}"
+    return None
+
+
 def _guess_grid_of_numbers(data: Cells) -> Guess:
     has_empty_corner = not data[0][0]
     data = data[has_empty_corner:]
@@ -69,7 +84,7 @@ def _guess_grid_of_numbers(data: Cells) -> Guess:
     is_sparse = 4 * sum(row[:2] == [0, 0] for row in values) > len(data) > 2
     is_wide = len(data[-1]) > max(5, len(data)) and any(0 in row[2:] for row in values)
     if has_empty_corner or is_binary or is_sparse or is_wide:
-        return "a matrix that is not square", "give it a row and a column for each node"
+        return "a matrix that is not square", "give each node a row and a column, under one name"
     return None
 
 

@@ -49,7 +49,7 @@ def read_matrix(table: GraphTable, header: bool | None) -> Content:
 
 def find_matrix(rows: list[Row], header: bool | None) -> Matrix | None:
     """The square of numbers that the rows hold, if they hold one."""
-    rows = _without_margins(rows)
+    rows = _with_names_first(_without_margins(rows))
     return next(_squares(rows, header), None) if rows else None
 
 
@@ -135,4 +135,16 @@ def _without_margins(rows: list[Row]) -> list[Row]:
         rows = [(line, cells[1:]) for line, cells in rows]
     while rows and not any(cells[-1] for _, cells in rows):
         rows = [(line, cells[:-1]) for line, cells in rows]
+    return rows
+
+
+def _with_names_first(rows: list[Row]) -> list[Row]:
+    """The rows with the column of the nodes' names at the front, wherever it stood."""
+    titles = rows[0][1] if rows else []
+    if len(rows) < 3 or any(len(cells) != len(rows) for _, cells in rows):
+        return rows
+    for place in range(len(titles)):
+        others = set(titles[:place] + titles[place + 1 :])
+        if not is_number(titles[place]) and {cells[place] for _, cells in rows[1:]} == others:
+            return [(line, [c[place], *c[:place], *c[place + 1 :]]) for line, c in rows]
     return rows

@@ -9,7 +9,7 @@ from pathlib import Path
 import torch
 from pydantic import Field
 from torch_geometric.data import Data
-from torch_geometric.utils import sort_edge_index, to_undirected
+from torch_geometric.utils import to_undirected
 
 from graphllm.data.files.content import ReadOptions, fault
 from graphllm.data.files.names import warn_of_lookalikes
@@ -32,7 +32,7 @@ _MOST_CLASSES = 1000
 
 
 class FileGraph(SourceWithInputs):
-    """conf/data/file.yaml says what each setting does. Samples are undirected."""
+    """conf/data/file.yaml says what each setting does."""
 
     class_names: tuple[str, ...] = ()
     path: str | None = None
@@ -42,6 +42,7 @@ class FileGraph(SourceWithInputs):
     header: bool | None = None
     weight: int | str | None = None
     whole: bool = False
+    directed_samples: bool | None = None
     target: str | None = None
     class_attribute: str | None = None
     class_file: str | None = None
@@ -53,9 +54,15 @@ class FileGraph(SourceWithInputs):
     def _file(self) -> GraphFile:
         if self.path is None:
             raise UserError("data=file needs a graph; give data.path=FILE.")
-        directed = self.directed if self.whole else False
+        directed = self.directed if self.whole else bool(self.directed_samples)
+        if self.directed and not directed:
+            log.warning("data.directed is for data.whole=true; give data.directed_samples=true.")
         options = ReadOptions(self.format, self.columns, self.header, self.weight)
         return read_file(Path(self.path).expanduser(), directed, options)
+
+    @cached_property
+    def sample_origin(self) -> Data:
+        return self._file.graph
 
     def check_weights(self) -> None:
         if self._file.weight_fault is not None:
@@ -86,10 +93,6 @@ class FileGraph(SourceWithInputs):
             node_names=read.node_names,
             directed=False,
         )
-        if read.edge_weight is not None and not read.directed:  # samples take theirs from here
-            graph.edge_index, graph.edge_weight = sort_edge_index(
-                read.edge_index, read.edge_weight, read.num_nodes
-            )
         sides = self._sides_from_file() if self.split_file else self._drawn_sides(classes)
         if self.target is not None:  # so that no example or trained arm sees its class
             sides |= dict.fromkeys(indices_of(read, [self.target]), self.split)
@@ -165,7 +168,6 @@ class FileGraph(SourceWithInputs):
             sample = self._sample_of(self._file.graph, nodes, split, size, index, root, shown)
         else:
             sample = super()._sample(split, size, index, root, shown)
-            sample.graph.node_names = [self.graph.node_names[v] for v in sample.source_nodes or ()]
         if self._has_classes:
             return sample
         return replace(sample, root_class=None, visible_classes=None, class_names=None)

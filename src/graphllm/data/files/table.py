@@ -28,7 +28,7 @@ Row = tuple[int, list[str]]
 
 
 def starts_like_a_comment(line: str) -> bool:
-    return line.lstrip().startswith(("#", "%", "//"))
+    return line.lstrip().startswith(("#", "%", "//", "```"))
 
 
 def find_separator(text: str) -> str | None:
@@ -75,7 +75,7 @@ def rows(
                 fix = "close the quote, and double each quote within a cell."
                 raise fault(path, number, f"{cause} ({first_line(error)}); {fix}") from None
         else:
-            cells = [cell.strip() for cell in line.split(separator)]
+            cells = list(map(str.strip, line.split(separator)))
         if any(cells):
             width = len(cells)
             yield number, cells
