@@ -36,7 +36,9 @@ _NOT_THE_VALUE = re.compile(
     r"|(?:hundred|thousand|of|is(?! the)|are|has|can|does|connects)\b"
     r"|\W*(?:possibly|maybe|perhaps)\b)"
 )
-_ARITHMETIC = re.compile(r"(?:[\d\s+/()=\u00d7\u00f7x-]|\\(?:div|times|cdot|frac))+= ?(.+)")
+_ARITHMETIC = re.compile(
+    r"(?:[\d\s+/()=\u00d7\u00f7x-]|(?<=\d)\.(?=\d)|\\(?:div|times|cdot|frac))+= ?(.+)"
+)
 _BEFORE_A_VALUE = re.compile(
     r"(?:\b(?:is|are|has|equals|(?:length|value|flow|degree|count|distance)(?: of| ?:)?)|="
     r"|^(?:number|total|result|triangles)(?: of \w+ ?:| ?:)|^number) ?$"
