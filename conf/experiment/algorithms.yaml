@@ -15,6 +15,19 @@ defaults:
       - preorder
       - postorder
       - level_order
+      - has_cycle
+      - edge_exists
+      - bipartite
+      - components
+      - diameter
+      - clustering
+      - distance
+      - flow
+      - neighbors
+      - predecessors
+      - common_neighbors
+      - nodes_at_depth
+      - bridges
       - route
       - bfs_order
       - dfs_order

@@ -1,0 +1,3 @@
+bipartite:
+  _target_: graphllm.tasks.algorithms.cycles.Bipartite
+  balanced: ${balanced}

@@ -1,0 +1,2 @@
+bridges:
+  _target_: graphllm.tasks.algorithms.connectivity.Bridges

@@ -1,0 +1,2 @@
+clustering:
+  _target_: graphllm.tasks.algorithms.clustering.Clustering

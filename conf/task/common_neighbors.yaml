@@ -1,0 +1,2 @@
+common_neighbors:
+  _target_: graphllm.tasks.algorithms.neighborhoods.CommonNeighbors

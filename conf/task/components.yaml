@@ -1,0 +1,2 @@
+components:
+  _target_: graphllm.tasks.algorithms.connectivity.Components

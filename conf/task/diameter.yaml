@@ -1,0 +1,2 @@
+diameter:
+  _target_: graphllm.tasks.algorithms.depths.Diameter

@@ -1,0 +1,2 @@
+distance:
+  _target_: graphllm.tasks.algorithms.distances.Distance

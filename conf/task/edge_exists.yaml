@@ -1,0 +1,3 @@
+edge_exists:
+  _target_: graphllm.tasks.algorithms.neighborhoods.EdgeExists
+  balanced: true

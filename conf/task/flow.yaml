@@ -1,0 +1,2 @@
+flow:
+  _target_: graphllm.tasks.algorithms.flows.Flow

@@ -1,0 +1,2 @@
+neighbors:
+  _target_: graphllm.tasks.algorithms.neighborhoods.Neighbors

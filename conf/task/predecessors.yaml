@@ -1,0 +1,2 @@
+predecessors:
+  _target_: graphllm.tasks.algorithms.neighborhoods.Predecessors
