@@ -12,7 +12,8 @@ defaults:
   - override hydra/help: graphllm
   - override hydra/job_logging: plain
 
-command: evaluate # or preview, stats, prepare, train, report, sync, ask
+command: evaluate # or preview, stats, prepare, train, report, sync, ask, export, import
+replies: null # for command=import: an engine's output file, a pattern, or a list of either
 name: run # the first word of the default run_dir; each experiment sets its own
 seed: 0 # for generation and training; data.seed draws the instances
 limit: null # keep this many instances of each task, spread over families and sizes

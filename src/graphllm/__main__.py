@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 from io import TextIOWrapper
+from keyword import iskeyword
 from pathlib import Path
 
 import hydra
@@ -35,7 +36,9 @@ def _run_job(config: DictConfig) -> None:
         if sweep_dir is None and submits_jobs(launch):
             raise UserError("Without -m, Hydra ignores the launcher and runs the job here; add -m.")
         job = Invocation(config, list(launch.overrides.task), sweep_dir)
-        import_for_good(f"graphllm.commands.{job.settings.command}").run(job)
+        command = job.settings.command
+        module = f"{command}_" if iskeyword(command) else command
+        import_for_good(f"graphllm.commands.{module}").run(job)
     except Exception as error:
         message = explain(error, launch.overrides.task)
         if message is None:

@@ -208,7 +208,9 @@ class Job:
         versions |= {package: installed_version(package) for package in _RECORDED_PACKAGES}
         model = self.backend.describe() if with_model else None
         stored = {name: arm.to_stored() for name, arm in arms.items()}
-        return {**self._resolved, "arm_definitions": stored, "versions": versions, "model": model}
+        # Which files an import has read is no property of the run.
+        settings = {key: value for key, value in self._resolved.items() if key != "replies"}
+        return {**settings, "arm_definitions": stored, "versions": versions, "model": model}
 
     def earlier_arms(self) -> dict[str, ArmDefinition]:
         """The arms that runs before this one have put in its folder."""

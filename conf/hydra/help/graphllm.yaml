@@ -14,7 +14,8 @@ template: |
     python -m graphllm command=report 'report.runs=[runs]'
     python -m graphllm experiment=regraph_train train.trial=true
 
-  Commands: command=evaluate (the default), preview, stats, prepare, train, report, sync or ask
+  Commands: command=evaluate (the default), preview, stats, prepare, train, report, sync, ask,
+    export (the pending requests, as a batch file) or import (their replies, with replies=FILE)
 
   Presets, chosen as group=name
   $APP_CONFIG_GROUPS

@@ -8,9 +8,9 @@ from graphllm.report.run_files import write_run_files
 
 
 def run(job: Job) -> None:
-    run_evaluation(job, _publish)
+    run_evaluation(job, publish)
 
 
-def _publish(results: Results) -> None:
+def publish(results: Results) -> None:
     write_run_files(results)
     print_run(results)

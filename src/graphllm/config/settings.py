@@ -18,6 +18,9 @@ from graphllm.runs.tracking import WandbSettings
 from graphllm.wl.colors import Palette
 
 Section = dict[str, Any]
+Command = Literal[
+    "evaluate", "preview", "stats", "prepare", "train", "report", "sync", "ask", "export", "import"
+]
 _SYNTHETIC = "graphllm.data.synthetic.SyntheticGraphs"
 
 
@@ -83,10 +86,8 @@ class ShardSettings(Configured):
 class Settings(Configured):
     """conf/config.yaml says what each key does. A user's older copy of it may lack some."""
 
-    command: Annotated[
-        Literal["evaluate", "preview", "stats", "prepare", "train", "report", "sync", "ask"],
-        Affects.NOTHING,
-    ]
+    command: Annotated[Command, Affects.NOTHING]
+    replies: Annotated[str | list[str] | None, Affects.NOTHING] = None
     name: Annotated[str, Affects.NOTHING]
     seed: Annotated[int, Affects.SAMPLE]
     run_dir: Annotated[str | None, Affects.NOTHING]
@@ -132,8 +133,19 @@ class Settings(Configured):
     report: Annotated[ReportSettings, Affects.NOTHING] = ReportSettings()
     wandb: Annotated[WandbSettings, Affects.NOTHING]
 
+    @property
+    def reply_files(self) -> list[str]:
+        """The names and patterns that `replies` gives."""
+        return [self.replies] if isinstance(self.replies, str) else self.replies or []
+
     @model_validator(mode="after")
     def _check(self) -> Self:
+        if self.command == "import" and not self.replies:
+            raise UserError("command=import needs the engine's output; add replies=FILE.")
+        if self.replies and self.command != "import":
+            raise UserError(
+                f"command={self.command} does not read replies; use command=import, or drop them."
+            )
         if not self.task:
             raise UserError("The run has no task; give one, as in task=node_class.")
         if self.command == "train" and self.train is None:

@@ -1,6 +1,7 @@
 """How far each arm of a run has come."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from graphllm.config.arms import NO_ARM_APPLIES
@@ -28,6 +29,9 @@ class ArmProgress:
     def add(self, *records: Record) -> None:
         """A record with a clarification replaces the one of its first reply."""
         self._latest.update((record.key, record) for record in records)
+
+    def sort(self, place: Callable[[Record], tuple[int, ...]]) -> None:
+        self._latest = {record.key: record for record in sorted(self.records, key=place)}
 
     def update_pending(self) -> None:
         """Drop what has been answered, and add the second requests of `clarify=true`."""

@@ -12,6 +12,7 @@ from graphllm.job import Job
 from graphllm.runs.in_memory import run_in_memory, tracking_rows
 from graphllm.runs.records import Record
 from graphllm.runs.spending import Spending
+from graphllm.runs.tracking import Tracker
 
 
 def run_evaluation(job: Job, publish: Callable[[Results], None]) -> Results:
@@ -20,12 +21,7 @@ def run_evaluation(job: Job, publish: Callable[[Results], None]) -> Results:
     `publish` gets the results while the folder is still locked. If the run is stopped, it gets what
     there is so far, marked as unfinished.
     """
-    job.join_sweep()
-    check_reference(job.settings.report.against, [*job.earlier_arms() | job.arms])
-    arms = plan_arms(job)
-    if any(arm.pending for arm in arms.values()):
-        job.backend.prepare()
-
+    arms = plan_evaluation(job)
     with job.folder.locked():
         arms = bring_folder_up_to_date(job, arms)
         with job.tracking() as tracker:
@@ -33,16 +29,41 @@ def run_evaluation(job: Job, publish: Callable[[Results], None]) -> Results:
             try:
                 ask_pending(job, arms, spending)
             finally:
-                records = [record for arm in arms.values() for record in arm.records]
-                missing = sum(arm.num_pending for arm in arms.values())
-                if not missing or any(record.decoding for record in records):
-                    results = _results(job, arms, records, missing, spending)
-                    metrics = results.metrics
-                    job.folder.write_summary("metrics", metrics)
-                    publish(results)
-                    by_task = {name: task["arms"] for name, task in metrics["tasks"].items()}
-                    tracker.log(by_task, tracking_rows(results.runs[0]))
-            _refuse_only_errors(records)
+                results = publish_results(job, arms, spending, publish, tracker)
+            _refuse_only_errors([record for arm in arms.values() for record in arm.records])
+    assert results is not None  # nothing is missing, or asking would have raised
+    return results
+
+
+def plan_evaluation(job: Job) -> dict[str, ArmProgress]:
+    """Find every mistake that shows without asking the model. No run folder is written yet."""
+    job.join_sweep()
+    check_reference(job.settings.report.against, [*job.earlier_arms() | job.arms])
+    arms = plan_arms(job)
+    if any(arm.pending for arm in arms.values()):
+        job.backend.prepare()
+    return arms
+
+
+def publish_results(
+    job: Job,
+    arms: dict[str, ArmProgress],
+    spending: Spending,
+    publish: Callable[[Results], None],
+    tracker: Tracker | None = None,
+) -> Results | None:
+    """Write metrics.json and call `publish`, unless the model's first reply is still to come."""
+    records = [record for arm in arms.values() for record in arm.records]
+    missing = sum(arm.num_pending for arm in arms.values())
+    if missing and not any(record.decoding for record in records):
+        return None
+    results = _results(job, arms, records, missing, spending)
+    metrics = results.metrics
+    job.folder.write_summary("metrics", metrics)
+    publish(results)
+    if tracker is not None:
+        by_task = {name: task["arms"] for name, task in metrics["tasks"].items()}
+        tracker.log(by_task, tracking_rows(results.runs[0]))
     return results
 
 

@@ -72,6 +72,16 @@ class OpenAIModel(Backend):
         _ = self._client
         return self._dispatcher.run(requests)
 
+    def body_of(self, request: Request) -> Fields:
+        """What `answer` would send for `request`."""
+        return as_sent(self._fields(request), self.settings)
+
+    def reply_from(self, response: Completion | RequestFailed, request: Request) -> Reply:
+        """Read a response that came by another way, as `answer` reads its own."""
+        if isinstance(response, RequestFailed):
+            return self._reader.from_failure(response, request, self._fields(request))
+        return self._reader.from_completion(response, request)
+
     def _check_settings(self) -> None:
         if self.settings.top_k is not None:
             raise UserError("OpenAI's API has no top_k; set llm.top_k=null, or use llm=server.")
@@ -180,6 +190,9 @@ class ServerModel(OpenAIModel):
 
     def describe(self) -> dict[str, Any]:
         return super().describe() | {"fingerprint": self._fingerprint}
+
+    def body_of(self, request: Request) -> Fields:
+        return as_sent(self._spellings[self._spelling] | self._fields(request), self.settings)
 
     @cached_property
     def _fingerprint(self) -> str | None:

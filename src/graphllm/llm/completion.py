@@ -140,6 +140,11 @@ def read_completion(raw: bytes) -> Completion:
         body = json.loads(raw)
     except (ValueError, RecursionError):
         raise RequestFailed(Fault.PASSING, "the reply is not JSON", billed=True) from None
+    return as_completion(body)
+
+
+def as_completion(body: object) -> Completion:
+    """As `read_completion`, for a body that is already parsed."""
     try:
         return Completion.model_validate(body)
     except ValidationError as error:

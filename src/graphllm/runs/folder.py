@@ -65,7 +65,7 @@ class RunFolder:
 
     def __init__(self, path: Path, identity: Mapping[str, Any]) -> None:
         self.path = path
-        self._identity = identity
+        self.identity = identity
         self.stored_config()
 
     def stored_config(self) -> dict[str, Any]:
@@ -79,8 +79,8 @@ class RunFolder:
         if "identity" not in config:
             raise _damaged(self.path / "config.yaml")
         identity = config["identity"]
-        for key in {**self._identity, **identity}:
-            before, now = identity.get(key), self._identity.get(key)
+        for key in {**self.identity, **identity}:
+            before, now = identity.get(key), self.identity.get(key)
             if before != now:
                 was, wanted = json.dumps(before), json.dumps(now)
                 raise self._refusal(
@@ -114,7 +114,7 @@ class RunFolder:
         if code := outside_code(config):
             config = {**config, "code": code}
         # The first and last keys are those by which `read_config` knows that the file is whole.
-        identity = dict(sorted(self._identity.items(), key=lambda item: item[0] == "llm"))
+        identity = dict(sorted(self.identity.items(), key=lambda item: item[0] == "llm"))
         content = {"format": FORMAT, "command": "evaluate", **config, "identity": identity}
         # Through JSON, so that repeated values become copies and not YAML aliases.
         text = yaml.safe_dump(json.loads(json.dumps(content)), sort_keys=False, allow_unicode=True)

@@ -2,14 +2,14 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from graphllm.errors import UserError
 from graphllm.files import write_atomically
-from graphllm.llm.base import Message, Reply
+from graphllm.llm.base import TOO_LONG, Message, Reply
 from graphllm.tasks.base import Answer
 from graphllm.tasks.grading import Grade
 from graphllm.tasks.replies.reasoning import is_still_thinking
@@ -140,6 +140,11 @@ class RecordLog:
         """The stored answer to the request with this hash, whichever arm made it."""
         return self._answered.get(request)
 
+    def too_long_replies(self) -> dict[str, Reply]:
+        """The refusals of prompts that did not fit the context, by the hash of their request."""
+        refused = (record for record in self._latest.values() if record.outcome == TOO_LONG)
+        return {str(record.request): record.as_reply() for record in refused}
+
     def has_arm(self, arm: str) -> bool:
         return any(record.arm == arm for record in self._latest.values())
 
@@ -174,6 +179,15 @@ class RecordLog:
         )
         for key in outdated:
             del self._latest[key]
+
+    def sort(self, place: Callable[[Record], tuple[int, ...]]) -> None:
+        """Reorder the file. The sort is stable, so the last record for a key stays the last."""
+        places = [place(record) for record in read_records(self._path)]
+        order = sorted(range(len(places)), key=places.__getitem__)
+        if order != list(range(len(places))):
+            with self._path.open("rb") as file:
+                lines = [line for line in file if not line.isspace()]
+            write_atomically(self._path, (lines[index].decode() for index in order))
 
     def _index(self, record: Record) -> None:
         self._latest[record.key] = record

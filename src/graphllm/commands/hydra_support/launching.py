@@ -37,7 +37,7 @@ class CheckSweep(Callback):
             try:
                 job = Invocation(compose(config.hydra.job.config_name, overrides), overrides)
                 _check_without_running(job)
-                if job.settings.command not in ("evaluate", "train"):
+                if job.settings.command not in ("evaluate", "export", "import", "train"):
                     continue
                 if (first := writers.setdefault(run_path(job.settings), number)) != number:
                     raise UserError(

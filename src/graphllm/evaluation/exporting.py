@@ -1,0 +1,34 @@
+"""Writing a run's pending requests to files, for a batch API or another engine."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from graphllm.analysis.results import Results
+from graphllm.evaluation.batches import (
+    api_model,
+    pending_queries,
+    record_replies,
+    run_tag,
+    settle_records,
+)
+from graphllm.evaluation.resuming import bring_folder_up_to_date
+from graphllm.evaluation.run import plan_evaluation, publish_results
+from graphllm.job import Job
+from graphllm.llm.batch_requests import write_requests
+from graphllm.runs.spending import Spending
+
+
+def export_requests(job: Job, publish: Callable[[Results], None]) -> tuple[int, list[Path]]:
+    """Returns the number of requests and their files. `publish` gets the results so far, if any."""
+    model = api_model(job)
+    arms = plan_evaluation(job)
+    with job.folder.locked():
+        arms = bring_folder_up_to_date(job, arms)
+        # Another job may have stored replies since the plan was made.
+        record_replies(job, arms, job.folder.records.reply_to)
+        tag, pending = run_tag(job), pending_queries(arms)
+        bodies = ((f"{tag}-{key}", model.body_of(query.request)) for key, query in pending.items())
+        files = write_requests(job.folder.path, bodies)
+        settle_records(job, arms)
+        publish_results(job, arms, Spending(job.settings.llm), publish)
+    return len(pending), files
