@@ -156,5 +156,5 @@ class Settings(Configured):
             raise UserError("Training on the test side voids its results; use data.split=train.")
         draw = self.data.for_limits()
         counts = (len(self.task), self.limit, self.variants, self.repeats)
-        check_questions(draw.graph_count(), draw.nodes_and_edges(), *counts)
+        check_questions(draw.requested_graph_count(), draw.nodes_and_edges(), *counts)
         return self

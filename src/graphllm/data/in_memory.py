@@ -69,7 +69,7 @@ class GraphList(Source):
     train_share: float = Field(0, ge=0, lt=1)
     val_share: float = Field(0, ge=0, lt=1)
 
-    def graph_count(self) -> int:
+    def requested_graph_count(self) -> int:
         return len(self.graphs) * self.per_size
 
     def nodes_and_edges(self) -> float:

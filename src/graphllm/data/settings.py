@@ -42,10 +42,10 @@ class DrawSettings(Configured):
 
     @model_validator(mode="after")
     def _check_limits(self) -> Self:
-        check_draw(self.graph_count(), self.nodes_and_edges())
+        check_draw(self.requested_graph_count(), self.nodes_and_edges())
         return self
 
-    def graph_count(self) -> int:
+    def requested_graph_count(self) -> int:
         """How many graphs these settings ask for."""
         return len(self.sizes) * self.per_size
 

@@ -60,8 +60,8 @@ class SyntheticSettings(DrawSettings):
             check_limit(self._mean_edges(family, size), MAX_DRAWN_EDGES, what, fix)
         return self
 
-    def graph_count(self) -> int:
-        return len(self.families) * super().graph_count()
+    def requested_graph_count(self) -> int:
+        return len(self.families) * super().requested_graph_count()
 
     def nodes_and_edges(self) -> float:
         each = (n + self._mean_edges(family, n) for family in self.families for n in self.sizes)

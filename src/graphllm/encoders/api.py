@@ -9,7 +9,7 @@ from torch_geometric.data import Data
 
 from graphllm.data.conversion import parts_of
 from graphllm.data.graphs import as_graph, check_weights, make_graph, without_weights
-from graphllm.encoders.base import Encoder
+from graphllm.encoders.base import Encoder, shows_of
 from graphllm.encoders.formats.base import one_weight_each
 from graphllm.encoders.reading import read_layout
 from graphllm.encoders.scene import Labels, write_scene
@@ -55,7 +55,7 @@ def encode(
         prompt = (load_preset if names_a_file(prompt) else _shipped)("prompt", prompt)
     if not isinstance(weights, bool):
         raise UserError("weights takes True or False; put the weights on the graph's edges.")
-    if weights and "weights" not in encoder.shows:
+    if weights and "weights" not in shows_of(encoder):
         raise UserError(
             "This encoder does not show weights; leave weights=True out, or use one that does, "
             "such as composed with a shipped layout."

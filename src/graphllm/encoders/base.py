@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Set
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
+from graphllm.aspects import Aspect
 from graphllm.encoders.wording import Wording
+from graphllm.plug_ins import default_property
 
 if TYPE_CHECKING:
     from torch_geometric.data import Data
 
-    from graphllm.aspects import Aspect
     from graphllm.encoders.formats.base import Format
 
 
@@ -30,12 +31,12 @@ class Encoder(ABC):
         """
         return False
 
-    @property
+    @default_property
     def shows(self) -> Set[Aspect]:
         """What the text shows of "direction", "order" and "weights". A task may need them."""
         return {"direction", "order"} if self.keeps_direction else set()
 
-    @property
+    @default_property
     def rewrite_format(self) -> Format | None:
         """The format of the text, if a model's rewrite of the graph can be compared with it."""
         return None
@@ -49,7 +50,7 @@ class Encoder(ABC):
         """What the text calls each node of the whole graph."""
         return graph.node_names
 
-    def mention(self, name: str) -> str:
+    def mention_after_graph(self, name: str) -> str:
         """How the blocks that follow the graph, such as the target's, write a node's name."""
         return name
 
@@ -57,7 +58,7 @@ class Encoder(ABC):
         """How to read the text. It is the same for every graph, and comes before it."""
         return ""
 
-    def explain(self, aspect: Aspect, wording: Wording) -> str:
+    def legend_for_aspect(self, aspect: Aspect, wording: Wording) -> str:
         """What the legend adds for a graph that has "direction" or "weights"."""
         return ""
 
@@ -67,8 +68,11 @@ class Encoder(ABC):
             "direction": graph.directed,
             "weights": graph.edge_weight is not None,
         }
-        shown = [aspect for aspect in has if has[aspect] and aspect in self.shows]
-        parts = [self.legend(wording), *(self.explain(aspect, wording) for aspect in shown)]
+        shown = [aspect for aspect in has if has[aspect] and aspect in shows_of(self)]
+        parts = [
+            self.legend(wording),
+            *(self.legend_for_aspect(aspect, wording) for aspect in shown),
+        ]
         return "\n".join(filter(None, parts))
 
     @abstractmethod
@@ -77,3 +81,13 @@ class Encoder(ABC):
 
         The graph has `edge_weight` only where the weights are to be written.
         """
+
+
+def shows_of(encoder: Encoder) -> Set[Aspect]:
+    """`encoder.shows`, unless an encoder for an earlier release gave the name another use."""
+    shows = encoder.shows
+    if isinstance(shows, Set | list | tuple):
+        aspects = {aspect for aspect in get_args(Aspect) if aspect in shows}
+        if aspects or not shows:
+            return aspects
+    return {"direction", "order"} if encoder.keeps_direction else set()

@@ -77,18 +77,18 @@ class ComposedEncoder(Encoder, Configured):
             raise UserError(f"nodes={self.nodes!r} must give each node a name of its own.")
         return names
 
-    def mention(self, name: str) -> str:
+    def mention_after_graph(self, name: str) -> str:
         return quote(name)
 
     def legend(self, wording: Wording) -> str:
         legends = (annotation.legend(wording) for annotation in self.annotations)
         return "\n".join([self.layout.legend(wording), *legends])
 
-    def explain(self, aspect: Aspect, wording: Wording) -> str:
+    def legend_for_aspect(self, aspect: Aspect, wording: Wording) -> str:
         return self.layout.explain(aspect, wording)
 
     def write(self, graph: Data, wording: Wording) -> str:
-        listing = Listing.of(graph, [self.mention(name) for name in graph.node_names])
+        listing = Listing.of(graph, [self.mention_after_graph(name) for name in graph.node_names])
         whole, kept = graph.cut_from if "cut_from" in graph else (graph, range(graph.num_nodes))
         return self.write_listing(listing, whole, kept, wording)
 

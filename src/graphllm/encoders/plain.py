@@ -27,12 +27,12 @@ class FormatEncoder(PresetEncoder):
         return self.format
 
     @property
-    def composed(self) -> ComposedEncoder:
+    def as_composed(self) -> ComposedEncoder:
         return _compose(self.format)
 
     def write(self, graph: Data, wording: Wording) -> str:
         listing = Listing.of(graph)
-        return self.composed.write_listing(listing, graph, range(len(listing.names)), wording)
+        return self.as_composed.write_listing(listing, graph, range(len(listing.names)), wording)
 
 
 @cache

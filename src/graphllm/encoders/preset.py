@@ -3,34 +3,38 @@
 from abc import abstractmethod
 from collections.abc import Set
 
+from pydantic import ConfigDict
+
 from graphllm.aspects import Aspect
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.composed import ComposedEncoder
 from graphllm.encoders.wording import Wording
+from graphllm.plug_ins import default_property, is_shipped
 from graphllm.presets import Configured
 
 
 class PresetEncoder(Encoder, Configured):
-    """Takes its legend from `composed`, and has `composed` write its text."""
+    """Takes its legend from `as_composed`, and has `as_composed` write its text."""
+
+    model_config = ConfigDict(ignored_types=(default_property,))
 
     @property
     @abstractmethod
-    def composed(self) -> ComposedEncoder:
+    def as_composed(self) -> ComposedEncoder:
         """The parts that this encoder's settings stand for."""
 
     @property
     def uses_wl(self) -> bool:
-        return self.composed.uses_wl
+        return self.as_composed.uses_wl
 
-    @property
+    @default_property
     def shows(self) -> Set[Aspect]:
         # A subclass that writes its own text may leave the weights out, so it has to claim them.
-        writer = type(self).write.__module__
-        return {*super().shows, "weights"} if writer.startswith("graphllm.") else super().shows
+        return {*super().shows, "weights"} if is_shipped(type(self).write) else super().shows
 
     def legend(self, wording: Wording) -> str:
-        return self.composed.legend(wording)
+        return self.as_composed.legend(wording)
 
-    def explain(self, aspect: Aspect, wording: Wording) -> str:
+    def legend_for_aspect(self, aspect: Aspect, wording: Wording) -> str:
         # The papers' prompts have no sentence on direction, and they stay as they are.
-        return "" if aspect == "direction" else self.composed.explain(aspect, wording)
+        return "" if aspect == "direction" else self.as_composed.legend_for_aspect(aspect, wording)

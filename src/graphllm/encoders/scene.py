@@ -53,12 +53,12 @@ def write_scene(
     blocks = [encoder.write(shown, wording)]
     for part, values in [("texts", texts), ("classes", classes)]:
         if values is not None:
-            mentions = [encoder.mention(names[node]) for node in kept]
+            mentions = [encoder.mention_after_graph(names[node]) for node in kept]
             blocks.append(node_block(part, mentions, [values[node] for node in kept], wording))
     if query:
         if len(query) not in _TARGET_KEYS:
             raise UserError(f"The query has {len(query)} nodes; give one, two or three.")
-        nodes = ",".join(encoder.mention(names[node]) for node in query)
+        nodes = ",".join(encoder.mention_after_graph(names[node]) for node in query)
         blocks.append(wording(_TARGET_KEYS[len(query)], nodes=nodes))
     return "\n".join(blocks)
 

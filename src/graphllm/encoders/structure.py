@@ -38,18 +38,18 @@ class StructureEncoder(PresetEncoder):
     shuffle: bool = False
 
     @property
-    def composed(self) -> ComposedEncoder:
+    def as_composed(self) -> ComposedEncoder:
         return _compose(self.nodes, self.edges, self.labels, self.palette, self.shuffle)
 
     def name_nodes(self, graph: Data, wording: Wording) -> list[str]:
-        names = self.composed.nodes.names(graph, wording)
+        names = self.as_composed.nodes.names(graph, wording)
         if self.nodes == "people":
             return names
         return [in_quotes(name) if _PUNCTUATION.search(name) else name for name in names]
 
     def write(self, graph: Data, wording: Wording) -> str:
         listing = Listing.of(graph).undirected()
-        return self.composed.write_listing(listing, graph, range(len(listing.names)), wording)
+        return self.as_composed.write_listing(listing, graph, range(len(listing.names)), wording)
 
 
 @cache

@@ -19,6 +19,7 @@ from graphllm.methods.base import Baseline
 from graphllm.nested import flatten
 from graphllm.presets import as_dict, build, checking, load_preset
 from graphllm.tasks.base import Task
+from graphllm.tasks.declarations import wording_of
 from graphllm.tasks.node_class import NodeClass
 
 _BASE_CLASS: dict[str, type] = {"task": Task, "encoder": Encoder, "baseline": Baseline}
@@ -136,7 +137,7 @@ def _inherit_wording(config: DictConfig, name: str, task: Task | str) -> None:
     wordings = config.prompt.get("tasks", {})
     if isinstance(task, str):
         original: str | None = task
-    elif task.wording is not None:
+    elif wording_of(task) is not None:
         original = None
         wordings.pop(name, None)  # that of a shipped task of the same name
     else:

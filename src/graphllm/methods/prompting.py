@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from graphllm.data.graphs import indices_of, without_weights
 from graphllm.data.source import Sample, Source
-from graphllm.encoders.base import Encoder
+from graphllm.encoders.base import Encoder, shows_of
 from graphllm.encoders.scene import write_scene
 from graphllm.encoders.wording import Wording
 from graphllm.errors import UserError
@@ -146,13 +146,17 @@ class Prompter(Asker):
 
     def _legend_contradicts(self, task: Task, instance: Instance) -> bool:
         """Whether the legend explains a direction that the task's gold ignores."""
-        is_shown = instance.graph.directed and "direction" in self._encoder.shows
+        is_shown = instance.graph.directed and "direction" in shows_of(self._encoder)
         is_ignored = getattr(task, "ignores_direction", False)
-        return is_shown and is_ignored and bool(self._encoder.explain("direction", self._wording))
+        return (
+            is_shown
+            and is_ignored
+            and bool(self._encoder.legend_for_aspect("direction", self._wording))
+        )
 
     def _examples(self, workload: Workload, task: str) -> list[str]:
         def usable(example: Instance) -> bool:
-            shown = workload.tasks[task].needs_for(example) <= self._encoder.shows
+            shown = workload.tasks[task].needs_for(example) <= shows_of(self._encoder)
             return shown and self._asks(example)
 
         examples = workload.examples(task, self._settings.shots, usable)

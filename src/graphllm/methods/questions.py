@@ -8,6 +8,7 @@ from graphllm.encoders.wording import Wording
 from graphllm.errors import UserError
 from graphllm.presets import load_preset
 from graphllm.tasks.base import Task
+from graphllm.tasks.declarations import wording_of
 from graphllm.tasks.instance import Instance
 
 
@@ -16,22 +17,22 @@ def task_statement(task: Task, instance: Instance, wording: Wording) -> str:
 
     Either may use `{options}`, and the task's settings by name.
     """
-    key = f"tasks.{instance.task}"
+    key, own = f"tasks.{instance.task}", wording_of(task)
     values = dict(task) | {"options": wording("between_options").join(instance.options or ())}
     try:
         entry = wording.entry(key)
     except UserError:
-        if task.wording is None:
+        if own is None:
             raise UserError(
                 f'The task {instance.task} has no wording; set wording = "..." on its class, or '
                 f"add prompt.{key}."
             ) from None
     else:
         # A user's task may bear the name of a shipped one, whose question is not its own.
-        if task.wording is None or entry != _shipped_statements().get(instance.task):
+        if own is None or entry != _shipped_statements().get(instance.task):
             return wording(key, **values)
     # Any other brace is the user's text, as in "a set such as {1, 2}".
-    return re.sub(r"\{(\w+)\}", lambda name: str(values.get(name[1], name[0])), task.wording or "")
+    return re.sub(r"\{(\w+)\}", lambda name: str(values.get(name[1], name[0])), own or "")
 
 
 def question_details(instance: Instance, wording: Wording) -> Iterator[str]:

@@ -7,13 +7,14 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cache
 from random import Random
-from typing import TYPE_CHECKING, Any, ClassVar, get_args
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from graphllm.aspects import Aspect
 from graphllm.data.source import Sample, Skip
-from graphllm.errors import UserError, suggest
+from graphllm.errors import UserError
 from graphllm.presets import Configured, build, load_preset
 from graphllm.tasks.answer import INFINITY, NO_SOLUTION, Answer, Grade
+from graphllm.tasks.declarations import judges_itself, needs_of
 from graphllm.tasks.kinds import AnswerKind, as_kind
 
 if TYPE_CHECKING:
@@ -99,7 +100,9 @@ class Task(Configured):
 
     def needs_for(self, instance: Instance) -> Set[Aspect]:
         """What this instance's prompt must show. An undirected graph has no direction to show."""
-        needs = {*self.needs, "direction", "order"} if self.needs_direction else set(self.needs)
+        needs = set(needs_of(self))
+        if self.needs_direction:
+            needs |= {"direction", "order"}
         if self.weights_are_optional and "edge_weight" not in instance.graph:
             needs.discard("weights")
         return needs if instance.graph.directed else needs - {"direction"}
@@ -115,11 +118,8 @@ def kind_of(task: Task) -> AnswerKind:
 def check_task(task: Task) -> None:
     """Refuse a task whose declarations cannot work."""
     kind_of(task)
-    if isinstance(task.needs, str):
-        raise UserError(f'{type(task).__name__}.needs is text; write needs = {{"{task.needs}"}}.')
-    for aspect in sorted(set(task.needs) - set(get_args(Aspect))):
-        fix = suggest(aspect, get_args(Aspect))
-        raise UserError(f"{type(task).__name__}.needs has '{aspect}', which is unknown; {fix}")
+    needs_of(task)
+    judges_itself(task)
 
 
 def as_task(task: str | Task) -> Task:

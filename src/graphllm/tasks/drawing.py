@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 from statistics import fmean
+from typing import cast
 
 from torch_geometric.data import Data
 
@@ -10,6 +11,7 @@ from graphllm.data.settings import Split
 from graphllm.data.source import Sample, Skip, Source
 from graphllm.limits import check_limit, check_questions
 from graphllm.tasks.base import Task
+from graphllm.tasks.declarations import needs_of
 from graphllm.tasks.structural import StructuralTask
 from graphllm.tasks.suited import SuitedGraphs
 
@@ -33,10 +35,13 @@ class Drawer:
     def check_limits(self, limit: int | None, variants: int | None) -> None:
         """Refuse what the settings show, then draw, and refuse what only the graphs show."""
         source, tasks = self._source, self._tasks
-        check_questions(source.graph_count(), source.nodes_and_edges(), len(tasks), limit, variants)
+        check_questions(
+            source.requested_graph_count(), source.nodes_and_edges(), len(tasks), limit, variants
+        )
         for name in () if getattr(source, "whole", False) else tasks:
             self._check_size(name, max(source.sizes), "use smaller graphs, as with data.sizes=[12]")
-        if any("weights" in one.needs and not one.weights_are_optional for one in tasks.values()):
+        weighted = (one for one in tasks.values() if "weights" in needs_of(one))
+        if not all(one.weights_are_optional for one in weighted):
             source.check_weights()
         for name in tasks:
             graphs = [sample.graph for sample in self.samples(name)]
@@ -93,7 +98,9 @@ class Drawer:
 
     def _largest_size(self, name: str) -> int | None:
         task = self._tasks[name]
-        return task.largest_size if isinstance(task, StructuralTask) else None
+        # A setting of that name is the task's own business.
+        is_bounded = isinstance(task, StructuralTask) and "largest_size" not in dict(task)
+        return cast(StructuralTask, task).largest_size if is_bounded else None
 
     def _check_size(self, task: str, size: int, fix: str) -> None:
         if largest := self._largest_size(task):

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from graphllm.encoders.formats.similarity import CopyRule, Rewrite, compare_rewrite
@@ -11,6 +13,7 @@ from graphllm.encoders.formats.text import graph_block
 from graphllm.errors import UserError
 from graphllm.tasks.answer import Answer, Grade
 from graphllm.tasks.base import Task, as_task, kind_of
+from graphllm.tasks.declarations import judges_itself
 from graphllm.tasks.parsing import parse_answer, parse_cut_answer, rewritten_graph
 
 if TYPE_CHECKING:
@@ -82,7 +85,9 @@ def grade_answer(
     if answer is not None:
         answer = kind.to_json(answer)
         screened = kind.screen(answer, instance.gold, instance.graph.node_names)
-        verdict = screened or task.score(instance, answer)
+        judge = task.score if judges_itself(task) else partial(Task.score, task)
+        # A copy, since the record keeps the answer, and a verifier may change it.
+        verdict = screened or judge(instance, copy(answer))
     if not isinstance(verdict, Grade):
         verdict = Grade(correct=_as_bool(verdict, task))
     feasible = verdict.feasible
@@ -104,7 +109,7 @@ def grade(
 ) -> Grade:
     """As `grade_reply`, from the gold alone. `options` are as for `parse_answer`."""
     task = as_task(task)
-    if type(task).score is not Task.score:
+    if judges_itself(task) and type(task).score is not Task.score:
         raise UserError(
             f"{type(task).__name__} judges an answer by its graph, and only a gold was given; pass "
             "the instance, which for a reward is the column `instance`."

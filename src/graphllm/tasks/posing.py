@@ -18,6 +18,7 @@ from graphllm.data.source import Sample, Skip, Source
 from graphllm.errors import UserError
 from graphllm.hashing import digest, seeded
 from graphllm.tasks.base import Question, Task, kind_of
+from graphllm.tasks.declarations import needs_of
 from graphllm.tasks.instance import Instance
 
 _ID_LENGTH = 16
@@ -62,7 +63,7 @@ class Poser:
     def _as_task_sees(self, task: str, sample: Sample) -> Sample:
         """The sample with checked weights if the task needs them, and otherwise with none."""
         graph = sample.graph
-        if "weights" in self.tasks[task].needs:
+        if "weights" in needs_of(self.tasks[task]):
             if "edge_weight" in graph or not self.tasks[task].weights_are_optional:
                 check_weights(graph)
         elif "edge_weight" in graph:

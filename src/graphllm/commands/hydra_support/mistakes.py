@@ -13,6 +13,7 @@ from yaml import YAMLError
 from graphllm.composing import Composer, describe_missing
 from graphllm.errors import UserError, first_line
 from graphllm.nested import flatten
+from graphllm.plug_ins import raised_in_plug_in
 from graphllm.presets import CONF_DIR, as_dict
 
 _SEE_HELP = "see `python -m graphllm --help`."
@@ -35,6 +36,8 @@ def explain(error: BaseException, arguments: Sequence[str]) -> str | None:
     """The line for a mistake of the user's, or None for a fault of the program's."""
     if isinstance(error, UserError):
         return str(error)
+    if raised_in_plug_in(error):
+        return None
     if isinstance(error, MissingConfigException) and error.missing_cfg_file:
         return describe_missing(error)
     if isinstance(error, OverrideParseException):
