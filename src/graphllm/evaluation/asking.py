@@ -50,7 +50,7 @@ def _answers(
         known, unknown = plan.split_known_and_pending(job.known_reply, queries)
         yield from known
         to_ask.append((plan, unknown))
-    for key, reply, records in ask_together(job.backend, to_ask):
+    for key, reply, records in ask_together(job.backend, to_ask, job.folder.records.add):
         spending.add(reply)
         yield from records
         if job.cache:

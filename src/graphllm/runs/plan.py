@@ -155,6 +155,13 @@ class Plan:
         """Yield each new reply with its key and its records. Equal requests are asked once."""
         return ask_together(self._backend, [(self, queries)])
 
+    def ungraded_record(self, query: Query, reply: Reply) -> Record:
+        """Holds a reply whose grading raised, until a rerun grades it with no new request."""
+        if query.clarifies:
+            return with_clarification(query.clarifies, query.request, query.key, reply)
+        record = self._graded_record(query, reply, Grade(correct=False))
+        return replace(record, outcome="error", value=None)
+
     def record(self, query: Query, reply: Reply) -> Record:
         def grade_reply(reply: Reply) -> Grade:
             return self._prompter.grade(reply, self._workload.tasks[self.task], query.instance)
@@ -163,7 +170,9 @@ class Plan:
             counted = replace(reply, prompt_tokens=reply.prompt_tokens or query.prompt_tokens)
             both = with_clarification(query.clarifies, query.request, query.key, counted)
             return graded_with_clarification(both, grade_reply)
-        grade = grade_reply(reply)
+        return self._graded_record(query, reply, grade_reply(reply))
+
+    def _graded_record(self, query: Query, reply: Reply, grade: Grade) -> Record:
         return Record(
             instance=query.instance.id,
             arm=self.arm,
@@ -185,7 +194,9 @@ class Plan:
 
 
 def ask_together(
-    backend: Backend, pending: Iterable[tuple[Plan, list[Query]]]
+    backend: Backend,
+    pending: Iterable[tuple[Plan, list[Query]]],
+    keep_ungraded: Callable[[Record], None] = lambda record: None,
 ) -> Iterator[tuple[str, Reply, list[Record]]]:
     """As `Plan.ask`, for several plans in one stream, so that the backend never runs dry."""
     by_key = defaultdict(list)
@@ -196,7 +207,13 @@ def ask_together(
     if requests := [query.request for (_, query), *_ in by_key.values()]:
         for index, reply in backend.answer(requests):
             key = keys[index]
-            yield key, reply, [plan.record(query, reply) for plan, query in by_key[key]]
+            try:
+                records = [plan.record(query, reply) for plan, query in by_key[key]]
+            except Exception:
+                plan, query = by_key[key][0]
+                keep_ungraded(plan.ungraded_record(query, reply))
+                raise
+            yield key, reply, records
 
 
 def baseline_records(arm: str, baseline: Baseline, task: str, workload: Workload) -> list[Record]:

@@ -191,7 +191,8 @@ class RecordLog:
 
     def _index(self, record: Record) -> None:
         self._latest[record.key] = record
-        if record.scored:
+        is_ungraded = record.reply is not None and record.as_reply().answered
+        if record.scored or is_ungraded:
             self._answered[record.request] = record.as_reply()
         if record.clarification and (reply := record.clarifying_reply()):
             self._answered[record.clarification["request"]] = reply

@@ -1,0 +1,31 @@
+import networkx as nx
+import pytest
+
+from graphllm import Question, Task, evaluate
+
+
+def test_a_reply_whose_grading_raised_is_not_asked_for_again():
+    asked, divisors = [], [0]
+
+    class Fragile(Task):
+        answer_type = "number"
+        wording = "How many?"
+
+        def pose(self, sample, rng, turn):
+            return Question([], 3)
+
+        def score(self, instance, answer):
+            return answer / divisors[-1] == 3
+
+    def model(messages):
+        asked.append(messages)
+        return "«ANSWER» 3"
+
+    given = {"data": nx.path_graph(3), "encoder": "tlg_a", "baseline": [], "run_dir": "run"}
+    with pytest.raises(ZeroDivisionError):
+        evaluate(task=Fragile(), llm=model, **given)
+    divisors.append(1)
+    results = evaluate(task=Fragile(), llm=model, **given)
+
+    assert len(asked) == 1
+    assert results.records["outcome"].tolist() == ["correct"]
