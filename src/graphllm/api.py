@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 from uuid import uuid4
 
 from graphllm.analysis.results import Results, load_results
@@ -20,7 +20,7 @@ from graphllm.tasks.base import Task
 __all__ = ["Results", "evaluate", "load_results"]
 
 One = TypeVar("One")
-OneOrMore = str | One | Sequence[str | One] | Mapping[str, str | One]
+OneOrMore: TypeAlias = str | One | Sequence[str | One] | Mapping[str, str | One]
 
 
 def evaluate(

@@ -29,7 +29,7 @@ def describe_arm(one: object) -> dict[str, Any]:
 
 def qualified_name(one: object) -> str:
     named = one if hasattr(one, "__qualname__") else type(one)
-    return f"{named.__module__}.{named.__qualname__}"  # type: ignore[attr-defined]
+    return f"{named.__module__}.{named.__qualname__}"
 
 
 def default_name(one: object) -> str:

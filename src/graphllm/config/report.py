@@ -13,6 +13,8 @@ Dimension = Literal[
 Metric = Literal[
     "accuracy",
     "macro_f1",
+    "value",
+    "feasible",
     "mae",
     "rmse",
     "relative_error",
