@@ -171,3 +171,23 @@ def test_a_new_kinds_form_uses_the_wordings_own_markers():
 def test_an_unknown_kind_is_refused():
     with pytest.raises(UserError, match=r"answer_type='node_sets' is unknown.*node_set"):
         read("node_sets", "1")
+
+
+@pytest.mark.parametrize(
+    ("kind", "text"),
+    [
+        *(("nodes", f"0 → 1 → 2{total}") for total in (" (4)", ", 4", "; 4", " - 4", " **4**")),
+        *(("nodes", f"0, 1, 2{total}") for total in (", 4 total", " - 4", "; 4", "\n4")),
+        *(("nodes", text) for text in ("[0, 1, 2], 4", "0 -(4)-> 1", "0 --4--> 1", "2 <- 1 <- 0")),
+        *(("nodes", text) for text in ("(0, 1), (1, 2)", "0 -> 1\n1 -> 2", "0 -> 1\n-> 2")),
+        *(("node_set", text) for text in ("{0, 1} (2)", "2 (0, 1)", "{0, 1}, {2, 3}", "2\n{0, 1}")),
+        ("edge_set", "\n0-1 (weight 4)\n1-2 (weight 3)"),
+    ],
+)
+def test_a_total_a_size_or_a_part_is_not_taken_for_the_list(kind, text):
+    assert read(kind, text) is None
+
+
+def test_a_note_on_a_bullet_does_not_end_the_list():
+    assert read("edge_set", "\n- 0-1 (weight 4)\n- 1-2 (weight 3)") == [[0, 1], [1, 2]]
+    assert read("nodes", "\n- 0\n- 3\n- 2 (end)") == [0, 3, 2]

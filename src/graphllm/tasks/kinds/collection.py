@@ -34,7 +34,9 @@ _IMPOSSIBLE = re.compile(
 _NUMBERED_STEPS = re.compile(r"\W*1[.)] .* 2[.)] ")
 _SENTENCE_END = re.compile(r"[.!](?:\s|$)")
 _REMARK = re.compile(
-    r" \((?=[^()]*[a-z]{3})[^()]*[ :=][^(),]*\)$|[,;]? (?:with|total|length|cost|weight)\b.*"
+    r" \((?=[^()]*[a-z]{3})[^()]*[ :=][^(),]*\)$"
+    # A number follows the word, or else the list's last number is the total, as in "7 total".
+    r"|[,;]? (?:with\b|(?:total|length|cost|weight)\b(?=\D{0,40}\d)).*"
 )
 _LEAD = re.compile(r"(.*?)(?::|\b(?:is|are)\b:?)")
 # A lead such as this introduces something other than the list, or is a part of the list.
@@ -43,8 +45,7 @@ _NOT_A_LEAD = re.compile(
     rf"|{NODE} ?[,→-]>? ?{NODE} ?(?:[,→-]|$)",
     re.IGNORECASE,
 )
-_TOKEN = re.compile(rf"({NODE})|(<?-++>?|[→↔\u2013\u2014]|\\(?:to|rightarrow)\b)|([^\s'])")
-_JOINING_WORDS = {"and": ",", "then": ">", "to": ">", "node": "", "nodes": ""}
+_ENTRY_NOTE = re.compile(r" \((?:[a-z][^(),]*+|[\d.]++)\)(?=[,.]?$)")
 
 
 class Collection(AnswerKind):
@@ -137,16 +138,32 @@ class Collection(AnswerKind):
         """Put a list on one line where it has a line for each entry, or breaks after a comma."""
         groups: list[list[str]] = []
         in_list = after_comma = False
+        last = ""
         for line in text.split("\n"):
+            # A bullet holds one entry, so what follows in brackets is a note, such as its weight.
+            if _BULLET.match(line):
+                line = _ENTRY_NOTE.sub("", line)
             bare = _BULLET.sub("", line).replace("</answer>", "").strip()
             is_entry = self._is_entry(bare, words)
             if (in_list and is_entry) or (after_comma and self._is_list(bare, words)):
                 groups[-1].append(_BULLET.sub("", line))
             else:
+                if last and bare and self._runs_on(last, bare, words):
+                    groups[-1].append("?")  # the lines so far must not pass for the whole list
                 groups.append([_BULLET.sub("", line) if is_entry else line])
                 is_entry = is_entry or self._is_entry(_UP_TO_MARKER.sub("", bare[:200]), words)
             in_list, after_comma = is_entry, bare.endswith((",", "->", "→"))
+            last = bare
         return "\n".join(map(" ".join, groups))
+
+    def _runs_on(self, line: str, following: str, words: Words) -> bool:
+        """Whether both lines are parts of lists, in a way that cannot be joined for certain."""
+        head = _UP_TO_MARKER.match(line[:200])
+        first, second = (
+            _ENTRY_NOTE.sub("", text)
+            for text in (line[head.end() if head else 0 :], following.lstrip("->→ "))
+        )
+        return first != second and self._is_list(first, words) and self._is_list(second, words)
 
     def _is_entry(self, text: str, words: Words) -> bool:
         return bool(self.entry.fullmatch(text.strip("*, "))) and self._is_list(text, words)
@@ -154,23 +171,6 @@ class Collection(AnswerKind):
     def _is_list(self, text: str, words: Words) -> bool:
         entries = undecorate(text).rstrip(",.->→ ")
         return bool(self.read_entries(entries, naming(words), len(words)))
-
-
-def outline(text: str, names: Naming) -> tuple[str, list[str]]:
-    """The text as a pattern, with N for a word and > for an arrow, and its words in order.
-
-    For "(a, b) and c -> d" the pattern is "(N,N),N>N".
-    """
-    pattern, tokens = [], []
-    for word, arrow, other in _TOKEN.findall(text):
-        if word.lower() in _JOINING_WORDS and names.index(word) is None:
-            pattern.append(_JOINING_WORDS[word.lower()])
-        elif word:
-            pattern.append("N")
-            tokens.append(word)
-        else:
-            pattern.append(">" if arrow else other.replace(";", ","))
-    return "".join(pattern), tokens
 
 
 def _readings(sentence: str) -> Iterator[str]:

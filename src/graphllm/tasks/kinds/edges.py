@@ -7,8 +7,9 @@ from typing import Any
 
 from graphllm.tasks.answer import Answer, Grade
 from graphllm.tasks.kinds.base import Words
-from graphllm.tasks.kinds.collection import Collection, Namer, outline
+from graphllm.tasks.kinds.collection import Collection, Namer
 from graphllm.tasks.kinds.naming import NODE, Naming
+from graphllm.tasks.kinds.outline import outline
 
 # Square brackets and braces are stripped as decoration, so those of a pair become round first.
 _BRACKETED_PAIR = re.compile(r"(?<![a-z])[\[{]([^\[\]{}(),\n]++,[^\[\]{}()\n]++)[\]}]")

@@ -8,13 +8,17 @@ from typing import Any, ClassVar
 from graphllm.encoders.wording import Wording
 from graphllm.tasks.answer import NO_SOLUTION, Answer, Grade
 from graphllm.tasks.kinds.base import Words
-from graphllm.tasks.kinds.collection import Collection, Namer, outline
+from graphllm.tasks.kinds.collection import Collection, Namer
 from graphllm.tasks.kinds.naming import NODE, Naming, naming
+from graphllm.tasks.kinds.outline import ARROW, outline
 from graphllm.tasks.replies.node_lists import read_exact_nodes
 from graphllm.tasks.replies.verbatim import verbatim_nodes
 
 # A note on one node, as in "4 (root), 2 (left child)".
 _NOTE = re.compile(r"\([a-z]+ [a-z ]+\)|\(root\)")
+# Square brackets and braces are stripped as decoration, but they show where a list ends.
+_BRACKETED_LIST = re.compile(r"(?<![a-z])[\[{](?=[^\[\]{}]*[,>→])([^\[\]{}]++)[\]}]")
+_ARROW = re.compile(ARROW)
 
 
 class Nodes(Collection):
@@ -42,12 +46,18 @@ class Nodes(Collection):
             return "; ".join(map(naming(words).write, answer))
         return super().write(answer, words, wording)
 
+    def read(self, line: str, marked: bool, words: Words) -> Answer | None:
+        return super().read(_BRACKETED_LIST.sub(r"(\1)", line), marked, words)
+
     def read_entries(self, text: str, names: Naming, count: int) -> list[Any] | None:
         pattern, tokens = outline(_NOTE.sub("", text), names)
-        pattern = pattern.replace("(", "").replace(")", "")
+        if "N" not in pattern.replace("(N)", ""):
+            pattern = pattern.replace("(N)", "N")
+        while pattern.startswith("(") and pattern.endswith(")"):
+            pattern = pattern[1:-1]
         if len(tokens) == count:  # a list of all nodes cannot have broken off
             pattern = pattern.removesuffix(",")
-        if not self.pattern.fullmatch(pattern):
+        if not self.pattern.fullmatch(pattern) or not _is_one_list(pattern, text):
             return None
         return names.indices(tokens, punctuated="NN" not in pattern)
 
@@ -69,6 +79,15 @@ class Nodes(Collection):
 
     def _ordered(self, nodes: list[int]) -> list[int]:
         return nodes
+
+
+def _is_one_list(pattern: str, text: str) -> bool:
+    """Whether the same separator stands throughout. The 7 of "0 → 3 → 5, 7" may be a weight."""
+    separators = {between[:1] for between in pattern.split("N")[1:-1]}
+    arrows = {"→" if arrow.startswith("\\") else arrow for arrow in _ARROW.findall(text)}
+    points_back = any(arrow.startswith("<") and arrow.endswith("-") for arrow in arrows)
+    has_groups = ";" in text and "," in text
+    return len(separators) <= 1 and len(arrows) <= 1 and not points_back and not has_groups
 
 
 @dataclass(frozen=True)
