@@ -49,7 +49,7 @@ def visit(browser):
 
 
 def write(folder):
-    write_page(folder / "report.html", "Title", load_results(folder).sections, facts={})
+    write_page(folder / "report.html", "Title", load_results(folder))
     return folder
 
 

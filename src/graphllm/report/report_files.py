@@ -19,7 +19,6 @@ from graphllm.report.plotting import save_figure
 from graphllm.report.regraph_figures import regraph_figures
 from graphllm.report.summary_table import SummaryTable
 
-_FACTS = {"models": "model", "data": "dataset", "seeds": "seed"}
 _NAMES = ["task", "dataset", "model", "arm", "seed"]
 
 
@@ -35,12 +34,10 @@ def write_report(out: Path, results: Results, summary: SummaryTable) -> None:
     columns = list(next(_record_rows(frame[:1])))
     table_files.write_csv(out / "records.csv", columns, _record_rows(frame))
     write_plots(out / "plots", results.sections)
-    facts = {name: ", ".join(frame[column].unique()) for name, column in _FACTS.items()}
     write_page(
         out / "report.html",
         f"Report on {folders[0].name}" if len(folders) == 1 else f"Report on {len(folders)} runs",
-        results.sections,
-        facts=facts | {"records": f"{len(frame):,}"},
+        results,
         warnings=results.report_notes,
         table=table,
         table_notes=notes,

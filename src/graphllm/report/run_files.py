@@ -17,17 +17,8 @@ def write_run_files(results: Results) -> None:
     [run], metrics = results.runs, results.metrics
     config, data, model = run.config, run.config["data"], metrics["model"] or "none"
     _draw_if_changed(run.path / "plots", {model: metrics["tasks"]})
-    facts = {
-        "model": model,
-        "data": f"{data['name']}, {data.get('split', 'test')} split",
-        "sizes": ", ".join(map(str, sorted(results.frame["size"].unique()))),
-        "seeds": f"{config['seed']}, data {data.get('seed', 0)}",
-        "run": run.path.name,
-    }
-    order = list(metrics["tasks"])
-    sections = sorted(results.sections, key=lambda section: order.index(section.task))
     title = f"{config['name']} on {data['name']}"
-    write_page(run.path / "report.html", title, sections, facts=facts, warnings=results.notes)
+    write_page(run.path / "report.html", title, results, warnings=results.notes)
 
 
 def _draw_if_changed(folder: Path, by_model: dict[str, Any]) -> None:

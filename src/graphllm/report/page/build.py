@@ -11,11 +11,13 @@ from markupsafe import Markup
 from matplotlib.ticker import MaxNLocator
 
 from graphllm.analysis.metrics import group_order
+from graphllm.analysis.results import Results
 from graphllm.analysis.sections import Section
 from graphllm.analysis.verdicts import as_shown
 from graphllm.files import write_atomically
 from graphllm.report import tables
 from graphllm.report.charts import Chart, charts_of, dodge
+from graphllm.report.page.extras import extras_of
 from graphllm.report.page.gallery import as_script, gallery
 from graphllm.report.plotting import color
 from graphllm.runs.records import Record
@@ -23,6 +25,7 @@ from graphllm.tasks.instance import Instance
 from graphllm.versions import installed_version
 
 _HERE = Path(__file__).parent
+_FACTS = {"models": "model", "data": "dataset", "seeds": "seed"}
 _MOST_ANSWERS = 12
 _OTHER = "other"
 
@@ -30,18 +33,20 @@ _OTHER = "other"
 def write_page(
     path: Path,
     title: str,
-    sections: Sequence[Section],
+    results: Results,
     *,
-    facts: Mapping[str, object],
     warnings: Sequence[str] = (),
     table: Sequence[Mapping[str, str]] = (),
     table_notes: Sequence[str] = (),
 ) -> None:
-    """`facts` go under the title, and `table` before the sections."""
+    """`table` is the report's own, in the layout that the user chose."""
+    sections, frame = results.sections, results.frame
+    facts = {name: ", ".join(frame[column].unique()) for name, column in _FACTS.items()}
     instances, total = gallery(sections)
     html = _template().render(
         title=title,
-        facts=facts,
+        facts=facts | {"records": f"{len(frame):,}"},
+        extras=extras_of(results),
         warnings=warnings,
         table=table,
         table_notes=table_notes,

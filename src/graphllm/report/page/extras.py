@@ -1,0 +1,22 @@
+"""Sections that only some runs have, such as a search's result. Each has a template of its own."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from graphllm.analysis.results import Results
+
+
+@dataclass(frozen=True)
+class Extra:
+    """A section after the overview. `template`, a file of this folder, gets `values` as `own`."""
+
+    title: str
+    template: str
+    values: Mapping[str, Any]
+
+
+def extras_of(results: Results) -> list[Extra]:
+    # Each gives a section for every run that it has something to say about.
+    makers: list[Callable[[Results], Iterable[Extra]]] = []
+    return [extra for make in makers for extra in make(results)]
