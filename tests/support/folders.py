@@ -9,6 +9,7 @@ from graphllm.analysis.results import Results
 from graphllm.runs.records import Record
 from graphllm.runs.stored import StoredRun
 from graphllm.tasks.instance import Instance
+from graphllm.tasks.kinds import Option
 
 CLASSES = ["red", "green", "blue"]
 
@@ -72,5 +73,5 @@ def simple_run(folder, right, model="m", count=40, prefix="i", record=(), **conf
 def results_of(instances, records, against=None):
     by_id = {row["id"]: Instance.from_row(row) for row in instances}
     records = [Record(**row) for row in records]
-    run = StoredRun(Path("run"), {}, by_id, records, {"node_class": "option"}, {"format": 1})
+    run = StoredRun(Path("run"), {}, by_id, records, {"node_class": Option()}, {"format": 1})
     return Results([run], against=against)
