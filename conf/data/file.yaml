@@ -7,6 +7,7 @@ format: null # edges, matrix, adjacency, edge_index, graphml, gexf, gml, pajek, 
 columns: null # an edge list's two ends, by title or by number from 0, as [head,tail] or [0,2]
 header: null # whether a table's first row is a header
 weight: null # the column or edge attribute that holds the weights
+relation: null # the one that names each edge's type, as in triples; false sets the names aside
 
 sizes: [10, 20]
 per_size: 15

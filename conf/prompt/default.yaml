@@ -206,6 +206,22 @@ communities:
   item: Community({node}):{value}
   between: ", "
 
+node_types:
+  legend: «NODE_TYPES» gives the type of each node.
+  block: "«NODE_TYPES»\n{items}"
+  item: Type({node}):{value}
+  between: ", "
+
+edge_types:
+  legend: >-
+    «EDGE_TYPES» gives the types of the edges. A type after u -> v reads from u to v, and one after
+    u <-> v reads both ways.
+  block: "«EDGE_TYPES»\n{items}"
+  one_way: "{u} -> {v}: {types}"
+  both_ways: "{u} <-> {v}: {types}"
+  between: "\n"
+  between_types: ", "
+
 classes:
   legend: «CLASSES» gives the classes that are known.
   block: "«CLASSES»\n{items}"

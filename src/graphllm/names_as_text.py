@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 import yaml
 
-_LIST_KEYS = "names|class_names|class_descriptions|people|query"
+_LIST_KEYS = "names|class_names|class_descriptions|node_types|edge_types|pair|people|query"
 _NAME_KEYS = "target|class_attribute"
 _NUMBER_LIKE = r"[-+.]?\d[\d_.:eE+-]*|[-+]?0[xob][\da-fA-F_]+"
 _SPECIAL = rf"{_NUMBER_LIKE}|[-+]?\.?(?i:inf|nan)|(?i:true|false|yes|no|on|off|null)|~"

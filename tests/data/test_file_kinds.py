@@ -40,6 +40,7 @@ def described(graph):
         ("b,,a,c\n1,a,0,0\n0,b,1,1\n1,c,0,0\n", "a-b b-c"),
         ("a b c\nb\nc\nd\n", "a-b a-c d"),
         ("0: 1, 2\n1: [2]\n", "0-1 0-2 1-2"),
+        ("a\teats\tb\nb\teats\tc\na\tsees\tc\n", "a-b b-c a-c"),
         ("head,relation,tail\na,in,b\nb,in,c\n", "a-b b-c"),
         (":START_ID(P),:TYPE,:END_ID(P)\na,IN,b\nb,IN,c\n", "a-b b-c"),
         ("_id,_labels,_start,_end,_type\n0,:P,,,\n1,:P,,,\n,,0,1,IN\n", "0-1"),
@@ -86,7 +87,6 @@ def test_a_file_with_one_reading_is_read(content, graph):
 @pytest.mark.parametrize(
     ("content", "seems", "graph"),
     [
-        ("a\teats\tb\nb\teats\tc\na\tsees\tc\n", "triples", "a-b b-c a-c"),
         ("a likes b\nc likes d\n", "triples", "a-b c-d"),
         ("e1,r,e2\na,in,b\nb,in,c\n", "triples", "a-b b-c"),
         ("<a> <p> <b> .\n<b> <p> <c> .\n", "triples", "<a>-<b> <b>-<c>"),

@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt, model_valid
 from graphllm.affects import Affects
 from graphllm.config.report import ReportSettings
 from graphllm.config.training import TrainSettings
-from graphllm.data.settings import DrawSettings, Targets, VisibleLabels
+from graphllm.data.settings import DrawSettings, PerSize, Sizes, Targets, VisibleLabels
 from graphllm.data.synthetic_settings import SyntheticSettings
 from graphllm.errors import UserError
 from graphllm.limits import MAX_REPEATS, MAX_VARIANTS, at_most, check_questions
@@ -29,6 +29,9 @@ class DataSettings(DrawSettings):
 
     model_config = ConfigDict(extra="allow")
 
+    # A source that draws nothing has neither.
+    sizes: Sizes = ()
+    per_size: PerSize = 1
     visible_labels: VisibleLabels | None = None
     targets: Targets | None = None
     families: Annotated[Any, Affects.SAMPLE] = None

@@ -21,6 +21,7 @@ from graphllm.data.attributes import (
     has_attributes,
 )
 from graphllm.data.conversion import parts_of
+from graphllm.data.type_names import edge_types, set_edge_types
 from graphllm.data.weights import as_weights
 from graphllm.errors import UserError
 
@@ -96,6 +97,8 @@ def as_graph(graph: Any) -> Data:
     given.edge_keys = frozenset(parts.edge_attributes)
     if parts.weights is not None:
         given.edge_weight = _agreed_weights(given, parts.weights)
+    if (types := edge_types(given)) is not None:  # the copies of an edge may differ in type
+        set_edge_types(given, types)
     simple = simple_graph(arcs_of(given), names, parts.directed)
     return inherit_attributes(simple, given, range(len(names)))
 

@@ -25,17 +25,21 @@ def distinct(complaint: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+Sizes = Annotated[
+    tuple[Annotated[PositiveInt, at_most(MAX_DRAWN_NODES, "A size in data.sizes")], ...],
+    Field(min_length=1),
+    distinct("data.sizes={} repeats a size; raise data.per_size instead."),
+    Affects.SAMPLE,
+]
+PerSize = Annotated[PositiveInt, at_most(MAX_GRAPHS, "data.per_size"), Affects.SAMPLE]
+
+
 class DrawSettings(Configured):
     """How many graphs of which sizes to draw."""
 
     name: str
-    sizes: Annotated[
-        tuple[Annotated[PositiveInt, at_most(MAX_DRAWN_NODES, "A size in data.sizes")], ...],
-        Field(min_length=1),
-        distinct("data.sizes={} repeats a size; raise data.per_size instead."),
-        Affects.SAMPLE,
-    ]
-    per_size: Annotated[PositiveInt, at_most(MAX_GRAPHS, "data.per_size"), Affects.SAMPLE]
+    sizes: Sizes
+    per_size: PerSize
     seed: Annotated[int, Affects.SAMPLE] = 0
     split: Split = "test"
     root: Annotated[str | None, Affects.NOTHING] = None

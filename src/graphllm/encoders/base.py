@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from typing import TYPE_CHECKING, get_args
 
 from graphllm.aspects import Aspect
@@ -13,13 +13,16 @@ from graphllm.plug_ins import default_property
 if TYPE_CHECKING:
     from torch_geometric.data import Data
 
+    from graphllm.data.graphs import Edge
     from graphllm.encoders.formats.base import Format
+
+_TYPED = ("node", "edge")
 
 
 class Encoder(ABC):
     """Subclass it and name the class as `_target_` in a file of conf/encoder/.
 
-    The task, the examples and hop compression are added around it.
+    The task, the examples, hop compression and the types of nodes and edges are added around it.
     """
 
     @property
@@ -63,7 +66,7 @@ class Encoder(ABC):
         return ""
 
     def legend_for(self, graph: Data, wording: Wording) -> str:
-        """The legend, then the explanation of the direction and weights that the text shows."""
+        """The legend, then the explanation of the direction, weights and types shown."""
         has: dict[Aspect, bool] = {
             "direction": graph.directed,
             "weights": graph.edge_weight is not None,
@@ -72,8 +75,13 @@ class Encoder(ABC):
         parts = [
             self.legend(wording),
             *(self.legend_for_aspect(aspect, wording) for aspect in shown),
+            *(wording(f"{of}_types.legend") for of in _TYPED if f"{of}_type_name" in graph),
         ]
         return "\n".join(filter(None, parts))
+
+    def written_order(self, graph: Data) -> tuple[Sequence[int], Sequence[Edge]] | None:
+        """The nodes and the edges as `write` orders them, if that is not the graph's own order."""
+        return None
 
     @abstractmethod
     def write(self, graph: Data, wording: Wording) -> str:

@@ -7,6 +7,7 @@ from pydantic import ValidationInfo, field_serializer, field_validator
 from torch_geometric.data import Data
 
 from graphllm.aspects import Aspect
+from graphllm.data.graphs import Edge
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.formats.base import Format, quote
 from graphllm.encoders.parts.annotations import (
@@ -89,8 +90,16 @@ class ComposedEncoder(Encoder, Configured):
 
     def write(self, graph: Data, wording: Wording) -> str:
         listing = Listing.of(graph, [self.mention_after_graph(name) for name in graph.node_names])
-        whole, kept = graph.cut_from if "cut_from" in graph else (graph, range(graph.num_nodes))
-        return self.write_listing(listing, whole, kept, wording)
+        return self.write_listing(listing, *_cut_from(graph), wording)
+
+    def written_order(self, graph: Data) -> tuple[Sequence[int], Sequence[Edge]] | None:
+        if self.order == "given":
+            return None
+        whole, kept = _cut_from(graph)
+        listing, ordered = put_in_order(self.order, self.seed, Listing.of(graph), whole, kept)
+        index = {node: i for i, node in enumerate(kept)}
+        nodes = [index[node] for node in ordered]
+        return nodes, [(nodes[u], nodes[v]) for u, v in listing.edges]
 
     def write_listing(
         self, listing: Listing, whole: Data, kept: Sequence[int], wording: Wording
@@ -167,3 +176,8 @@ class ComposedEncoder(Encoder, Configured):
         if self.palette in (None, default_palette()):
             del settings["palette"]
         return [(key, value) for key, value in settings.items() if (key, value) != ("seed", 0)]
+
+
+def _cut_from(graph: Data) -> tuple[Data, Sequence[int]]:
+    """The graph before `hops` cut it, and the indices that this one's nodes have there."""
+    return graph.cut_from if "cut_from" in graph else (graph, range(graph.num_nodes))

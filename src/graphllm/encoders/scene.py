@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from torch import Tensor
 from torch_geometric.data import Data
 
-from graphllm.data.graphs import neighbor_lists, subgraph
+from graphllm.data.graphs import neighbor_lists, subgraph, written_edges
+from graphllm.data.type_names import EDGE_TYPES, NODE_TYPES
 from graphllm.encoders.base import Encoder
+from graphllm.encoders.type_blocks import type_blocks
 from graphllm.encoders.wording import Wording, node_block
 from graphllm.errors import UserError
 
@@ -34,7 +36,7 @@ def write_scene(
     classes: Sequence[str | None] | None = None,
     texts: Sequence[str | None] | None = None,
 ) -> str:
-    """The encoder's text, then the nodes' own texts and visible classes, then the target.
+    """The encoder's text, then any types, nodes' own texts and visible classes, then the target.
 
     The graph that the encoder gets also has `own_names`, those from before the encoder's naming.
     Under `hops` its `cut_from` is the whole graph and the indices that its nodes have there.
@@ -51,6 +53,9 @@ def write_scene(
         shown.cut_from = whole, kept
 
     blocks = [encoder.write(shown, wording)]
+    if NODE_TYPES in shown or EDGE_TYPES in shown:
+        order = encoder.written_order(shown) or (range(len(kept)), written_edges(shown))
+        blocks += type_blocks(shown, [encoder.mention(names[v]) for v in kept], *order, wording)
     for part, values in [("texts", texts), ("classes", classes)]:
         if values is not None:
             mentions = [encoder.mention_after_graph(names[node]) for node in kept]

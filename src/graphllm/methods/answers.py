@@ -13,6 +13,7 @@ from graphllm.llm.base import Reply
 from graphllm.tasks.base import Answer, Task, kind_of
 from graphllm.tasks.grading import Grade, grade_answer, grade_reply
 from graphllm.tasks.instance import Instance
+from graphllm.tasks.kinds import Choice
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Answers:
 
     def lead(self, instance: Instance) -> str:
         """An answer's line up to its value."""
-        if instance.options is None:
+        if instance.options is None or isinstance(instance.kind, Choice):
             return self.wording("answer.lead")
         names = self._names(instance)
         return self.wording("answer.option.lead", node=",".join(names[v] for v in instance.query))

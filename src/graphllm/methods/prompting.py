@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from graphllm.data.graphs import indices_of, without_weights
 from graphllm.data.source import Sample, Source
+from graphllm.data.type_names import EDGE_TYPES, NODE_TYPES
 from graphllm.encoders.base import Encoder, shows_of
 from graphllm.encoders.scene import write_scene
 from graphllm.encoders.wording import Wording
@@ -79,8 +80,8 @@ class Prompter(Asker):
         for instance, scene in zip(
             instances, self._scenes(workload.source, instances), strict=True
         ):
-            graph = instance.graph
-            kind = (graph.directed, "edge_weight" in graph, *(instance.options or ()))
+            explained = (key in instance.graph for key in ("edge_weight", NODE_TYPES, EDGE_TYPES))
+            kind = (instance.graph.directed, *explained, *(instance.options or ()))
             if kind not in contexts:
                 contexts[kind] = self._context(workload.tasks[task], instance, decoding)
             text = "\n\n".join([contexts[kind], *examples, scene])

@@ -10,6 +10,7 @@ import networkx as nx
 from torch_geometric.data import Data
 
 from graphllm.data.graphs import make_graph, to_networkx, written_edges, written_weights
+from graphllm.data.type_names import set_types_from_row, types_as_row
 from graphllm.errors import UserError
 from graphllm.tasks.base import Answer, Task, kind_of
 from graphllm.tasks.kinds import KINDS, AnswerKind
@@ -97,12 +98,13 @@ class Instance:
     def from_row(cls, row: Mapping[str, Any]) -> Self:
         names = row.get("node_names") or [str(node) for node in range(row["num_nodes"])]
         graph = make_graph(row["edges"], names, row.get("directed", False), row.get("weights"))
+        set_types_from_row(graph, row)
         fields: dict[str, Any] = {"size": len(names), "split": "test"}
         fields |= {name: row[name] for name in _ROW_FIELDS if name in row}
         return cls(**fields, graph=graph)
 
     def to_row(self) -> dict[str, Any]:
-        weights = written_weights(self.graph)
+        edges, weights = written_edges(self.graph), written_weights(self.graph)
         fields = {name: getattr(self, name) for name in _ROW_FIELDS}
         if self.posed_by is not None and self.kind.name != self._implied_kind():
             fields["answer_type"] = self.kind.name
@@ -112,8 +114,9 @@ class Instance:
             "num_nodes": self.graph.num_nodes,
             "directed": self.graph.directed,
             "node_names": self.graph.node_names,
-            "edges": written_edges(self.graph),
+            "edges": edges,
             **({} if weights is None else {"weights": weights}),
+            **types_as_row(self.graph, edges),
         }
 
 

@@ -15,6 +15,7 @@ from graphllm.data.graphs import (
 )
 from graphllm.data.settings import Split
 from graphllm.data.source import Sample, Skip, Source
+from graphllm.data.type_names import types_as_row
 from graphllm.errors import UserError
 from graphllm.hashing import digest, seeded
 from graphllm.tasks.base import Question, Task, kind_of
@@ -88,9 +89,12 @@ class Poser:
 
     def _instance(self, task: str, sample: Sample, question: Question) -> Instance:
         draw = (self.source.name, sample.split, sample.family, sample.size, sample.index)
-        content = [sample.graph.num_nodes, written_edges(sample.graph), sample.source_nodes]
+        edges = written_edges(sample.graph)
+        content = [sample.graph.num_nodes, edges, sample.source_nodes]
         if (weights := written_weights(sample.graph)) is not None:
             content.append(weights)
+        if types := types_as_row(sample.graph, edges):
+            content.append(types)
         graph_id = digest(draw, content)[:_ID_LENGTH]
         extras = [question.target, question.params]
         # The gold stays out of the id, which methods can see.

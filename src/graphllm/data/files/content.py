@@ -21,6 +21,7 @@ class ReadOptions:
     columns: Sequence[str | int] | None = None
     header: bool | None = None
     weight: str | int | None = None
+    relation: str | int | None = None
 
 
 @dataclass
@@ -32,6 +33,7 @@ class Content:
         directed: None if the file does not say.
         attributes: for each node attribute, its value by node index.
         edge_attributes: for each edge attribute, a value for each edge as the file has it.
+        relations: each edge's relation, in a file of triples.
         edge_lines: each edge's line in the file, where that is known.
         lists_nodes: false if only the edges name the nodes, so that these have no order.
         set_aside: what the file holds and the graph does not.
@@ -45,6 +47,7 @@ class Content:
     edge_lines: Sequence[int] | None = None
     lists_nodes: bool = True
     set_aside: list[str] = field(default_factory=list)
+    relations: Sequence[Any] | None = None
 
 
 def fault(path: Path, line: int | None, cause: str) -> UserError:

@@ -11,6 +11,7 @@ from graphllm.data.files.content import Content, ReadOptions, fault
 from graphllm.data.files.doubts import refuse_odd_names, refuse_possible_header
 from graphllm.data.files.graph_table import GraphTable
 from graphllm.data.files.layout import ARROWS, NEO4J_TITLES, Layout, column_of
+from graphllm.data.files.relations import relation_column
 from graphllm.data.files.table import Row
 from graphllm.errors import suggest
 
@@ -21,13 +22,14 @@ _NO_COLUMN = ("{", "#", "%")
 
 
 def read_edge_list(table: GraphTable, layout: Layout, options: ReadOptions) -> Content:
-    """Each row's two ends, and its weight if there is one."""
+    """Each row's two ends, and its weight and relation if it has them."""
     is_declared = options.format is not None or options.columns is not None
     weight_column, weight_key = _find_weight(table, layout, options.weight)
+    relation, relations = relation_column(table, layout, options), list[str]()
     (source, target), last = layout.ends, max(layout.ends)
     is_bipartite = re.match(r"%\s*bip\s", table.text) is not None
     has_columns = _is_rectangular(table, layout) and (
-        is_declared or _has_numbers_after_words(table, layout)
+        is_declared or relation is not None or _has_numbers_after_words(table, layout)
     )
     has_node_rows = NEO4J_TITLES.issubset(layout.titles or ())
     pieces, weights, lines, widths = [], list[str](), array("q"), set[int]()
@@ -48,6 +50,8 @@ def read_edge_list(table: GraphTable, layout: Layout, options: ReadOptions) -> C
         pieces.append(pa.array(names, pa.string()))
         if wide := [row for row in chunk if len(row[1]) > 2]:
             _check_wide_rows(wide, widths, table, layout, is_declared, has_columns)
+        if relation is not None:
+            relations += (cells[relation] if cells[relation:] else "" for _, cells in chunk)
         if weight_column is not None:
             weights += (_weight(cells, weight_column, weight_key, layout) for _, cells in chunk)
             lines.extend(line for line, _ in chunk)
@@ -61,7 +65,9 @@ def read_edge_list(table: GraphTable, layout: Layout, options: ReadOptions) -> C
             "weight" if options.weight is None else str(options.weight): weights
         }
         content.edge_lines = lines
-    if max(widths, default=0) > 2 + len(content.edge_attributes) + bool(layout.arrow):
+    content.relations = None if relation is None else relations
+    used = 2 + len(content.edge_attributes) + bool(layout.arrow) + bool(relations)
+    if max(widths, default=0) > used:
         content.set_aside.append("further columns")
     if has_node_rows:
         content.set_aside.append("the rows of nodes, and so any node without an edge")

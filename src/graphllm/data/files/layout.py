@@ -23,7 +23,7 @@ _SOURCES |= {"startid", "startnode"}
 _TARGETS |= {"dest", "destination", "endid", "endnode"}
 # These may be nodes or dates too, so they count only at the start of the first row.
 _LOOSE_TITLES = ({"head", "tail"}, {"subject", "object"}, {"start", "end"})
-_RELATIONS = {"relation", "relationship", "predicate", "rel", "interaction"}
+RELATION_TITLES = {"relation", "relationship", "predicate", "rel", "interaction"}
 
 
 @dataclass
@@ -103,7 +103,7 @@ def _named_layout(table: GraphTable) -> Layout | None:
     first = int(plain[0] in ("", "id", "index") and len(plain) > 2)
     below = {cell for _, cells in table.top[place + 1 :] for cell in cells}
     for last in range(first + 1, min(first + 3, len(plain))):
-        is_triple = last == first + 2 and plain[first + 1] in _RELATIONS
+        is_triple = last == first + 2 and plain[first + 1] in RELATION_TITLES
         is_named = is_triple or {plain[first], plain[last]} in _LOOSE_TITLES
         if is_named and below.isdisjoint(titles[first : last + 1]):
             return Layout(place + 1, (first, last), titles, are_ends_named=True)

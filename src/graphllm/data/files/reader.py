@@ -13,10 +13,11 @@ from torch_geometric.data import Data
 from graphllm.data.files.content import MAX_BYTES, Content, ReadOptions, fault
 from graphllm.data.files.formats import format_named, read_content
 from graphllm.data.files.names import warn_of_lookalikes, warn_of_missing_values
+from graphllm.data.files.relations import add_relations
 from graphllm.data.files.weights import read_weights
 from graphllm.data.graphs import make_graph
 from graphllm.data.text_files import read_text
-from graphllm.errors import UserError
+from graphllm.errors import UserError, suggest
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +39,7 @@ def read_graph(
     format: str | None = None,
     columns: Sequence[str | int] | None = None,
     weight: str | int | None = None,
+    relation: str | int | None = None,
 ) -> Data:
     """Read a graph from a table or a file in a named format, gzipped or not.
 
@@ -53,12 +55,15 @@ def read_graph(
         columns: the two columns of an edge list that hold the ends, by title or by number from 0.
         weight: the column or edge attribute that holds the weights. Default: the one called
             weight, or the third column of an edge list that has no header.
+        relation: the column or edge attribute that names each edge's type, or False for none.
+            Default: the middle column of triples.
 
     Returns:
         A graph with `node_names` and `directed`. An undirected one holds each edge both ways. If
         the file has weights, so has `edge_weight`, with NaN where one is missing or ambiguous.
+        Relations are in `edge_type_name`.
     """
-    options = ReadOptions(format, columns, header, weight)
+    options = ReadOptions(format, columns, header, weight, relation)
     try:
         return read_file(Path(path).expanduser(), directed, options).graph
     except UserError as error:
@@ -76,6 +81,9 @@ def read_file(path: Path, directed: bool | None, options: ReadOptions) -> GraphF
         [(name, _)] = Counter(content.names).most_common(1)
         raise fault(path, None, f"two nodes are called {name!r}; give each its own name.")
 
+    if content.relations is None and options.relation not in (None, False):
+        content.relations = _take_edge_attribute(content, str(options.relation), path)
+
     names, pairs = _nodes_in_order(content, path)
     is_directed = bool(content.directed) if directed is None else directed
     # Asked for as directed, a graph that is declared undirected has each edge both ways.
@@ -85,19 +93,28 @@ def read_file(path: Path, directed: bool | None, options: ReadOptions) -> GraphF
     weights = read_weights(content, options.weight, first_copy, path)
 
     aside = [*content.set_aside, *(f"the edges' {name}" for name in weights.set_aside[:5])]
-    if content.directed and not is_directed:
+    if content.directed and not is_directed and content.relations is None:
         aside.append("direction")
     if loops := np.count_nonzero(first_copy < 0):
         aside.append(f"{loops:,} self-loops")
-    if repeats := len(pairs) - loops - len(edges):
+    if (repeats := len(pairs) - loops - len(edges)) and content.relations is None:
         aside.append(f"{repeats:,} repeated {'' if is_directed else 'or reversed '}edges")
     values = weights.values
     if is_doubled:
         edges, values = _both_ways(pairs, len(names), values, first_copy)
+    graph = make_graph(edges, names, is_directed, values)
+    if content.relations is not None:
+        add_relations(graph, content, pairs)
+        title += f" with {len(set(map(str, content.relations)) - {'', 'None'}):,} relations"
     _log_summary(path, title, len(names), len(edges), is_directed, values, aside)
-    return GraphFile(
-        make_graph(edges, names, is_directed, values), content.attributes, weights.fault
-    )
+    return GraphFile(graph, content.attributes, weights.fault)
+
+
+def _take_edge_attribute(content: Content, key: str, path: Path) -> list[Any]:
+    if key not in content.edge_attributes:
+        fix = suggest(key, content.edge_attributes) if content.edge_attributes else "leave it out."
+        raise fault(path, None, f"data.relation={key} is no edge attribute; {fix}")
+    return list(content.edge_attributes.pop(key))
 
 
 def _checked(options: ReadOptions) -> ReadOptions:
@@ -120,6 +137,11 @@ def _checked(options: ReadOptions) -> ReadOptions:
     if options.weight is not None and not _is_column(options.weight):
         raise UserError(
             f"data.weight={options.weight} is no column; give a title, or a number from 0."
+        )
+    if not (options.relation is None or options.relation is False or _is_column(options.relation)):
+        raise UserError(
+            f"data.relation={options.relation} is no column; give a title, a number from 0, or "
+            "false."
         )
     return replace(options, format=kind)
 

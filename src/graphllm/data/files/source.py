@@ -41,6 +41,7 @@ class FileGraph(SourceWithInputs):
     columns: tuple[int | str, ...] | None = None
     header: bool | None = None
     weight: int | str | None = None
+    relation: bool | int | str | None = None
     whole: bool = False
     directed_samples: bool | None = None
     target: str | None = None
@@ -57,7 +58,7 @@ class FileGraph(SourceWithInputs):
         directed = self.directed if self.whole else bool(self.directed_samples)
         if self.directed and not directed:
             log.warning("data.directed is for data.whole=true; give data.directed_samples=true.")
-        options = ReadOptions(self.format, self.columns, self.header, self.weight)
+        options = ReadOptions(self.format, self.columns, self.header, self.weight, self.relation)
         return read_file(Path(self.path).expanduser(), directed, options)
 
     @cached_property

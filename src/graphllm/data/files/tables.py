@@ -1,5 +1,6 @@
 """Which kind of graph a table holds, where the user has not said it."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from graphllm.data.files.cells import all_differ, is_id, is_number
@@ -16,6 +17,7 @@ from graphllm.data.files.node_lists import (
     read_adjacency,
     read_edge_index,
 )
+from graphllm.data.files.relations import are_surely_triples
 from graphllm.data.files.table import Row
 
 # Each value of `format` that stands for a table, and what messages call it.
@@ -39,9 +41,13 @@ def read_table(text: str, path: Path, options: ReadOptions) -> tuple[str, Conten
         return kind, read_edge_index(table)
 
     layout = find_layout(table, options)
-    # A column of weights, or an arrow in each row, shows that the rows are edges.
-    has_weights = options.weight not in (None, "weight")
-    is_known = layout.are_ends_named or has_weights or _are_single_arrows(table, layout)
+    names_the_middle = kind is None and options.relation in (1, "1") and layout.ends == (0, 1)
+    if names_the_middle or (kind is None and are_surely_triples(table, layout)):
+        options = replace(options, columns=(0, 2))
+        layout = find_layout(table, options)
+    # A column of weights or relations, or an arrow in each row, shows that the rows are edges.
+    has_values = options.weight not in (None, "weight") or bool(options.relation)
+    is_known = layout.are_ends_named or has_values or _are_single_arrows(table, layout)
     if kind is None:
         matrix = find_matrix(table.top, options.header)
         if matrix and is_surely_a_matrix(matrix) and (matrix.has_row_names or not is_known):

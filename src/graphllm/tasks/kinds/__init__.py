@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from graphllm.errors import UserError, suggest
 from graphllm.tasks.kinds.assignment import Assignment
 from graphllm.tasks.kinds.base import AnswerKind
-from graphllm.tasks.kinds.classes import Boolean, Option
+from graphllm.tasks.kinds.classes import Boolean, Choice, Option
 from graphllm.tasks.kinds.edges import EdgeSet
 from graphllm.tasks.kinds.nodes import NodeList, NodeSet
 from graphllm.tasks.kinds.number import Number
@@ -16,6 +16,7 @@ __all__ = [
     "AnswerKind",
     "Assignment",
     "Boolean",
+    "Choice",
     "EdgeSet",
     "GraphText",
     "NodeList",
@@ -30,7 +31,7 @@ __all__ = [
 KINDS: dict[str, AnswerKind] = {
     kind.name: kind
     for kind in (
-        *(Boolean(), Number(), Number(tolerance=0.01), Option(), Text()),
+        *(Boolean(), Number(), Number(tolerance=0.01), Option(), Choice(), Text()),
         *(NodeList(), NodeSet(), EdgeSet(), Assignment(), GraphText()),
     )
 }

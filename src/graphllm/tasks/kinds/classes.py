@@ -78,3 +78,11 @@ class Option(Classes):
 
     def choices(self, words: Words, wording: Wording) -> dict[str, Answer]:
         return {option: option for option in words}
+
+
+@dataclass(frozen=True)
+class Choice(Option):
+    """An option that is no node's class, so its answer line is the plain one."""
+
+    name = "choice"
+    form = "option"
