@@ -15,13 +15,14 @@ SMALL = {
     "colors": (["data=karate"], 14, 1),
     "graph_reasoning": (["data.sizes=[10]"], 7, 4),
     "invariance": (["variants=null", "repeats=1"], 8, 1),
+    "link_pred": (["data=karate"], 5, 1),
     "long_range": (["data.sizes=[30]"], 6, 2),
 }
 
 
 @pytest.mark.parametrize(
     "experiment",
-    [name for name in presets("experiment") if not re.match("regraph|baselines", name)],
+    [name for name in presets("experiment") if not re.match("regraph|graph_cls|baselines", name)],
 )
 def test_every_experiment_runs_small(cli, tiny_model, experiment):
     overrides, num_arms, num_tasks = SMALL[experiment]

@@ -12,7 +12,7 @@ from graphllm.tasks.structural import TriangleCount
 from graphllm.tasks.workload import Workload
 from tests.support import builders
 
-NOT_STRUCTURAL = {"node_class", "reformulate", "preference"}
+NOT_STRUCTURAL = {"node_class", "link", "graph_class", "reformulate", "preference"}
 TASKS = sorted({*builders.presets("task")} - NOT_STRUCTURAL)
 
 

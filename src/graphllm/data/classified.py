@@ -129,6 +129,13 @@ class ClassifiedGraph(SourceWithInputs):
         return masks
 
 
+class UnclassifiedGraph(ClassifiedGraph):
+    """For samples of a graph whose classes no task asks for. All nodes count as one class."""
+
+    def _classes(self) -> tuple[tuple[str, ...], list[int]]:
+        return ("",), [0] * self.given.num_nodes
+
+
 def default_size(graph: Data) -> int:
     """The size of a sample: 20 nodes, or the largest component if that is smaller."""
     adjacency = adjacency_of(graph.edge_index, graph.num_nodes)

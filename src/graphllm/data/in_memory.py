@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any, ClassVar
 
 import networkx as nx
@@ -12,7 +13,8 @@ from pydantic import Field
 from torch import Tensor
 from torch_geometric.data import Batch, Data, Dataset
 
-from graphllm.data.classified import ClassifiedGraph, default_size
+from graphllm.data.classified import ClassifiedGraph, UnclassifiedGraph, default_size
+from graphllm.data.graph_sets import GraphSet
 from graphllm.data.graphs import as_graph, check_weights, to_networkx
 from graphllm.data.settings import Split
 from graphllm.data.source import Sample, Source
@@ -22,14 +24,23 @@ from graphllm.limits import MAX_GRAPHS, check_limit
 from graphllm.presets import checking
 
 
-def source_of(graphs: Any, *, node_classes: bool = False, **settings: Any) -> Source:
+def source_of(
+    graphs: Any,
+    *,
+    node_classes: bool = False,
+    links: bool = False,
+    graph_classes: bool = False,
+    **settings: Any,
+) -> Source:
     """The source for one graph or several, in any form that `as_graph` takes.
 
     Args:
         graphs: a graph, or a list, `Batch` or PyG data set of graphs.
         node_classes: whether a task asks for the classes of nodes. The one graph is then sampled
             around its nodes. Otherwise each graph is asked about whole.
-        **settings: the fields of `GraphList`, or of `ClassifiedGraph` if the graph is sampled.
+        links: whether a task predicts links, for which the one graph is sampled too.
+        graph_classes: whether a task asks for each graph's `y`.
+        **settings: the fields of `GraphList`, `GivenGraphSet` or `ClassifiedGraph`.
 
     Returns:
         A source whose `model_dump()` leaves the graphs out and holds their `fingerprint`.
@@ -38,13 +49,18 @@ def source_of(graphs: Any, *, node_classes: bool = False, **settings: Any) -> So
     fingerprint = digest([_fingerprint(graph) for graph in given])[:16]
     settings = {"name": "graphs"} | settings | {"fingerprint": fingerprint}
     with checking("data"):
-        if node_classes or settings.get("class_attribute") is not None:
+        if graph_classes:
+            own = {"graphs": _listed(graphs), "data_names": _tu_names(graphs)}
+            return GivenGraphSet.model_validate(settings | own)
+        node_classes = node_classes or settings.get("class_attribute") is not None
+        if node_classes or links:
             if len(given) > 1:
                 raise UserError(
-                    f"Node classes are sampled from one graph; give one, not {len(given)}."
+                    f"Classes or links are sampled from one graph; give one, not {len(given)}."
                 )
             defaults = {"sizes": [default_size(given[0])], "per_size": 30}
-            return ClassifiedGraph.model_validate(defaults | settings | {"given": given[0]})
+            sampled = ClassifiedGraph if node_classes else UnclassifiedGraph
+            return sampled.model_validate(defaults | settings | {"given": given[0]})
         if "sizes" in settings:
             raise UserError("Your graphs are asked about whole; leave data.sizes out.")
         sizes = sorted({graph.num_nodes for graph in given})
@@ -120,7 +136,32 @@ class GraphList(Source):
         }
 
 
-def _as_graphs(graphs: Any) -> tuple[Data, ...]:
+class GivenGraphSet(GraphSet):
+    """Graphs from Python that each have a class in `y`."""
+
+    graphs: tuple[Any, ...] = Field(exclude=True, repr=False)
+    fingerprint: str
+    data_names: dict[str, Sequence[str]] = Field(default_factory=dict)
+
+    def load(self) -> Sequence[Any]:
+        return self.graphs
+
+    def own_names(self) -> dict[str, Sequence[str]]:
+        return self.data_names
+
+
+def _tu_names(graphs: Any) -> dict[str, Sequence[str]]:
+    """The names in the folder of a `TUDataset`, as far as its graphs hold the plain labels."""
+    from graphllm.data.tu import TUDataset, names_in_folder  # loads all of PyG's data sets
+
+    if not isinstance(graphs, TUDataset) or graphs.transform or graphs.pre_transform:
+        return {}
+    names = names_in_folder(Path(graphs.raw_dir), graphs.name)
+    widths = {"node_types": graphs.num_node_features, "edge_types": graphs.num_edge_features}
+    return {key: own for key, own in names.items() if widths.get(key, len(own)) == len(own)}
+
+
+def _listed(graphs: Any) -> list[Any]:
     if isinstance(graphs, Batch):
         graphs = graphs.to_data_list()
     is_several = isinstance(graphs, Dataset) or (
@@ -129,7 +170,11 @@ def _as_graphs(graphs: Any) -> tuple[Data, ...]:
     )
     if is_several:
         check_limit(len(graphs), MAX_GRAPHS, "The data has {} graphs", "give fewer")
-    converted = tuple(map(as_graph, graphs if is_several else [graphs]))
+    return list(graphs) if is_several else [graphs]
+
+
+def _as_graphs(graphs: Any) -> tuple[Data, ...]:
+    converted = tuple(map(as_graph, _listed(graphs)))
     if not converted or any(graph.num_nodes == 0 for graph in converted):
         raise UserError("The data has no graph, or one without nodes; give graphs that have nodes.")
     return converted

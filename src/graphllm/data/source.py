@@ -24,6 +24,8 @@ class Sample:
         repeat: above 0, the sample asks for a further question about the graph of this `index`.
         source_nodes: each node's id in the larger graph.
         visible_classes: each node's class where a method may see it; never the root's.
+        pair: for link prediction, the two nodes. `graph` lacks any edge between them.
+        graph_class: the class of the whole graph, one of `class_names`.
     """
 
     graph: Data
@@ -37,6 +39,9 @@ class Sample:
     root_class: str | None = None
     visible_classes: list[str | None] | None = None
     class_names: Sequence[str] | None = None
+    pair: tuple[int, int] | None = None
+    is_linked: bool | None = None
+    graph_class: str | None = None
 
     def as_networkx(self) -> nx.Graph:
         """The graph on the nodes 0..N-1, with its attributes. Weights are called `weight`."""

@@ -20,6 +20,8 @@ from graphllm.nested import flatten
 from graphllm.presets import as_dict, build, checking, load_preset
 from graphllm.tasks.base import Task
 from graphllm.tasks.declarations import wording_of
+from graphllm.tasks.graph_class import GraphClass
+from graphllm.tasks.link import Link
 from graphllm.tasks.node_class import NodeClass
 
 _BASE_CLASS: dict[str, type] = {"task": Task, "encoder": Encoder, "baseline": Baseline}
@@ -71,12 +73,13 @@ def add_source(
         for key, value in flatten(settings).items()
     }
     if not isinstance(data, Source):
-        tasks = (
+        tasks = [
             objects.get(f"task.{name}") or build(f"task.{name}", task)
             for name, task in as_dict(config.task).items()
-        )
-        node_classes = any(isinstance(task, NodeClass) for task in tasks)
-        source = source_of(data, node_classes=node_classes, **changes)
+        ]
+        kinds = {"node_classes": NodeClass, "links": Link, "graph_classes": GraphClass}
+        asked = {key: any(isinstance(one, kind) for one in tasks) for key, kind in kinds.items()}
+        source = source_of(data, **changes | asked)
     elif changes:
         own = {name: getattr(data, name) for name in type(data).model_fields}
         with checking("data"):

@@ -7,13 +7,16 @@ from typing import cast
 from torch_geometric.data import Data
 
 from graphllm.data.graphs import batch_of
+from graphllm.data.pairs import NodePairs
 from graphllm.data.sampling import SampledSource
+from graphllm.data.settings import Split
 from graphllm.data.source import Sample, Source
 from graphllm.devices import pick_device
 from graphllm.encoders.scene import Labels
 from graphllm.errors import UserError
 from graphllm.methods.settings import WLSettings
 from graphllm.tasks.instance import Instance
+from graphllm.tasks.link import Link
 from graphllm.wl.labels import ordered_wl
 
 _EDGES_PER_BATCH = 2_000_000
@@ -32,10 +35,17 @@ class Labeler:
         self._settings = settings
         self._device = pick_device(settings.device, "wl.device")
         self._by_graph: dict[str, Labels] = {}
+        self._pairs: dict[Link, NodePairs] = {}
+        self._by_split: dict[tuple[Link, Split], Labels] = {}
 
     def __call__(self, instances: Sequence[Instance]) -> list[Labels]:
         if self._settings.scope == "graph":
-            return [self._in_whole_graph(item.source_nodes) for item in instances]
+            return [
+                self._without_asked_edge(item, item.posed_by)
+                if isinstance(item.posed_by, Link)
+                else self._in_whole_graph(item.source_nodes)
+                for item in instances
+            ]
         new = {
             item.graph_id: item.graph for item in instances if item.graph_id not in self._by_graph
         }
@@ -46,6 +56,28 @@ class Labeler:
         if self._settings.scope == "graph":
             return self._in_whole_graph(sample.source_nodes)
         return next(self._label([sample.graph]))
+
+    def _without_asked_edge(self, item: Instance, task: Link) -> Labels:
+        """The labels in the graph that a pair's sample grew in. Unlinked pairs share theirs."""
+        if item.graph_id not in self._by_graph:
+            if task not in self._pairs:
+                self._pairs[task] = task.pairs_of(self._source)
+            pairs, split, nodes = (
+                self._pairs[task],
+                cast(Split, item.split),
+                item.source_nodes or [],
+            )
+            pair = nodes[item.query[0]], nodes[item.query[1]]
+            if pairs.is_linked(pair):
+                whole = next(self._label([pairs.graph_without(split, pair)]))
+            else:
+                if (task, split) not in self._by_split:
+                    self._by_split[task, split] = next(
+                        self._label([pairs.graph_without(split, None)])
+                    )
+                whole = self._by_split[task, split]
+            self._by_graph[item.graph_id] = Labels(whole.values[nodes], whole.span)
+        return self._by_graph[item.graph_id]
 
     def _in_whole_graph(self, nodes: list[int] | None) -> Labels:
         return Labels(self._whole_graph.values[nodes], self._whole_graph.span)

@@ -1,6 +1,6 @@
 """The graphs of a run: drawing them once, within the limits on size and work."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
 from statistics import fmean
 from typing import cast
@@ -12,6 +12,7 @@ from graphllm.data.source import Sample, Skip, Source
 from graphllm.limits import check_limit, check_questions
 from graphllm.tasks.base import Task
 from graphllm.tasks.declarations import needs_of
+from graphllm.tasks.link import Link
 from graphllm.tasks.structural import StructuralTask
 from graphllm.tasks.suited import SuitedGraphs
 
@@ -25,7 +26,7 @@ _EXAMPLES_SIZE = 10_000_000
 
 
 class Drawer:
-    """All tasks share a source's graphs, unless the source suits them to each task."""
+    """All tasks share a source's graphs, unless it suits them to each task or one draws pairs."""
 
     def __init__(self, source: Source, tasks: Mapping[str, Task]) -> None:
         self._source = source
@@ -83,11 +84,16 @@ class Drawer:
     def _draw(
         self, task: str, split: Split, sizes: Sequence[int], per_size: int
     ) -> list[Sample | Skip]:
-        source, owner = self._source, None
-        if isinstance(source, SuitedGraphs):
-            source, owner = source.for_task(task, self._tasks[task]), task
+        source, asker = self._source, self._tasks[task]
+        owner = task if isinstance(source, SuitedGraphs) or isinstance(asker, Link) else None
         if (key := (owner, split, *sizes, per_size)) not in self._drawn:
-            self._drawn[key] = list(source.draw(split, sizes, per_size))
+            if isinstance(asker, Link):
+                draw: Callable[..., Iterable[Sample | Skip]] = asker.pairs_of(source).draw
+            elif isinstance(source, SuitedGraphs):
+                draw = source.for_task(task, asker).draw
+            else:
+                draw = source.draw
+            self._drawn[key] = list(draw(split, sizes, per_size))
         return self._drawn[key]
 
     def _cost_of_one_each(self, task: str, cost: Callable[[Data], int]) -> float:

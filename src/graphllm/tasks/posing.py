@@ -90,7 +90,8 @@ class Poser:
     def _instance(self, task: str, sample: Sample, question: Question) -> Instance:
         draw = (self.source.name, sample.split, sample.family, sample.size, sample.index)
         edges = written_edges(sample.graph)
-        content = [sample.graph.num_nodes, edges, sample.source_nodes]
+        # A pair's index names it, and a file's numbering may depend on the edge that is asked for.
+        content = [sample.graph.num_nodes, edges, None if sample.pair else sample.source_nodes]
         if (weights := written_weights(sample.graph)) is not None:
             content.append(weights)
         if types := types_as_row(sample.graph, edges):

@@ -12,6 +12,7 @@ from graphllm.errors import UserError
 from graphllm.tasks.base import Task, check_task
 from graphllm.tasks.drawing import Drawer
 from graphllm.tasks.instance import Instance
+from graphllm.tasks.link import Link
 from graphllm.tasks.posing import Poser
 from graphllm.tasks.variants import variant
 
@@ -36,6 +37,10 @@ class Workload:
     ) -> None:
         for one in tasks.values():
             check_task(one)
+        if query:  # a link's sample grows around its query
+            tasks = {
+                n: one.about(query) if isinstance(one, Link) else one for n, one in tasks.items()
+            }
         self.source = source
         self.tasks = tasks
         self._poser = Poser(source, tasks)
@@ -46,7 +51,7 @@ class Workload:
         self.skipped: dict[str, Counter[str]] = {}
         self._examples: dict[str, list[Instance]] = {}
         for task in tasks:
-            if query:
+            if query and not isinstance(tasks[task], Link):
                 posed = [self._poser.pose_about(task, self._drawer.samples(task), query)]
             else:
                 posed = list(self._poser.pose(task, self._drawer.evaluated(task)))

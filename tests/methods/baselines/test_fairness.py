@@ -18,6 +18,8 @@ QUICK = {
 EVERY = ["graphtext", "llaga", "ofa", "gcn", "label_propagation", "majority", "neighbor_vote"]
 ALL_ARMS = [f"baseline=[{','.join(EVERY)}]", *(item for own in QUICK.values() for item in own)]
 
+FOR_OTHER_TASKS = {"shortcut", "common_neighbors", "adamic_adar", "wl_linear"}
+
 
 def outputs(run, name):
     """For each instance, all that the arm makes of it."""
@@ -28,7 +30,7 @@ def outputs(run, name):
 
 
 @pytest.mark.parametrize("context", ["sample", "graph"])
-@pytest.mark.parametrize("name", presets("baseline"))
+@pytest.mark.parametrize("name", sorted({*presets("baseline")} - FOR_OTHER_TASKS))
 def test_a_targets_class_does_not_change_its_prediction(karate, name, context):
     def run(flip=None):
         settings = [f"baseline={name}", *QUICK.get(name, ()), f"context={context}"]

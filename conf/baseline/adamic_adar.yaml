@@ -1,0 +1,3 @@
+adamic_adar:
+  _target_: graphllm.methods.link_controls.AdamicAdar
+  context: ${context}

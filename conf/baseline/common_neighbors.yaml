@@ -1,0 +1,3 @@
+common_neighbors:
+  _target_: graphllm.methods.link_controls.CommonNeighbors
+  context: ${context}

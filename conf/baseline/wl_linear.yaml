@@ -1,0 +1,4 @@
+wl_linear:
+  _target_: graphllm.methods.wl_linear.WLLinear
+  rounds: 3
+  penalty: 1.0

@@ -1,0 +1,2 @@
+graph_class:
+  _target_: graphllm.tasks.graph_class.GraphClass
