@@ -44,7 +44,8 @@ def evaluate(
 
     Args:
         experiment: by default node_cls.
-        data: also a `Source`, a networkx or PyG graph, or a list of graphs.
+        data: also a `Source`, a networkx or PyG graph, a list of graphs, or questions as a
+            list of dicts or a DataFrame.
         task, encoder, baseline: also an object, a list, or a dict from name to either.
         llm: also a `Backend`, or a function from chat messages to the reply's text. Nothing tells
             one function from another, so its replies are reused only within the `run_dir` that

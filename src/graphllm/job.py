@@ -15,6 +15,7 @@ from platformdirs import user_cache_path
 
 from graphllm.composing import Composer
 from graphllm.config.arms import ArmDefinition, define_arms
+from graphllm.config.given_questions import adopt_questions
 from graphllm.config.identity import run_identity, run_path
 from graphllm.config.objects import PYTHON_OBJECT
 from graphllm.config.settings import Settings
@@ -47,6 +48,7 @@ class Job:
         objects: those given from Python, by their place in the config: "data", "llm", "task.NAME"
             or "arms.NAME". They stand in for what the config describes there.
         sweep_dir: under `-m`, the folder that the sweep's jobs share.
+        tasks_are_chosen: whether the user gave `task=`. Given questions otherwise decide them.
     """
 
     def __init__(
@@ -56,8 +58,13 @@ class Job:
         *,
         objects: Mapping[str, Any] | None = None,
         sweep_dir: Path | None = None,
+        tasks_are_chosen: bool = False,
     ) -> None:
         self.objects = dict(objects or {})
+        if questions := adopt_questions(
+            config, composer, self.objects.get("data"), tasks_are_chosen
+        ):
+            self.objects["data"] = questions
         self._config = config
         self._resolved = as_dict(config)
         with checking():
@@ -152,8 +159,10 @@ class Job:
             add_to_sweep(self.sweep_dir, self.folder.path)
 
     def method(self, name: str, definition: ArmDefinition) -> Asker | Baseline:
+        from graphllm.encoders.original import OriginalText
         from graphllm.methods.baselines.base import NodeMethod
         from graphllm.methods.labeler import Labeler
+        from graphllm.methods.original import OriginalPrompter
         from graphllm.methods.prompting import Prompter
 
         settings, around = definition.resolve(name, self._config)
@@ -167,7 +176,8 @@ class Job:
             return method
         if around.wl not in self._labelers:
             self._labelers[around.wl] = Labeler(self.source, around.wl)
-        return Prompter(method, around, self._labelers[around.wl])
+        prompter = OriginalPrompter if isinstance(method, OriginalText) else Prompter
+        return prompter(method, around, self._labelers[around.wl])
 
     def checked_method(self, name: str, definition: ArmDefinition) -> Asker | Baseline:
         """As `method`, once it has had its chance to refuse this run's data and model."""

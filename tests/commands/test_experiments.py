@@ -22,7 +22,11 @@ SMALL = {
 
 @pytest.mark.parametrize(
     "experiment",
-    [name for name in presets("experiment") if not re.match("regraph|graph_cls|baselines", name)],
+    [
+        name
+        for name in presets("experiment")
+        if not re.match("regraph|baselines|questions|nlgraph|graph_cls", name)
+    ],
 )
 def test_every_experiment_runs_small(cli, tiny_model, experiment):
     overrides, num_arms, num_tasks = SMALL[experiment]

@@ -20,7 +20,7 @@ def presets(group):
 
 FORMATS = ["edge_list", "adjacency_list", "ascii_tree", "graphml"]
 COMPOSED = ["composed", "tlg_a_directed", "cl_owl_directed"]
-ENCODERS = [name for name in presets("encoder") if name not in [*FORMATS, *COMPOSED]]
+ENCODERS = [name for name in presets("encoder") if name not in [*FORMATS, *COMPOSED, "original"]]
 TREE_TASKS = ["node_count", "edge_count", "node_degree", "preorder", "postorder", "level_order"]
 # Those of tasks/structural.py. tests/tasks/algorithms/ covers the rest.
 STRUCTURAL_TASKS = [

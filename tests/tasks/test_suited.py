@@ -13,7 +13,7 @@ from graphllm.tasks.workload import Workload
 from tests.support import builders
 
 NOT_STRUCTURAL = {"node_class", "link", "graph_class", "reformulate", "preference"}
-TASKS = sorted({*builders.presets("task")} - NOT_STRUCTURAL)
+TASKS = [n for n in builders.presets("task") if n not in NOT_STRUCTURAL and "free_" not in n]
 
 
 @cache

@@ -21,7 +21,8 @@ class Invocation(Job):
     ) -> None:
         refuse_merged_presets(overrides)
         composer = Composer(GlobalHydra.instance().config_loader().get_search_path())
-        super().__init__(config, composer, sweep_dir=sweep_dir)
+        chosen = any(re.match(r"\+*task=", item) for item in overrides)
+        super().__init__(config, composer, sweep_dir=sweep_dir, tasks_are_chosen=chosen)
         refuse_repeated_names(_added_arms(overrides, composer))
         self.overrides = overrides
 

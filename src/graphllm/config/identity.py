@@ -36,6 +36,8 @@ def run_identity(settings: Settings) -> dict[str, Any]:
         identity["prompt.name"] = values["prompt.name"]
     for key, file in data_files(settings).items():
         identity[key] = hash_file(file)[:12] if file.is_file() else file.name
+    if "data.fingerprint" in identity:
+        identity.pop("data.path", None)  # the fingerprint is that of what the file says
     if settings.train is not None:
         # Here the arms are the training data, so they do change the result.
         identity["train.encoders"] = sorted([*settings.encoder, *settings.arms])

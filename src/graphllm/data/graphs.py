@@ -116,6 +116,11 @@ def indices_of(graph: Data, names: Sequence[str]) -> list[int]:
     return [index[name] for name in names]
 
 
+def keeps_names(graph: Data) -> bool:
+    """Whether a question about it names nodes, so that no encoder or variant may rename them."""
+    return graph.get("keeps_names", False) is True
+
+
 def written_edges(graph: Data) -> list[Edge]:
     """Each edge once, in the order in which it first appears."""
     return distinct_edges(arcs_of(graph), graph.directed)

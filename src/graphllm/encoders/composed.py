@@ -73,7 +73,7 @@ class ComposedEncoder(Encoder, Configured):
         return self.layout.format if is_plain and type(self.layout) is FormatLayout else None
 
     def name_nodes(self, graph: Data, wording: Wording) -> list[str]:
-        names = [str(name) for name in self.nodes.names(graph, wording)]
+        names = [str(name) for name in self.nodes.names_in_prompt(graph, wording)]
         if not len(names) == len(set(names)) == graph.num_nodes:
             raise UserError(f"nodes={self.nodes!r} must give each node a name of its own.")
         return names

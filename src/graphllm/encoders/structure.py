@@ -42,7 +42,7 @@ class StructureEncoder(PresetEncoder):
         return _compose(self.nodes, self.edges, self.labels, self.palette, self.shuffle)
 
     def name_nodes(self, graph: Data, wording: Wording) -> list[str]:
-        names = self.as_composed.nodes.names(graph, wording)
+        names = self.as_composed.nodes.names_in_prompt(graph, wording)
         if self.nodes == "people":
             return names
         return [in_quotes(name) if _PUNCTUATION.search(name) else name for name in names]

@@ -9,10 +9,12 @@ from omegaconf.errors import OmegaConfBaseException
 
 from graphllm.composing import Composer
 from graphllm.config.dotted_keys import apply_settings
+from graphllm.config.given_questions import WITH_OWN_EXPERIMENT
 from graphllm.errors import UserError, first_line
 from graphllm.evaluation.given_objects import add_members, add_model, add_source, members_of
 from graphllm.job import Job
 from graphllm.presets import load_preset, names_a_file
+from graphllm.tasks.given.source import Questions, holds_questions
 
 _LISTS = ("task", "encoder", "baseline")
 _SINGLE = ("experiment", "data", "llm", "palette", "prompt")
@@ -24,6 +26,8 @@ def job_from_python(
     """`arguments` holds `run_dir`, and a preset's name or objects for each config group."""
     chosen, settings = _split_groups(arguments, {} if settings is None else settings)
     members = {group: members_of(group, chosen.pop(group)) for group in _LISTS if group in chosen}
+    if experiment := _own_experiment(chosen.get("data")):
+        chosen.setdefault("experiment", experiment)
     composer = Composer.of_folder(config_dir)
     try:
         config = composer.config(_overrides(chosen, members, composer))
@@ -37,9 +41,16 @@ def job_from_python(
         _refuse_changes_to(objects, settings)
         objects |= _apply(config, chosen, settings, objects)
         OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
-        return Job(config, composer, objects=objects)
+        return Job(config, composer, objects=objects, tasks_are_chosen="task" in members)
     except OmegaConfBaseException as error:
         raise UserError(f"The config is not valid ({first_line(error)}); mend settings.") from None
+
+
+def _own_experiment(data: Any) -> str | None:
+    """The experiment that given questions get where none is chosen."""
+    if isinstance(data, str):
+        return data if data in WITH_OWN_EXPERIMENT else None
+    return "questions" if isinstance(data, Questions) or holds_questions(data) else None
 
 
 def _split_groups(

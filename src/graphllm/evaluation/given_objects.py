@@ -22,6 +22,7 @@ from graphllm.tasks.base import Task
 from graphllm.tasks.declarations import wording_of
 from graphllm.tasks.graph_class import GraphClass
 from graphllm.tasks.link import Link
+from graphllm.tasks.given.source import Questions, holds_questions
 from graphllm.tasks.node_class import NodeClass
 
 _BASE_CLASS: dict[str, type] = {"task": Task, "encoder": Encoder, "baseline": Baseline}
@@ -72,7 +73,11 @@ def add_source(
         key.lstrip("+").removeprefix("data."): plain(key, value)
         for key, value in flatten(settings).items()
     }
-    if not isinstance(data, Source):
+    source: Source
+    if holds_questions(data):
+        with checking("data"):
+            source = Questions(**changes | {"rows": data})
+    elif not isinstance(data, Source):
         tasks = [
             objects.get(f"task.{name}") or build(f"task.{name}", task)
             for name, task in as_dict(config.task).items()

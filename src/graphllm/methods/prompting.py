@@ -181,7 +181,7 @@ class Prompter(Asker):
                 classes=instance.visible_classes,
                 texts=self._texts(source, instance) if self._settings.show_text else None,
             )
-            yield scene + "".join(question_details(instance, self._wording))
+            yield scene + "".join(question_details(instance, self._encoder, self._wording))
 
     def _texts(self, source: Source, instance: Instance) -> list[str | None]:
         texts = getattr(source, "node_texts", None)

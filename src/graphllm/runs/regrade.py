@@ -106,4 +106,4 @@ def _names_in_prompt(
         return None
     if encoder.get("nodes") == "people" and encoder.get("prompt") != "${prompt}":
         return None  # its people are not those of the run's wording
-    return naming.names(instance.graph, wording)
+    return naming.names_in_prompt(instance.graph, wording)

@@ -4,18 +4,27 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import networkx as nx
 from torch_geometric.data import Data
 
-from graphllm.data.graphs import make_graph, to_networkx, written_edges, written_weights
+from graphllm.data.graphs import (
+    keeps_names,
+    make_graph,
+    to_networkx,
+    written_edges,
+    written_weights,
+)
 from graphllm.data.type_names import set_types_from_row, types_as_row
 from graphllm.errors import UserError
 from graphllm.tasks.base import Answer, Task, kind_of
 from graphllm.tasks.kinds import KINDS, AnswerKind
 
-# A variant's `graph_id` is its original's, then this and a number.
+if TYPE_CHECKING:
+    from graphllm.tasks.given.lines import Line
+
+# A `graph_id` up to this mark names a cluster. A variant's is its original's, this and a number.
 VARIANT_MARK = "~"
 
 
@@ -45,6 +54,8 @@ class Instance:
     # The kind's name, where the other fields do not tell it.
     answer_type: str | None = None
     posed_by: Task | None = field(default=None, repr=False, compare=False)
+    # For a given question, the line that it was made from.
+    line: "Line | None" = field(default=None, repr=False, compare=False)
     _networkx: nx.Graph | None = field(default=None, init=False, repr=False, compare=False)
 
     @property
@@ -99,6 +110,8 @@ class Instance:
         names = row.get("node_names") or [str(node) for node in range(row["num_nodes"])]
         graph = make_graph(row["edges"], names, row.get("directed", False), row.get("weights"))
         set_types_from_row(graph, row)
+        if row.get("keeps_names"):
+            graph.keeps_names = True
         fields: dict[str, Any] = {"size": len(names), "split": "test"}
         fields |= {name: row[name] for name in _ROW_FIELDS if name in row}
         return cls(**fields, graph=graph)
@@ -117,10 +130,11 @@ class Instance:
             "edges": edges,
             **({} if weights is None else {"weights": weights}),
             **types_as_row(self.graph, edges),
+            **({"keeps_names": True} if keeps_names(self.graph) else {}),
         }
 
 
-_ROW_FIELDS = [n for n in Instance.__slots__ if n not in ("graph", "posed_by", "_networkx")]
+_ROW_FIELDS = [n for n in Instance.__slots__ if n not in ("graph", "posed_by", "line", "_networkx")]
 
 
 def as_instance(instance: Any) -> Instance:

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from torch_geometric.data import Data
 
-from graphllm.data.graphs import Edge, inherit_attributes, make_graph, written_edges
+from graphllm.data.graphs import Edge, inherit_attributes, keeps_names, make_graph, written_edges
 from graphllm.hashing import digest, seeded
 from graphllm.tasks.instance import VARIANT_MARK, Instance
 
@@ -23,7 +23,7 @@ def variant(instance: Instance, number: int) -> Instance:
     def moved(values: Sequence[Value] | None) -> list[Value] | None:
         return None if values is None else [values[node] for node in original]
 
-    is_numbered = all(name.isdecimal() for name in graph.node_names)
+    is_numbered = all(name.isdecimal() for name in graph.node_names) and not keeps_names(graph)
     names = graph.node_names if is_numbered else [graph.node_names[node] for node in original]
     edges = [(new[u], new[v]) for u, v in _reordered(graph, rng)]
     return replace(

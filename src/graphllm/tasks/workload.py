@@ -11,6 +11,9 @@ from graphllm.data.source import Sample, Skip, Source
 from graphllm.errors import UserError
 from graphllm.tasks.base import Task, check_task
 from graphllm.tasks.drawing import Drawer
+from graphllm.tasks.given.drawing import LineDrawer
+from graphllm.tasks.given.posing import LinePoser
+from graphllm.tasks.given.source import Questions
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.link import Link
 from graphllm.tasks.posing import Poser
@@ -43,8 +46,11 @@ class Workload:
             }
         self.source = source
         self.tasks = tasks
-        self._poser = Poser(source, tasks)
-        self._drawer = Drawer(source, tasks)
+        is_given = isinstance(source, Questions)
+        self._poser = (LinePoser if is_given else Poser)(source, tasks)
+        self._drawer = (LineDrawer if is_given else Drawer)(source, tasks)
+        # By task, all given questions, whatever the limit.
+        self._given: dict[str, list[Instance]] = {}
         self._drawer.check_limits(limit, variants)
         self.instances: dict[str, list[Instance]] = {}
         self._evaluated = self.instances  # a shard keeps those of the whole run here
@@ -62,6 +68,8 @@ class Workload:
                     f"No graph gives a {task} question ({', '.join(self.skipped[task])}); raise "
                     "data.sizes or data.per_size, or loosen that setting."
                 )
+            if is_given:
+                self._given[task] = instances
             kept = instances if limit is None else _subset(instances, limit)
             numbers = range(1, (variants or 0) + 1)
             self.instances[task] = kept + [variant(one, n) for one in kept for n in numbers]
@@ -86,8 +94,11 @@ class Workload:
         return [instance for instances in self.instances.values() for instance in instances]
 
     def held_out(self, task: str) -> list[Instance]:
-        """Instances like the evaluated ones, from another split."""
-        found = self._unasked(task, self._drawer.held_out(task))
+        """Instances like the evaluated ones, from another split.
+
+        Given questions that have no other split stand in for it themselves.
+        """
+        found = self._unasked(task, self._drawer.held_out(task)) or self._given.get(task, [])
         if not found:
             log.warning(f"No held-out graph gives another {task} question for a control to count.")
         return found
@@ -100,6 +111,9 @@ class Workload:
             return []
         if task not in self._examples:
             instances = self._unasked(task, self._drawer.for_examples(task, shots))
+            # Given questions may have one graph in two splits.
+            asked = {one.cluster for one in self._given.get(task, ())}
+            instances = [one for one in instances if one.cluster not in asked]
             self._examples[task] = _in_turns(instances, lambda instance: str(instance.gold))
         found = list(filter(usable, self._examples[task]))
         if len(found) < shots:

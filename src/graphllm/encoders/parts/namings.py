@@ -6,6 +6,7 @@ from string import ascii_uppercase
 
 from torch_geometric.data import Data
 
+from graphllm.data.graphs import keeps_names
 from graphllm.encoders.parts.base import Part
 from graphllm.encoders.wording import Wording
 from graphllm.errors import UserError
@@ -18,6 +19,10 @@ class Naming(Part):
     @abstractmethod
     def names(self, graph: Data, wording: Wording) -> list[str]:
         """A name of its own for each node of the whole graph, the same at every call."""
+
+    def names_in_prompt(self, graph: Data, wording: Wording) -> list[str]:
+        """As `names`, unless the question refers to the graph's own."""
+        return list(graph.node_names) if keeps_names(graph) else self.names(graph, wording)
 
 
 class OwnNames(Naming):

@@ -1,0 +1,2 @@
+free_boolean:
+  _target_: graphllm.tasks.given.free.FreeBoolean

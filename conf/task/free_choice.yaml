@@ -1,0 +1,2 @@
+free_choice:
+  _target_: graphllm.tasks.given.free.FreeChoice

@@ -1,0 +1,2 @@
+free_decimal:
+  _target_: graphllm.tasks.given.free.FreeDecimal

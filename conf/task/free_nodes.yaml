@@ -1,0 +1,2 @@
+free_nodes:
+  _target_: graphllm.tasks.given.free.FreeNodes

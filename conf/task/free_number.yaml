@@ -1,0 +1,2 @@
+free_number:
+  _target_: graphllm.tasks.given.free.FreeNumber

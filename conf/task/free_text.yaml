@@ -1,0 +1,2 @@
+free_text:
+  _target_: graphllm.tasks.given.free.FreeText

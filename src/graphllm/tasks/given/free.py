@@ -1,0 +1,48 @@
+"""The tasks of free questions, one for each kind of answer. Each line brings its own words."""
+
+from random import Random
+
+from graphllm.data.source import Sample
+from graphllm.errors import UserError
+from graphllm.tasks.base import Question, Task
+
+
+class FreeQuestion(Task):
+    """Nothing tells what its answer depends on, so a prompt must show all that its graph has."""
+
+    wording = "Answer the «QUESTION» that follows the graph."
+    needs = frozenset({"direction", "weights"})
+    weights_are_optional = True
+
+    def pose(self, sample: Sample, rng: Random, turn: int) -> Question:
+        raise UserError("Free questions come from your own lines; use data=questions.")
+
+
+class FreeBoolean(FreeQuestion):
+    answer_type = "boolean"
+
+
+class FreeNumber(FreeQuestion):
+    answer_type = "number"
+
+
+class FreeDecimal(FreeQuestion):
+    answer_type = "decimal"
+    wording = "Answer the «QUESTION» that follows the graph, to within 0.01."
+
+
+class FreeChoice(FreeQuestion):
+    answer_type = "choice"
+    wording = "Answer the «QUESTION» that follows the graph with one of its «OPTIONS»."
+
+
+class FreeNodes(FreeQuestion):
+    answer_type = "nodes"
+
+
+class FreeNodeSet(FreeQuestion):
+    answer_type = "node_set"
+
+
+class FreeText(FreeQuestion):
+    answer_type = "text"

@@ -1,0 +1,101 @@
+"""Reading a free question: the kind of its answer, and whether it depends on the nodes' names."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from graphllm.errors import UserError, suggest
+from graphllm.tasks.answer import INFINITY
+from graphllm.tasks.given.fields import as_number, as_truth, read_flag, read_word, shown
+
+# How a question refers to a node of its query, whatever the prompt calls that node.
+QUERY_NODE = re.compile(r"\{query\[(\d{1,9})\]\}")
+
+_KINDS = ("boolean", "number", "decimal", "choice", "nodes", "node_set", "text")
+_MOST_QUERY_NODES = 3
+_ASKS_FOR_AMOUNT = re.compile(r"\bhow (?:many|much|long|far)\b", re.IGNORECASE)
+
+
+def read_question(value: Any, query_size: int) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise UserError(f"question is {shown(value)}; write it as text.")
+    if query_size > _MOST_QUERY_NODES:
+        raise UserError(f"query has {query_size} nodes; give at most {_MOST_QUERY_NODES}.")
+    for reference in QUERY_NODE.finditer(value):
+        if int(reference[1]) >= query_size:
+            raise UserError(
+                f"The question has {reference[0]}, but query has {query_size} nodes; count from 0."
+            )
+    return value.strip()
+
+
+def read_free_answer(value: Any, options: Sequence[str] | None, kind: Any) -> tuple[str, Any]:
+    """The name of the answer's kind, and the answer. With `kind` None, the value tells it."""
+    if kind is None:
+        kind = "choice" if options is not None else _kind_of(value)
+    if kind not in _KINDS:
+        raise UserError(f"answer_type is {shown(kind)}; {suggest(str(kind), _KINDS)}")
+    if (kind == "choice") != (options is not None):
+        raise UserError("options and the answer_type choice go together; give both or neither.")
+    if options is not None:
+        return kind, _read_choice(value, options)
+    if kind == "boolean":
+        return kind, read_flag("answer", value)
+    if kind == "text":
+        return kind, _read_text(value)
+    if kind in ("nodes", "node_set"):
+        nodes = [read_word("answer", v) for v in (value if isinstance(value, list) else [value])]
+        if kind == "nodes" and not nodes:
+            raise UserError("The answer is an empty order of nodes; use the answer_type node_set.")
+        return kind, nodes if kind == "nodes" else sorted(set(nodes))
+    number = INFINITY if value in (INFINITY, math.inf) else as_number(value)
+    if number is None:
+        raise UserError(f"answer is {shown(value)}, which is no number; mend it or answer_type.")
+    return "decimal" if isinstance(number, float) else kind, number
+
+
+def may_name_nodes(
+    nodes: Sequence[str], question: str, options: Sequence[str] | None, answer: Any
+) -> bool:
+    """Whether a node's name stands in the question, in an option, or as a plain answer.
+
+    It errs towards yes: keeping the names costs a comparison, and changing them a wrong gold.
+    """
+    texts = [QUERY_NODE.sub(" ", question), *(options or ())]
+    is_amount = not isinstance(answer, str) and _ASKS_FOR_AMOUNT.search(question)
+    if not (isinstance(answer, bool | list) or is_amount):
+        texts.append(str(answer))
+    text = "\n".join(texts).casefold()
+    return any(_stands_in(name, text) for name in map(str.casefold, nodes) if name in text)
+
+
+def _stands_in(name: str, text: str) -> bool:
+    """The name 3 stands in "v3" but not in "13", and "ann" in "ann's" but not in "cannot"."""
+    before, after = (r"\d" if end.isdecimal() else "[a-z]" for end in (name[0], name[-1]))
+    return bool(re.search(rf"(?<!{before}){re.escape(name)}(?!{after})", text))
+
+
+def _kind_of(value: Any) -> str:
+    if isinstance(value, list):
+        return "node_set"
+    if as_truth(value) is not None:
+        return "boolean"
+    return "number" if as_number(value) is not None or value in (INFINITY, math.inf) else "text"
+
+
+def _read_choice(value: Any, options: Sequence[str]) -> str:
+    if len(options) < 2:
+        raise UserError("options has fewer than two entries; list all that can be chosen.")
+    if any(QUERY_NODE.search(option) for option in options):
+        raise UserError("An option refers to the query; name the node there, or answer with nodes.")
+    if (answer := read_word("answer", value)) not in options:
+        raise UserError(f"The answer {answer!r} is not among the options; write one of them.")
+    return answer
+
+
+def _read_text(value: Any) -> str:
+    text = read_word("answer", value).strip()
+    if "\n" in text or len(text) > 100:
+        raise UserError("The answer is not short text; write one line of at most 100 characters.")
+    return text

@@ -1,0 +1,129 @@
+"""Turning given lines into instances. A named task's gold is always computed here."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any, cast
+
+from graphllm.data.source import Sample, Skip
+from graphllm.errors import UserError
+from graphllm.hashing import digest, seeded
+from graphllm.tasks.base import Question, Task, kind_of
+from graphllm.tasks.given.checking import fault_of_answer
+from graphllm.tasks.given.lines import Line, errors_at
+from graphllm.tasks.given.source import LineSample
+from graphllm.tasks.instance import VARIANT_MARK, Instance
+from graphllm.tasks.posing import Poser
+
+log = logging.getLogger(__name__)
+
+_ID_LENGTH = 16
+_MOST_FAULTS_SHOWN = 20
+
+
+class LinePoser(Poser):
+    def pose(self, task: str, draws: Iterable[Sample | Skip]) -> Iterator[Instance | Skip]:
+        copies: Counter[str] = Counter()
+        faults, with_names = [], []
+        for sample in cast(Iterable[LineSample], draws):
+            line = sample.line
+            with errors_at(line.place):
+                instances = list(self._instances(task, sample))
+                if line.question is None and (fault := fault_of_answer(line, instances[0])):
+                    faults.append(f"{line.place}: {fault}")
+            if line.keep_names:
+                with_names.append(line.place)
+            for one in instances:
+                # A question that is given twice is asked twice, under two ids.
+                copy = copies[one.id]
+                copies[one.id] += 1
+                yield replace(one, id=digest(one.id, "copy", copy)[:_ID_LENGTH]) if copy else one
+        _report(task, faults, with_names)
+
+    def _instances(self, task: str, sample: LineSample) -> Iterator[Instance]:
+        line, judge = sample.line, self.tasks[task]
+        needs_weights = "weights" in judge.needs and not judge.weights_are_optional
+        if needs_weights and line.edges and line.weights is None:
+            raise UserError(f"{task} needs weights; write each edge as [u, v, weight].")
+        seen = self._as_task_sees(task, sample)
+        graph_id = _graph_id(line, is_weighted="edge_weight" in seen.graph)
+        for question in _questions(judge, seen, line):
+            asked = (question.query, question.visible_classes, question.target, question.params)
+            gold = kind_of(judge).to_json(question.gold)
+            fields: dict[str, Any] = vars(question) | {"gold": gold}
+            yield Instance(
+                id=digest(graph_id, task, *asked)[:_ID_LENGTH],
+                task=task,
+                dataset=self.source.name,
+                graph_id=graph_id,
+                graph=seen.graph,
+                size=sample.size,
+                split=sample.split,
+                family=sample.family,
+                posed_by=judge,
+                line=line,
+                **fields,
+            )
+
+
+def _questions(task: Task, sample: Sample, line: Line) -> list[Question]:
+    query = list(line.query)
+    if line.question is not None:
+        return [_free_question(line)]
+    if len(query) != task.query_size:
+        raise UserError(
+            f"{line.task} asks about {task.query_size} nodes, and query has {len(query)}; mend it."
+        )
+    if line.depth is not None:
+        task = task.model_copy(update={"depth": line.depth})
+    elif getattr(task, "depth", 0) is None:
+        raise UserError(f'{line.task} needs a depth; add one, as in "depth": 2.')
+    if line.classes is not None:
+        if line.classes[query[0]] is not None:
+            raise UserError("classes gives away the class of the query's node; remove it there.")
+        known: dict[str, Any] = {"class_names": line.options, "visible_classes": list(line.classes)}
+        sample = replace(sample, root=query[0], root_class=line.answer, **known)
+    if type(task).pose_about is not Task.pose_about:
+        return [task.pose_about(sample, query)]
+    posed = task.pose(sample, seeded(line.content()), 0)
+    if isinstance(posed, Skip):
+        raise UserError(f"The graph gives no {line.task} question ({posed.reason}); change it.")
+    return posed if isinstance(posed, list) else [posed]
+
+
+def _free_question(line: Line) -> Question:
+    gold, params = line.answer, {"question": line.question}
+    if isinstance(gold, list):
+        index = {name: node for node, name in enumerate(line.nodes)}
+        gold = [index[name] for name in gold]
+    if line.options is not None:
+        params["options"] = "".join(f"\n- {option}" for option in line.options)
+    return Question(list(line.query), gold, options=line.options, params=params)
+
+
+def _graph_id(line: Line, is_weighted: bool) -> str:
+    """The cluster, then the way this line writes the graph.
+
+    Graphs with the same edges between the same names are one cluster, in whatever order their
+    lines list them, and whatever nodes without an edge they add.
+    """
+    ends = ([line.nodes[u], line.nodes[v]] for u, v in line.edges)
+    edges = [edge if line.directed else sorted(edge) for edge in ends]
+    weights = line.weights if is_weighted else None
+    cluster = digest(sorted(zip(edges, weights, strict=True) if weights else edges), line.directed)
+    written = digest(line.nodes, line.edges)
+    return f"{cluster[:_ID_LENGTH]}{VARIANT_MARK}{written[:_ID_LENGTH]}"
+
+
+def _report(task: str, faults: list[str], with_names: list[str]) -> None:
+    for fault in faults[:_MOST_FAULTS_SHOWN]:
+        log.warning(fault)
+    if faults:
+        log.warning(f"{task}: the verifier rejects {len(faults):,} given answers; its golds count.")
+    if with_names:
+        log.warning(
+            f"{task}: {len(with_names):,} questions may name nodes (first: {with_names[0]}), so "
+            "all arms and variants keep their graphs' names. To free the names, refer to nodes as "
+            '{query[0]}, give nodes as a list in answer, or add "keep_names": false.'
+        )
