@@ -6,6 +6,7 @@ from typing import ClassVar
 
 import networkx as nx
 import pytest
+import torch
 
 from graphllm import Encoder, Question, Task, UserError, evaluate
 from graphllm.data.graphs import make_graph
@@ -130,3 +131,23 @@ def test_the_command_line_keeps_the_traceback_of_a_plug_ins_error(cli, monkeypat
     monkeypatch.setitem(sys.modules, "here", request.module)
     with pytest.raises(FileNotFoundError):
         cli("data=karate", "task=cycle", "~task.cycle", "+task.mine._target_=here.ReadsAFile")
+
+
+def test_a_source_may_hand_weights_to_a_task_and_an_encoder():
+    class Weighted(Source):
+        def draw(self, split, sizes, per_size):
+            graph = make_graph([(0, 1), (1, 2)], "abc")
+            graph.edge_weight = torch.full([4], 3)
+            yield Sample(graph=graph, split=split, size=3, index=0)
+
+    class Heaviest(Count):
+        def pose(self, sample, rng, turn):
+            return Question([0], int(sample.graph.edge_weight.max()))
+
+    class Weights(Encoder):
+        def write(self, graph, wording):
+            return str(graph.edge_weight.tolist())
+
+    draw = {"name": "path", "sizes": [3], "per_size": 1}
+    assert run(Heaviest(), data=Weighted(**draw)) == run(data=Path3(**draw))
+    assert "[3, 3, 3, 3]" in run(Heaviest(), Weights(), Weighted(**draw))[0]

@@ -36,7 +36,8 @@ def is_annotated(cls: type, name: str) -> bool:
 def raised_in_plug_in(error: BaseException) -> bool:
     """Whether the error came through a method of a user's task, encoder, source or the like."""
     for frame, _ in walk_tb(error.__traceback__):
-        modules = {one.__module__ for one in users_classes(type(frame.f_locals.get("self")))}
+        owner: type = type(frame.f_locals.get("self"))
+        modules = {one.__module__ for one in users_classes(owner)}
         if frame.f_globals.get("__name__") in modules:
             return True
     return False

@@ -138,7 +138,7 @@ class GraphSet(Source):
 
 
 def _class_of(graph: Any, place: int) -> int | str:
-    value = graph.graph.get("y") if isinstance(graph, nx.Graph) else getattr(graph, "y", None)
+    value: Any = graph.graph.get("y") if isinstance(graph, nx.Graph) else getattr(graph, "y", None)
     value = value.tolist() if hasattr(value, "tolist") else value
     while isinstance(value, list) and len(value) == 1:
         [value] = value

@@ -55,7 +55,8 @@ def write_scene(
     blocks = [encoder.write(shown, wording)]
     if NODE_TYPES in shown or EDGE_TYPES in shown:
         order = encoder.written_order(shown) or (range(len(kept)), written_edges(shown))
-        blocks += type_blocks(shown, [encoder.mention(names[v]) for v in kept], *order, wording)
+        mentions = [encoder.mention_after_graph(names[v]) for v in kept]
+        blocks += type_blocks(shown, mentions, *order, wording)
     for part, values in [("texts", texts), ("classes", classes)]:
         if values is not None:
             mentions = [encoder.mention_after_graph(names[node]) for node in kept]

@@ -20,9 +20,9 @@ from graphllm.nested import flatten
 from graphllm.presets import as_dict, build, checking, load_preset
 from graphllm.tasks.base import Task
 from graphllm.tasks.declarations import wording_of
+from graphllm.tasks.given.source import Questions, holds_questions
 from graphllm.tasks.graph_class import GraphClass
 from graphllm.tasks.link import Link
-from graphllm.tasks.given.source import Questions, holds_questions
 from graphllm.tasks.node_class import NodeClass
 
 _BASE_CLASS: dict[str, type] = {"task": Task, "encoder": Encoder, "baseline": Baseline}

@@ -1,6 +1,7 @@
 """The arm that asks a model: context, examples, graph and query in one prompt."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from graphllm.data.graphs import indices_of, without_weights
 from graphllm.data.source import Sample, Source
@@ -18,6 +19,7 @@ from graphllm.methods.questions import question_details, task_statement
 from graphllm.methods.settings import PromptSettings
 from graphllm.presets import load_preset
 from graphllm.tasks.base import Answer, Task, kind_of
+from graphllm.tasks.declarations import needs_of
 from graphllm.tasks.grading import Grade, grade_answer
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.workload import Workload
@@ -70,7 +72,7 @@ class Prompter(Asker):
     def instances(self, workload: Workload, task: str) -> list[Instance]:
         """The task's instances, less those that ask for the format that the prompt has."""
         self._refuse_unanswerable(task, workload.tasks[task], workload.instances[task])
-        return list(filter(self._asks, workload.instances[task]))
+        return self._as_shown(workload.tasks[task], filter(self._asks, workload.instances[task]))
 
     def requests(self, workload: Workload, task: str, decoding: str) -> Iterator[Request]:
         """One request for each of `instances`, in their order."""
@@ -121,6 +123,15 @@ class Prompter(Asker):
             return None  # asking for a graph again would be a second try at the task
         return clarifying_question(self._wording, kind_of(task).answer_line(self._wording))
 
+    def _as_shown(self, task: Task, instances: Iterable[Instance]) -> list[Instance]:
+        """Without the weights that a plug-in source gives a task which does not need them shown."""
+        if "weights" in needs_of(task) or "weights" not in shows_of(self._encoder):
+            return list(instances)
+        return [
+            replace(one, graph=without_weights(one.graph)) if "edge_weight" in one.graph else one
+            for one in instances
+        ]
+
     def _asks(self, instance: Instance) -> bool:
         return instance.target is None or instance.target != self.format
 
@@ -161,6 +172,7 @@ class Prompter(Asker):
             return shown and self._asks(example)
 
         examples = workload.examples(task, self._settings.shots, usable)
+        examples = self._as_shown(workload.tasks[task], examples)
         answers = (self.answers.solution(workload.tasks[task], example) for example in examples)
         texts = [
             self._wording("examples.item", scene=scene, answer=answer)

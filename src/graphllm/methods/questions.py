@@ -64,7 +64,9 @@ def _free_question(text: str, instance: Instance, encoder: Encoder, wording: Wor
             f"The question {text!r} may name nodes, and {type(encoder).__name__} renames them; "
             'refer to them as {query[0]}, or add "keep_names": false if it names none.'
         )
-    return QUERY_NODE.sub(lambda one: encoder.mention(names[instance.query[int(one[1])]]), text)
+    return QUERY_NODE.sub(
+        lambda one: encoder.mention_after_graph(names[instance.query[int(one[1])]]), text
+    )
 
 
 @cache

@@ -47,6 +47,8 @@ class Grade:
             raise UserError("A Grade needs a verdict; write Grade(correct=True) or correct=False.")
         # Plain types, since a record is JSON and a verifier may compute with NumPy.
         object.__setattr__(self, "correct", bool(self.correct))
+        if self.feasible is not None:
+            object.__setattr__(self, "feasible", bool(self.feasible))
         value = float(self.correct if self.value is _REQUIRED else self.value)
         if not 0 <= value <= 1:
             raise UserError(f"A Grade has value={value}; give a value from 0 to 1.")

@@ -146,7 +146,7 @@ def task_of(instance: Instance) -> Task:
         task = as_task(instance.task)
     except UserError:
         task = None
-    if task is None or kind_of(task).name != instance.kind.name:
+    if task is None or instance.task_class or kind_of(task).name != instance.kind.name:
         raise UserError(f"{instance.task} is not a shipped task; pass its object as task=.")
     return task
 

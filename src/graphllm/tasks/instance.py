@@ -18,6 +18,7 @@ from graphllm.data.graphs import (
 )
 from graphllm.data.type_names import set_types_from_row, types_as_row
 from graphllm.errors import UserError
+from graphllm.plug_ins import is_shipped
 from graphllm.tasks.base import Answer, Task, kind_of
 from graphllm.tasks.kinds import KINDS, AnswerKind
 
@@ -53,6 +54,8 @@ class Instance:
     params: Mapping[str, Any] | None = None
     # The kind's name, where the other fields do not tell it.
     answer_type: str | None = None
+    # In a stored row, the class of a task from outside the package.
+    task_class: str | None = None
     posed_by: Task | None = field(default=None, repr=False, compare=False)
     # For a given question, the line that it was made from.
     line: "Line | None" = field(default=None, repr=False, compare=False)
@@ -121,6 +124,8 @@ class Instance:
         fields = {name: getattr(self, name) for name in _ROW_FIELDS}
         if self.posed_by is not None and self.kind.name != self._implied_kind():
             fields["answer_type"] = self.kind.name
+        if self.posed_by is not None and not is_shipped(type(self.posed_by)):
+            fields["task_class"] = type(self.posed_by).__name__
         return {
             **{name: value for name, value in fields.items() if value is not None},
             "gold": self.gold,

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from torch_geometric.data import Data
 
@@ -18,9 +19,11 @@ from graphllm.data.source import Sample, Skip, Source
 from graphllm.data.type_names import types_as_row
 from graphllm.errors import UserError
 from graphllm.hashing import digest, seeded
+from graphllm.plug_ins import is_shipped
 from graphllm.tasks.base import Question, Task, kind_of
 from graphllm.tasks.declarations import needs_of
 from graphllm.tasks.instance import Instance
+from graphllm.tasks.question_checks import checked_question
 
 _ID_LENGTH = 16
 
@@ -67,7 +70,10 @@ class Poser:
         if "weights" in needs_of(self.tasks[task]):
             if "edge_weight" in graph or not self.tasks[task].weights_are_optional:
                 check_weights(graph)
-        elif "edge_weight" in graph:
+        # A plug-in source may hand a plug-in task any attribute, weights too.
+        elif "edge_weight" in graph and any(
+            is_shipped(type(one)) for one in (self.source, self.tasks[task])
+        ):
             # Samples that share a graph still do: held-out questions are told apart by that.
             if id(graph) not in self._unweighted:
                 self._unweighted[id(graph)] = without_weights(graph)
@@ -88,11 +94,14 @@ class Poser:
         return self._instance(task, sample, self.tasks[task].pose_about(sample, nodes))
 
     def _instance(self, task: str, sample: Sample, question: Question) -> Instance:
+        judge = self.tasks[task]
+        if not is_shipped(type(judge)):
+            question = checked_question(judge, question, sample.graph.num_nodes)
         draw = (self.source.name, sample.split, sample.family, sample.size, sample.index)
         edges = written_edges(sample.graph)
         # A pair's index names it, and a file's numbering may depend on the edge that is asked for.
         content = [sample.graph.num_nodes, edges, None if sample.pair else sample.source_nodes]
-        if (weights := written_weights(sample.graph)) is not None:
+        if "weights" in needs_of(judge) and (weights := written_weights(sample.graph)) is not None:
             content.append(weights)
         if types := types_as_row(sample.graph, edges):
             content.append(types)
@@ -100,7 +109,8 @@ class Poser:
         extras = [question.target, question.params]
         # The gold stays out of the id, which methods can see.
         asked = (task, question.query, question.visible_classes, *filter(None, extras))
-        gold = kind_of(self.tasks[task]).to_json(question.gold)
+        gold = kind_of(judge).to_json(question.gold)
+        fields: dict[str, Any] = vars(question) | {"gold": gold, "params": question.params or None}
         return Instance(
             id=digest(graph_id, *asked)[:_ID_LENGTH],
             task=task,
@@ -112,6 +122,6 @@ class Poser:
             family=sample.family,
             root=sample.root,
             source_nodes=sample.source_nodes,
-            posed_by=self.tasks[task],
-            **vars(question) | {"gold": gold, "params": question.params or None},
+            posed_by=judge,
+            **fields,
         )

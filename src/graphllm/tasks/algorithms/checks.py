@@ -5,18 +5,16 @@ A check returns the grade of a wrong answer, or None. So checks chain with `or`,
 
 from __future__ import annotations
 
-from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from random import Random
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import networkx as nx
 
-from graphllm.data.source import Sample, Skip
+from graphllm.data.source import Sample
 from graphllm.errors import UserError
-from graphllm.tasks.base import Grade, Question
-from graphllm.tasks.structural import StructuralTask
+from graphllm.tasks.algorithms.solved import SolvedTask
+from graphllm.tasks.base import Grade
 
 if TYPE_CHECKING:
     from graphllm.tasks.instance import Instance
@@ -27,20 +25,10 @@ Cost = int | Decimal
 RIGHT = Grade(correct=True)
 
 
-class VerifiedTask(StructuralTask):
+class VerifiedTask(SolvedTask):
     """A task whose gold is one of many right answers, and whose `score` is a verifier."""
 
     grades_feasibility = True
-
-    @abstractmethod
-    def solve(self, graph: nx.Graph, query: list[int]) -> Any:
-        """One right answer, or `NO_SOLUTION`."""
-
-    def ask(self, graph: nx.Graph, rng: Random, wanted: bool) -> Question | Skip:
-        return Question([], self.solve(graph, []))
-
-    def pose_about(self, sample: Sample, query: list[int]) -> Question:
-        return Question(query, self.solve(self._graph_of(sample), query))
 
 
 class HardTask(VerifiedTask):

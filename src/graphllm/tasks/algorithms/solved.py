@@ -18,7 +18,7 @@ class SolvedTask(StructuralTask):
 
     @abstractmethod
     def solve(self, graph: nx.Graph, query: list[int]) -> Any:
-        """One right answer."""
+        """One right answer, or `NO_SOLUTION`."""
 
     def ask(self, graph: nx.Graph, rng: Random, wanted: bool) -> Question | Skip:
         return self.question(graph, [])

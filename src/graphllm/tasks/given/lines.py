@@ -80,11 +80,13 @@ def read_line(row: Any, place: str) -> Line:
         own = (
             _free_fields(given, nodes, query) if "task" not in given else _task_fields(given, nodes)
         )
-        words = {k: read_word(k, given[k]) for k in ("family", "split", "original") if k in given}
+        keys: tuple[str, ...] = ("family", "split", "original")
+        words = {key: read_word(key, given[key]) for key in keys if key in given}
         if words.get("split", "test") not in get_args(Split):
             raise UserError(f"split is {shown(given['split'])}; write train, val or test.")
         graph = {"nodes": nodes, "edges": edges, "weights": weights, "directed": directed}
-        return Line(place=place, query=query, **(own | graph | words))
+        fields: dict[str, Any] = {**own, **graph, **words}
+        return Line(place=place, query=query, **fields)
 
 
 def _given_fields(row: Any) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from graphllm.data.source import Sample, Skip
 from graphllm.errors import UserError
 from graphllm.hashing import digest, seeded
 from graphllm.tasks.base import Question, Task, kind_of
+from graphllm.tasks.declarations import needs_of
 from graphllm.tasks.given.checking import fault_of_answer
 from graphllm.tasks.given.lines import Line, errors_at
 from graphllm.tasks.given.source import LineSample
@@ -43,7 +44,7 @@ class LinePoser(Poser):
 
     def _instances(self, task: str, sample: LineSample) -> Iterator[Instance]:
         line, judge = sample.line, self.tasks[task]
-        needs_weights = "weights" in judge.needs and not judge.weights_are_optional
+        needs_weights = "weights" in needs_of(judge) and not judge.weights_are_optional
         if needs_weights and line.edges and line.weights is None:
             raise UserError(f"{task} needs weights; write each edge as [u, v, weight].")
         seen = self._as_task_sees(task, sample)

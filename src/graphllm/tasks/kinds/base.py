@@ -44,6 +44,8 @@ class AnswerKind(ABC):
     rewrites_graph: ClassVar[bool] = False
     # Whether the mean value is always reported, and not only once some answer has partial credit.
     partial_credit: ClassVar[bool] = False
+    # What a gold of this kind is, for the message about one that is not.
+    gold_form: ClassVar[str] = "a value that `read` can return"
 
     @property
     @abstractmethod
@@ -107,6 +109,10 @@ class AnswerKind(ABC):
         return answer
 
     # Judging
+
+    def can_be_read(self, gold: Any, options: Words | None, num_nodes: int) -> bool:
+        """Whether some reply has this value, as `to_json` gives it."""
+        return True
 
     def screen(self, answer: Any, gold: Any, names: Words) -> Grade | None:
         """The grade of an answer that a verifier should not have to handle, or else None."""

@@ -40,6 +40,10 @@ class Boolean(Classes):
 
     name = "boolean"
     form = "Yes/No"
+    gold_form = "True or False"
+
+    def can_be_read(self, gold: Any, options: Words | None, num_nodes: int) -> bool:
+        return isinstance(gold, bool)
 
     def read(self, line: str, marked: bool, words: Words) -> Answer | None:
         return read_boolean(line, marked)
@@ -64,6 +68,10 @@ class Option(Classes):
     """One of `Question.options`, as its text."""
 
     name = "option"
+    gold_form = "one of the Question's options"
+
+    def can_be_read(self, gold: Any, options: Words | None, num_nodes: int) -> bool:
+        return options is not None and gold in options
 
     def read_verbatim(self, reply: str, words: Words) -> Answer | None:
         return verbatim_class(reply, words)

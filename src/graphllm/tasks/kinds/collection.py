@@ -52,6 +52,7 @@ class Collection(AnswerKind):
     """An answer made of nodes. It is a list, or `NO_SOLUTION`."""
 
     names_nodes = True
+    gold_form = 'the indices of nodes of the graph, or "impossible"'
     # One entry, as it looks on a line of its own.
     entry: ClassVar[re.Pattern[str]]
     # What "none" means, and the word for a list with no entries.
@@ -107,6 +108,11 @@ class Collection(AnswerKind):
             return str(answer)
         shown = self.write_entries(answer, lambda v: names[v] if _is_node(v, len(names)) else "?")
         return ", ".join(shown) or self.empty_word
+
+    def can_be_read(self, gold: Any, options: Words | None, num_nodes: int) -> bool:
+        if not isinstance(gold, list):
+            return gold == NO_SOLUTION
+        return all(_is_node(node, num_nodes) for node in self.nodes_in(gold))
 
     def screen(self, answer: Any, gold: Any, names: Words) -> Grade | None:
         if answer == NO_SOLUTION:

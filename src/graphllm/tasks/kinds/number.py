@@ -38,6 +38,7 @@ class Number(AnswerKind):
     tolerance: float | None = None
 
     form = "number"
+    gold_form = 'a whole number or "inf", or for "decimal" any number'
 
     @property
     def name(self) -> str:
@@ -71,6 +72,11 @@ class Number(AnswerKind):
         if isinstance(answer, Integral):
             return int(answer)
         return INFINITY if answer == math.inf else float(answer)
+
+    def can_be_read(self, gold: Any, options: Words | None, num_nodes: int) -> bool:
+        if isinstance(gold, float):
+            return gold.is_integer() if self.tolerance is None else math.isfinite(gold)
+        return isinstance(gold, int) or gold == INFINITY
 
     def compare(self, answer: Any, gold: Any, names: Words) -> Grade:
         allowed = (self.tolerance or 0) * (1 + _ROUNDING)

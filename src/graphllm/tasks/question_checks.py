@@ -1,0 +1,54 @@
+"""Checking what a user's `pose` returns, before it can mark every reply wrong."""
+
+from dataclasses import replace
+from typing import Any
+
+from pydantic_core import PydanticSerializationError, to_jsonable_python
+
+from graphllm.errors import UserError
+from graphllm.tasks.base import Question, Task, kind_of
+from graphllm.tasks.declarations import judges_itself
+
+
+def checked_question(task: Task, question: object, num_nodes: int) -> Question:
+    """The question with plain Python values in place of NumPy's and torch's."""
+    pose = f"{type(task).__name__}.pose"
+    if not isinstance(question, Question):
+        raise UserError(f"{pose} returned {question!r}; return a Question, or Skip(reason).")
+    query = _plain(question.query, f"{pose} gave the query")
+    if not isinstance(query, list) or not all(v in range(num_nodes) for v in query):
+        raise UserError(
+            f"{pose} gave the query {question.query!r}; give a list of node indices from 0 to "
+            f"{num_nodes - 1}."
+        )
+    kind, gold = kind_of(task), _from_array(question.gold)
+    try:
+        gold = kind.to_json(gold)
+        can_be_right = kind.can_be_read(gold, question.options, num_nodes)
+    except (TypeError, ValueError):
+        can_be_right = False
+    # A task's own verifier may do without a gold, and its own phrases may stand for any value.
+    is_own = (gold is None and judges_itself(task)) or gold in task.answer_phrases.values()
+    if not (can_be_right or is_own):
+        raise UserError(
+            f"{pose} gave the gold {question.gold!r}, which no {kind.name} answer can be; give "
+            f"{kind.gold_form}, or change answer_type."
+        )
+    return replace(
+        question,
+        query=list(map(int, query)),
+        gold=gold,
+        distance=_from_array(question.distance),
+        params=_plain(question.params, f"{pose} gave the params"),
+    )
+
+
+def _from_array(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def _plain(value: Any, what: str) -> Any:
+    try:
+        return to_jsonable_python(value, fallback=lambda one: one.tolist())
+    except (AttributeError, PydanticSerializationError):
+        raise UserError(f"{what} {value!r}; use numbers, text and lists of them.") from None
