@@ -53,7 +53,7 @@ report:
   against: null # the arm, or for command=report the model, to compare with; null is the first
   # For command=report; command=sync takes its runs from here too
   runs: [] # run folders, folders above them, or a sweep's; [] is the run of these settings
-  rows: null # any of model, arm, dataset, task, seed, size, family, distance, target
+  rows: null # any of model, arm, dataset, task, prompt, seed, size, family, distance, target
   columns: null
   metric: accuracy
 

@@ -12,9 +12,9 @@ from graphllm.tasks.instance import Instance
 def flip_rates(frame: pd.DataFrame) -> dict[str, dict[str, Any]]:
     """The share of variants, and of plain repeats, whose answer is not the original's first."""
     first, later = {}, []
-    scored = frame.loc[frame["scored"], ["instance", "record", "seed", "pool"]]
-    for instance, record, seed, pool in scored.itertuples(index=False):
-        origin = instance.variant_of or instance.id, seed, pool
+    scored = frame.loc[frame["scored"], ["instance", "record", "seed", "pool", "prompt"]]
+    for instance, record, *setting in scored.itertuples(index=False):
+        origin = instance.variant_of or instance.id, *setting
         if instance.variant_of is None and record.repeat == 0:
             first[origin] = record.prediction
         else:

@@ -3,6 +3,7 @@
 The frame has a row for each record, with these columns:
 
     task, dataset, model, arm, seed: the names in a table, with any settings that tell runs apart.
+    prompt: the name of the arm's wording, or `ABSENT` for a baseline.
     size, family, distance, target: the instance's, or `ABSENT`.
     instance, record: the `Instance` and the `Record` themselves.
     id, base_task: the instance's id, and its task's name with no settings added.
@@ -33,18 +34,21 @@ def frame_of(run: StoredRun, place: int = 0) -> pd.DataFrame:
     records = sorted(run.records, key=lambda record: rank.get(record.arm, len(rank)))
     instances = [run.instances[record.instance] for record in records]
     tasks = [instance.task for instance in instances]
+    arms = [run.base_arm(record.arm) for record in records]
     given_to = {key: metrics.get("given") for key, metrics in run.arm_metrics.items()}
-    given = [given_to.get((task, record.arm)) for task, record in zip(tasks, records, strict=True)]
+    given = [given_to.get(key) for key in zip(tasks, arms, strict=True)]
     decoding = [
         record.decoding or (own or {}).get("decoding")
         for record, own in zip(records, given, strict=True)
     ]
     model = _model_of(run)
+    prompts = {arm: run.prompt_of(arm) or ABSENT for arm in {record.arm for record in records}}
     objects: dict[str, list] = {
         "task": tasks,
         "dataset": [instance.dataset for instance in instances],
         "model": [record.model or model for record in records],
-        "arm": [record.arm for record in records],
+        "arm": arms,
+        "prompt": [prompts[record.arm] for record in records],
         "seed": [_seed_of(run)] * len(records),
         **{
             name: [ABSENT if (value := getattr(one, name)) is None else value for one in instances]

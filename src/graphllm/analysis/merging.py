@@ -14,7 +14,7 @@ from graphllm.runs.stored import StoredRun
 
 log = logging.getLogger(__name__)
 
-_SAME_REPLY = ["task", "dataset", "model", "arm", "seed", "id", "repeat"]
+_SAME_REPLY = ["task", "dataset", "model", "arm", "prompt", "seed", "id", "repeat"]
 
 
 def merge(runs: Sequence[StoredRun], warn: Warn) -> pd.DataFrame:

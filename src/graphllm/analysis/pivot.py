@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from graphllm.analysis.frame import pool
+from graphllm.analysis.run_settings import without_prompt_labels
 from graphllm.analysis.sections import metrics_of
 from graphllm.errors import UserError
 from graphllm.nested import flatten
@@ -45,6 +46,8 @@ def cells_of(frame: pd.DataFrame, layout: Layout, metric: str) -> pd.DataFrame:
         decoding, given: the decoding mode or "mixed", and what the cell's first arm was given.
     """
     frame, dimensions = pool(frame, layout.pooled), layout.down + layout.across
+    if "prompt" in dimensions:
+        frame = without_prompt_labels(frame)
     groups = frame.groupby(dimensions, sort=False) if dimensions else [((), frame)]
     cells = pd.DataFrame(
         [dict(zip(dimensions, key, strict=True)) | _cell(part, metric) for key, part in groups]

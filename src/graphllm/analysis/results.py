@@ -93,9 +93,9 @@ class Results:
     ) -> pd.DataFrame:
         """One metric as numbers, with NaN where no run has a result. Seeds are averaged.
 
-        `rows` and `columns` each take one or several of "model", "arm", "dataset", "task", "seed",
-        "size", "family", "distance" and "target". By default models and arms go down, and data
-        sets and tasks across.
+        `rows` and `columns` each take one or several of "model", "arm", "dataset", "task",
+        "prompt", "seed", "size", "family", "distance" and "target". By default models and arms go
+        down, and data sets and tasks across.
         """
         down, across = _dimensions("rows", rows), _dimensions("columns", columns)
         chosen = [*(down or ()), *(across or ())]

@@ -89,11 +89,29 @@ def _labels(
         settings = {one["run"]: settings_of(runs[one["run"]], one) for _, one in group.iterrows()}
         differences = _differences(list(settings.values())).items()
         for place, run in enumerate(settings):
-            words = (f"{name.rpartition('.')[2]}={values[place]}" for name, values in differences)
+            words = (f"{_word(name)}={values[place]}" for name, values in differences)
             ending = ", ".join(dict.fromkeys(words))
             labels[*key, run] = f"{key[-1]} ({ending})" if ending else key[-1]
     keys = zip(*(frame[name].tolist() for name in (*names, "run")), strict=True)
     return pd.Series([labels[key] for key in keys], index=frame.index, dtype=object)
+
+
+def _word(key: str) -> str:
+    return "prompt" if key == "prompt.name" else key.rpartition(".")[2]
+
+
+def without_prompt_labels(frame: pd.DataFrame) -> pd.DataFrame:
+    """For where `prompt` is a dimension of its own: "cl_owl (prompt=story)" becomes "cl_owl"."""
+
+    def shortened(arm: str, prompt: str) -> str:
+        word = f"prompt={_short(prompt)}"
+        for old, new in [(f" ({word})", ""), (f"{word}, ", ""), (f", {word})", ")")]:
+            arm = arm.replace(old, new)
+        return arm
+
+    pairs = list(zip(frame["arm"].tolist(), frame["prompt"].tolist(), strict=True))
+    names = {pair: shortened(*pair) for pair in set(pairs)}
+    return frame.assign(arm=pd.Series([names[pair] for pair in pairs], frame.index, object))
 
 
 def _differences(every: list[Settings]) -> dict[str, list[str]]:
@@ -146,18 +164,26 @@ def _of_arm(run: StoredRun, example: pd.Series, blind: set[str]) -> Settings:
     if example["asks_model"]:
         stored = flatten(run.config)
         identity |= {key: stored.get(key, _DEFAULTS.get(key)) for key in _ASKING}
-    nested = (run.config.get("arm_definitions") or {}).get(arm) or {}
+    nested = (run.config.get("arm_definitions") or {}).get(example["record"].arm) or {}
     definition = flatten(nested)
     if not definition:
         return identity
+    own_words = {
+        key.removeprefix("encoder.prompt."): definition.pop(key)
+        for key in list(definition)
+        if key.startswith("encoder.prompt.")
+    }
+    if own_words:
+        definition["encoder.prompt"] = "${prompt}"  # which they are laid over
+        identity["prompt.name"] = example["prompt"]
     own = {key: value for key, value in definition.items() if "${" not in str(value)}
     references = " ".join(str(definition[key]) for key in definition.keys() - own)
     unused = {key for key in _ARM_DEFAULTS if key not in references}
     if target := definition.get("baseline._target_"):
         wording = flatten(run.config.get("prompt", {}).get(target.split(".")[-1].lower()) or {})
-        unused |= _INPUTS if arm in blind else set()
+        unused |= {"wordings", *(_INPUTS if arm in blind else ())}
     else:
-        wording = {} if "prompt" in unused else _wording(run, example["base_task"])
+        wording = {} if "prompt" in unused else _wording(run, example["base_task"], own_words)
         shows_text = own.get("encoder.show_text", identity.get("show_text"))
         unused |= _INPUTS - {"data.text"} if shows_text else _INPUTS
     return {
@@ -176,11 +202,11 @@ def _code(run: StoredRun, settings: object) -> Settings:
     return {"code": {target: hashes[target] for target in targets_in(settings) if target in hashes}}
 
 
-def _wording(run: StoredRun, task: str) -> Settings:
+def _wording(run: StoredRun, task: str, own_words: Settings | None = None) -> Settings:
     """What an encoder's prompts for this task may be made of."""
     return {
         key: value
-        for key, value in flatten(run.config.get("prompt") or {}).items()
+        for key, value in (flatten(run.config.get("prompt") or {}) | (own_words or {})).items()
         if _section(key) not in _WORDED_BASELINES
         and (_section(key) != "tasks" or key == f"tasks.{task}")
     }
@@ -193,6 +219,7 @@ def _identity(run: StoredRun, dimension: str) -> Settings:
         key: value
         for key, value in (defaults | (run.config.get("identity") or {})).items()
         if key not in _MORE_OF_THE_SAME
+        and _section(key) != "search"  # it counts through the definition of its winner
         and dimension == ("arm" if key in _INPUTS else _DIMENSION_OF.get(_section(key), "arm"))
     }
 

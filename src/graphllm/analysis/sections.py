@@ -68,7 +68,8 @@ def check_reference(against: str | None, names: Sequence[str]) -> None:
 def metrics_of(frame: pd.DataFrame, distance_bins: Sequence[int] | None = None) -> dict[str, Any]:
     """The metrics of these records, as metrics.json has them for one arm."""
     # In a fixed order, so that shards and resumed runs add up to the very same floats.
-    keys = list(zip(*(frame[name].tolist() for name in ("id", "seed", "repeat")), strict=True))
+    order = ("id", "seed", "repeat", "prompt")
+    keys = list(zip(*(frame[name].tolist() for name in order), strict=True))
     frame = frame.take(sorted(range(len(keys)), key=keys.__getitem__))
     kinds = dict(zip(frame["base_task"].tolist(), frame["answer_type"].tolist(), strict=True))
     kind = shared_kind(list(kinds.values()))

@@ -26,6 +26,7 @@ def records_view(frame: pd.DataFrame) -> pd.DataFrame:
         return as_objects([getattr(record, name) for record in records])
 
     return frame[["task", "dataset", "model", "arm", "seed"]].assign(
+        wording=frame["prompt"].replace({ABSENT: None}),
         instance=frame["id"],
         repeat=frame["repeat"],
         size=frame["size"].infer_objects(),

@@ -8,7 +8,7 @@ from graphllm.errors import UserError
 from graphllm.presets import Configured
 
 Dimension = Literal[
-    "model", "arm", "dataset", "task", "seed", "size", "family", "distance", "target"
+    "model", "arm", "dataset", "task", "prompt", "seed", "size", "family", "distance", "target"
 ]
 Metric = Literal[
     "accuracy",

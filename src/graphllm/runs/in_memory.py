@@ -7,7 +7,7 @@ from typing import Any
 
 from graphllm.methods.base import Method
 from graphllm.runs.records import Record
-from graphllm.runs.stored import StoredRun
+from graphllm.runs.stored import StoredRun, without_wording
 from graphllm.tasks.base import kind_of
 from graphllm.tasks.node_class import NodeClass
 from graphllm.tasks.workload import Workload
@@ -37,7 +37,8 @@ def run_in_memory(
         task: {
             "skipped": dict(workload.skipped[task]),
             "arms": {
-                arm: _given(method, whole or workload, task) for arm, method in methods.items()
+                without_wording(arm, config): _given(method, whole or workload, task)
+                for arm, method in methods.items()
             },
         }
         for task in workload.tasks

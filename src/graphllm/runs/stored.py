@@ -19,6 +19,14 @@ from graphllm.tasks.kinds import AnswerKind
 
 log = logging.getLogger(__name__)
 
+# Under `wordings`, the records of cl_owl in the wording story have the arm "cl_owl@story".
+WORDING_MARK = "@"
+
+
+def without_wording(arm: str, config: Mapping[str, Any]) -> str:
+    """The name under which an arm's records in all of the run's `wordings` are pooled."""
+    return (arm.rpartition(WORDING_MARK)[0] or arm) if config.get("wordings") else arm
+
 
 @dataclass(frozen=True)
 class StoredRun:
@@ -36,6 +44,20 @@ class StoredRun:
         """If it is a shard, of how many."""
         return (self.config.get("shard") or {}).get("count")
 
+    def base_arm(self, arm: str) -> str:
+        """The name in a table of the arm that a record names."""
+        return without_wording(arm, self.config)
+
+    def prompt_of(self, arm: str) -> str | None:
+        """The name of the arm's wording. A baseline has none."""
+        definition = (self.config.get("arm_definitions") or {}).get(arm) or {}
+        if "baseline" in definition:
+            return None
+        own = definition.get("encoder", {}).get("prompt")
+        name = own.get("name") if isinstance(own, dict) else None
+        name = name or (self.config.get("prompt") or {}).get("name")
+        return None if name is None else str(name)
+
     @cached_property
     def arm_metrics(self) -> dict[tuple[str, str], Mapping[str, Any]]:
         """The stored metrics, by task and arm."""
@@ -48,7 +70,9 @@ class StoredRun:
 
         A file that was cut at the end of a line shows no other sign of it.
         """
-        held = Counter((self.instances[r.instance].task, r.arm, r.scored) for r in self.records)
+        held = Counter(
+            (self.instances[r.instance].task, self.base_arm(r.arm), r.scored) for r in self.records
+        )
         lost: Counter[str] = Counter()
         for (task, arm), own in self.arm_metrics.items():
             scored, unscored = held[task, arm, True], held[task, arm, False]
