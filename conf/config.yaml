@@ -51,11 +51,17 @@ ask: # for command=ask
 
 report:
   against: null # the arm, or for command=report the model, to compare with; null is the first
+  metric: accuracy # or a list; verdicts follow it. docs/reports.md lists the metrics
   # For command=report; command=sync takes its runs from here too
   runs: [] # run folders, folders above them, or a sweep's; [] is the run of these settings
   rows: null # any of model, arm, dataset, task, prompt, seed, size, family, distance, target
   columns: null
-  metric: accuracy
+  order: [] # the arms, tasks, models or other labels that come first, in this order
+  only: [] # show these labels, and no others of their kind
+  names: null # for LaTeX and the page, as in {cl_owl: Ours}
+  totals: false # add "all" to a size, family, distance, target or seed in the rows or columns
+  intervals: true # show intervals, and deviations over seeds
+  caption: null # makes table.tex a whole table environment, with this caption
 
 run_dir: null # null gives runs/<name>-<data>-<model>-<hash of the settings that change results>
 shard: # one part of an evaluation, in a subfolder of its own; command=report merges the parts

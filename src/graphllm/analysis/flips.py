@@ -11,27 +11,32 @@ from graphllm.tasks.instance import Instance
 
 def flip_rates(frame: pd.DataFrame) -> dict[str, dict[str, Any]]:
     """The share of variants, and of plain repeats, whose answer is not the original's first."""
+    rates = {}
+    for kind, flips in flips_of(frame).items():
+        if flipped := list(flips.values()):
+            clusters = [(one.dataset, one.cluster) for one in frame["instance"].loc[list(flips)]]
+            interval = list(accuracy_interval(flipped, clusters))
+            rates[kind] = {"n": len(flipped), "rate": sum(flipped) / len(flipped), "ci": interval}
+    return rates
+
+
+def flips_of(frame: pd.DataFrame) -> dict[str, dict[int, bool]]:
+    """For "variants" and "repeats", whether each record flipped, by its index in the frame."""
     first, later = {}, []
-    scored = frame.loc[frame["scored"], ["instance", "record", "seed", "pool", "prompt"]]
-    for instance, record, *setting in scored.itertuples(index=False):
+    columns = ["instance", "record", "model", "arm", "prompt", "seed", "pool"]
+    for index, instance, record, *setting in frame.loc[frame["scored"], columns].itertuples():
         origin = instance.variant_of or instance.id, *setting
         if instance.variant_of is None and record.repeat == 0:
             first[origin] = record.prediction
         else:
-            later.append((origin, instance, record))
+            later.append((index, origin, instance, record))
 
-    flips: dict[str, list[tuple[bool, tuple]]] = {"variants": [], "repeats": []}
-    for origin, instance, record in later:
+    flips: dict[str, dict[int, bool]] = {"variants": {}, "repeats": {}}
+    for index, origin, instance, record in later:
         if origin in first:
-            flipped = _in_original_numbers(instance, record) != first[origin]
             kind = "repeats" if instance.variant_of is None else "variants"
-            flips[kind].append((flipped, (instance.dataset, instance.cluster)))
-    return {kind: _rate(*zip(*own, strict=True)) for kind, own in flips.items() if own}
-
-
-def _rate(flipped: tuple[bool, ...], clusters: tuple[tuple, ...]) -> dict[str, Any]:
-    interval = accuracy_interval(flipped, clusters)
-    return {"n": len(flipped), "rate": sum(flipped) / len(flipped), "ci": list(interval)}
+            flips[kind][index] = _in_original_numbers(instance, record) != first[origin]
+    return flips
 
 
 def _in_original_numbers(instance: Instance, record: Record) -> Any:

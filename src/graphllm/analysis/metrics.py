@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from copy import deepcopy
 from statistics import fmean
 from typing import Any
 
@@ -14,31 +15,39 @@ from graphllm.runs.records import OUTCOMES, Record
 from graphllm.tasks.base import AnswerType
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.kinds import as_kind
+from graphllm.tasks.kinds.base import verifier_metrics
 
 Pair = tuple[Instance, Record]
 
 
 def arm_metrics(
-    pairs: Sequence[Pair], answer_type: AnswerType, distance_bins: Sequence[int] | None = None
+    pairs: Sequence[Pair],
+    answer_type: AnswerType,
+    distance_bins: Sequence[int] | None = None,
+    breakdowns: bool = True,
 ) -> dict[str, Any]:
     """One arm's metrics on one task, overall and for each family, size, distance and target."""
     prompted = [record for _, record in pairs if record.decoding or record.prompt]
     modes = {record.decoding for record in prompted}
-    metrics: dict[str, Any] = _summary(pairs, answer_type) | {
+    overall = _summary(pairs, answer_type)
+    metrics: dict[str, Any] = overall | {
         "decoding": "mixed" if len(modes) > 1 else next(iter(modes), None),
         "prompt_tokens": _mean(record.prompt_tokens for record in prompted),
         "completion_tokens": _mean(record.completion_tokens for record in prompted),
         "by": {},
     }
-    for dimension in ("family", "size", "distance", "target"):
+    for dimension in ("family", "size", "distance", "target") if breakdowns else ():
         groups = defaultdict(list)
         for pair in sorted(pairs, key=lambda pair: _order(getattr(pair[0], dimension))):
             value = getattr(pair[0], dimension)
             if value is not None:
                 bins = distance_bins if dimension == "distance" else None
-                groups[_group_name(value, bins)].append(pair)
+                groups[group_name(value, bins)].append(pair)
         if groups:
-            metrics["by"][dimension] = {k: _summary(v, answer_type) for k, v in groups.items()}
+            metrics["by"][dimension] = {
+                name: deepcopy(overall) if len(own) == len(pairs) else _summary(own, answer_type)
+                for name, own in groups.items()
+            }
     return metrics
 
 
@@ -49,6 +58,11 @@ def _summary(pairs: Sequence[Pair], answer_type: AnswerType) -> dict[str, Any]:
     clusters = [(instance.dataset, instance.cluster) for instance, _ in scored]
     records = [record for _, record in scored]
     own = as_kind(answer_type).metrics([instance.gold for instance, _ in scored], records)
+    if "feasible" in own:
+        # Of pooled tasks, only those with a verifier can tell a feasible answer from another.
+        verified = {instance.task for instance, record in scored if record.feasible is not None}
+        checked = verifier_metrics([record for one, record in scored if one.task in verified])
+        own |= {key: checked[key] for key in ("feasible", "optimal") if key in checked}
     if any(record.rewrite for _, record in scored):
         own["rewrites"] = rewrite_metrics(records)
     if any(record.clarification for _, record in scored):
@@ -78,7 +92,7 @@ def _order(value: int | str | None) -> tuple[bool, int | str]:
     return (False, value) if isinstance(value, int) else (True, str(value))
 
 
-def _group_name(value: int | str, bins: Sequence[int] | None) -> str:
+def group_name(value: int | str, bins: Sequence[int] | None) -> str:
     """The value itself, or its range where `bins` gives the ranges' first values."""
     if not bins or isinstance(value, str):
         return str(value)

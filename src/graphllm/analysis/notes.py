@@ -45,6 +45,11 @@ def unfinished_note(run: StoredRun) -> str:
     return note
 
 
+def metric_notes(wanted: Sequence[str], shown: Sequence[str]) -> Iterator[str]:
+    if absent := [metric for metric in wanted if metric not in shown]:
+        yield f"No task has {' or '.join(absent)}, so the verdicts are on {' and '.join(shown)}."
+
+
 def shard_notes(runs: Sequence[StoredRun]) -> Iterator[str]:
     shards = Counter((run.path.parent, run.num_shards) for run in runs if run.num_shards)
     for (parent, count), found in shards.items():

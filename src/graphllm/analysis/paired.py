@@ -36,8 +36,13 @@ class Difference:
 
 
 def accuracy(counts: np.ndarray) -> np.ndarray:
-    """From the counts (right answers, instances)."""
+    """From the counts (right answers, instances). Any other sum gives its mean."""
     return counts[..., 0] / counts[..., 1]
+
+
+def root_mean(counts: np.ndarray) -> np.ndarray:
+    """From the counts (sum of squares, instances)."""
+    return np.sqrt(accuracy(counts).clip(min=0))
 
 
 def macro_f1(counts: np.ndarray) -> np.ndarray:

@@ -11,6 +11,8 @@ from graphllm.analysis import paired
 class Pairs:
     """Each pair weighs 1, which its repeats and seeds share. Side 1 is the reference.
 
+    If the frames have the column `measure`, only the records that have one are paired.
+
     Attributes:
         instances: that of each pair. Where arms or models are pooled, one is in several pairs.
         left_out: how many instances are in no pair, for each reason.
@@ -34,6 +36,17 @@ class Pairs:
         failed = failed[np.unique(pair[failed], return_index=True)[1]]  # the first of each pair
         reasons = {why: failed[outcomes[failed] == why] for why in outcomes[failed]}
         reasons["missing"] = np.flatnonzero(~on_both_sides)
+        self._measures = np.empty(0)
+        if "measure" in own:
+            measures = column("measure")
+            has = kept & ~np.isnan(measures)
+            both = (
+                has
+                & np.isin(pair, pair[has & (side == 0)])
+                & np.isin(pair, pair[has & (side == 1)])
+            )
+            reasons["no_number"] = np.flatnonzero(kept & ~np.isin(pair, pair[both]))
+            kept, self._measures = both, measures[both]
         self.left_out = {why: len(set(ids[at])) for why, at in reasons.items() if len(at)}
 
         self._side, self._outcomes, self._records = (
@@ -60,15 +73,26 @@ class Pairs:
         return self._sums(self._has(*outcomes)) / self._num_records
 
     def difference(self, metric: str) -> paired.Difference:
-        """In "accuracy" or "macro_f1", from the reference."""
-        own, reference = self._class_counts() if metric == "macro_f1" else self._accuracy_counts()
-        return paired.paired_difference(own, reference, getattr(paired, metric))
+        """From the reference. Any metric but accuracy and macro-F1 is taken from `measure`."""
+        if metric == "macro_f1":
+            own, reference = self._class_counts()
+            return paired.paired_difference(own, reference, paired.macro_f1)
+        values = self._has("correct") if metric == "accuracy" else self._measures
+        # Scaled to at most 1, since the test rounds its statistics to find ties.
+        scale = max(1.0, float(values.max()))
+        values = (values / scale) ** (2 if metric == "rmse" else 1)
+        own, reference = self._counts(self._sums(values) / self._num_records)
+        statistic = paired.root_mean if metric == "rmse" else paired.accuracy
+        found = paired.paired_difference(own, reference, statistic)
+        low, high = (scale * end for end in found.interval)
+        return paired.Difference(
+            scale * found.value, (low, high), scale * found.standard_error, found.p_value
+        )
 
-    def _accuracy_counts(self) -> np.ndarray:
-        """[2, clusters, 2]: right answers and instances."""
+    def _counts(self, means: np.ndarray) -> np.ndarray:
+        """From [2, pairs] means to [2, clusters, 2] sums and instances."""
         sizes = np.bincount(self._cluster)
-        right = (np.bincount(self._cluster, own) for own in self.shares("correct"))
-        return np.stack([np.column_stack([own, sizes]) for own in right])
+        return np.stack([np.column_stack([np.bincount(self._cluster, m), sizes]) for m in means])
 
     def _class_counts(self) -> np.ndarray:
         """[2, clusters, 3 x classes]: right answers, predictions and golds of each class."""

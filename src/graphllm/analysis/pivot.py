@@ -1,68 +1,74 @@
-"""One metric, with the rows and columns that the user picks."""
+"""Metrics in the rows and columns that the user picks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from graphllm.analysis.frame import pool
+from graphllm.analysis.frame import POOLED, pool
+from graphllm.analysis.layout import Layout, keep_only, places
+from graphllm.analysis.measures import measured, value_of
 from graphllm.analysis.run_settings import without_prompt_labels
 from graphllm.analysis.sections import metrics_of
+from graphllm.config.report import ReportSettings
 from graphllm.errors import UserError
-from graphllm.nested import flatten
-
-# What a verdict is about. A table that leaves one of them out pools it.
-MAIN_DIMENSIONS = ("model", "arm", "dataset", "task")
 
 
-class Layout:
-    """By default models and arms go down, and data sets and tasks across.
-
-    Attributes:
-        pooled: the main dimensions that vary, but go neither down nor across.
-    """
-
-    def __init__(
-        self, frame: pd.DataFrame, rows: Sequence[str] | None, columns: Sequence[str] | None
-    ) -> None:
-        varying = [name for name in MAIN_DIMENSIONS if frame[name].nunique() > 1]
-        chosen = [*(rows or ()), *(columns or ())]
-        free = [d for d in MAIN_DIMENSIONS if d in (*varying, "arm") and d not in chosen]
-        self.down = [d for d in free if d in ("model", "arm")] if rows is None else list(rows)
-        self.across = [d for d in free if d not in self.down] if columns is None else list(columns)
-        self.pooled = [name for name in varying if name not in self.down + self.across]
-
-
-def cells_of(frame: pd.DataFrame, layout: Layout, metric: str) -> pd.DataFrame:
-    """A row for each cell that has records, with the cell's place in the table.
+def cells_of(frame: pd.DataFrame, layout: Layout, settings: ReportSettings) -> pd.DataFrame:
+    """A row for each metric of each cell that has records, with its place in the table.
 
     Its columns are the layout's dimensions, and:
-        row, column: the cell's place. Numbers ascend, and names keep the order of the records.
+        metric: one of `report.metric`. Several stand side by side, where the task has them.
+        row, column: the cell's place.
         mean, deviation: over the seeds, each weighed by its instances. NaN where there is none.
         low, high: with one seed, accuracy's interval.
         n, seeds, instances: the scored records, the seeds, and a list of each seed's instances.
         decoding, given: the decoding mode or "mixed", and what the cell's first arm was given.
+        asks_model: false for a control or baseline that needs no language model.
     """
-    frame, dimensions = pool(frame, layout.pooled), layout.down + layout.across
+    frame, dimensions = pool(frame, layout.pooled), layout.dimensions
     if "prompt" in dimensions:
         frame = without_prompt_labels(frame)
-    groups = frame.groupby(dimensions, sort=False) if dimensions else [((), frame)]
-    cells = pd.DataFrame(
-        [dict(zip(dimensions, key, strict=True)) | _cell(part, metric) for key, part in groups]
+    rows = []
+    for parts in layout.splits(settings.totals):
+        split = [name for name in dimensions if name in parts or name not in layout.parts]
+        for key, part in frame.groupby(split, sort=False) if split else [((), frame)]:
+            labels = dict.fromkeys(dimensions, POOLED) | dict(zip(split, key, strict=True))
+            rows += [labels | cell for cell in _cells(part, settings.metric)]
+    cells = keep_only(pd.DataFrame(rows), dimensions, settings.only)
+    if cells.empty:
+        raise UserError("No result has all that report.only names; name more, or other values.")
+    across = column_dimensions(layout, settings)
+    if "metric" in across and cells["mean"].notna().any():
+        cells = cells[cells.groupby(across, sort=False)["mean"].transform("count") > 0]
+    return cells.assign(
+        row=places(cells, layout.down, settings.order),
+        column=places(cells, across, [*settings.order, *settings.metric]),
     )
-    if cells["mean"].isna().all():
-        raise UserError(f"These runs have no {metric}; choose another metric, such as accuracy.")
-    return cells.assign(row=_places(cells, layout.down), column=_places(cells, layout.across))
 
 
-def pivot(frame: pd.DataFrame, layout: Layout, metric: str) -> pd.DataFrame:
-    """The metric's mean in each cell, or NaN."""
-    cells = cells_of(frame, layout, metric)
+def check_metrics(cells: pd.DataFrame, metrics: Sequence[str]) -> None:
+    found = set(cells["metric"][cells["mean"].notna()])
+    for metric in metrics:
+        if metric not in found:
+            raise UserError(
+                f"These runs have no {metric}; choose another metric, such as accuracy."
+            )
+
+
+def column_dimensions(layout: Layout, settings: ReportSettings) -> list[str]:
+    return [*layout.across, "metric"] if len(settings.metric) > 1 else layout.across
+
+
+def pivot(frame: pd.DataFrame, layout: Layout, settings: ReportSettings) -> pd.DataFrame:
+    """The mean in each cell, or NaN."""
+    cells, name = cells_of(frame, layout, settings), ", ".join(settings.metric)
+    check_metrics(cells, settings.metric)
     table = cells.pivot(index="row", columns="column", values="mean")
-    table.index = _axis(labels_of(cells, "row", layout.down), metric)
-    table.columns = _axis(labels_of(cells, "column", layout.across), metric)
+    table.index = _axis(labels_of(cells, "row", layout.down), name)
+    table.columns = _axis(labels_of(cells, "column", column_dimensions(layout, settings)), name)
     return table
 
 
@@ -76,30 +82,39 @@ def _axis(labels: pd.DataFrame, metric: str) -> pd.Index:
     return labels.set_index(names).index if names else pd.Index([metric])
 
 
-def _cell(frame: pd.DataFrame, metric: str) -> dict[str, Any]:
+def _cells(frame: pd.DataFrame, metrics: Sequence[str]) -> Iterator[dict[str, Any]]:
     several = len(set(frame["seed"].tolist())) > 1
     parts = [part for _, part in frame.groupby("seed", sort=False)] if several else [frame]
-    by_seed = [
-        (metrics, _num_scored_instances(part))
-        for part in parts
-        if (metrics := flatten(metrics_of(part))).get(metric) is not None
-    ]
-    values, instances = [metrics[metric] for metrics, _ in by_seed], [n for _, n in by_seed]
-    interval = by_seed[0][0].get(f"{metric}_ci") if len(by_seed) == 1 else None
-    low, high = interval or (np.nan, np.nan)
+    summaries = [metrics_of(part, breakdowns=False) for part in parts]
     modes = set(frame["decoding"].tolist()) - {None}
-    mean, deviation = _weighted_spread(values, instances)
-    return {
-        "mean": mean,
-        "deviation": deviation,
-        "n": sum(metrics["n"] for metrics, _ in by_seed),
-        "seeds": len(by_seed),
+    shared = {
         "decoding": "mixed" if len(modes) > 1 else next(iter(modes), ""),
-        "low": low,
-        "high": high,
-        "instances": instances,
         "given": frame["given"].iloc[0],
+        "asks_model": bool(frame["asks_model"].any()),
     }
+    for metric in metrics:
+        found = (_of_seed(*own, metric) for own in zip(parts, summaries, strict=True))
+        by_seed = [one for one in found if one[0] is not None]
+        instances = [_num_scored_instances(part) for _, part in by_seed]
+        mean, deviation = _weighted_spread([value for value, _ in by_seed], instances)
+        intervals = [own[f"{metric}_ci"] for own in summaries if own.get(f"{metric}_ci")]
+        low, high = intervals[0] if len(intervals) == 1 else (np.nan, np.nan)
+        yield shared | {
+            "metric": metric,
+            "mean": mean,
+            "deviation": deviation,
+            "n": sum(int(part["scored"].sum()) for _, part in by_seed),
+            "seeds": len(by_seed),
+            "low": low,
+            "high": high,
+            "instances": instances,
+        }
+
+
+def _of_seed(frame: pd.DataFrame, summary: dict[str, Any], metric: str) -> tuple[Any, pd.DataFrame]:
+    """The metric, and the records that it is over."""
+    value = value_of(metric, summary, frame)
+    return value, measured(frame, metric) if metric == "feasible" else frame
 
 
 def _num_scored_instances(frame: pd.DataFrame) -> int:
@@ -116,13 +131,3 @@ def _weighted_spread(values: list[float], instances: list[int]) -> tuple[float, 
     mean = np.average(values, weights=weights)
     variance = np.average((np.array(values) - mean) ** 2, weights=weights)
     return float(mean), float(np.sqrt(variance * len(values) / (len(values) - 1)))
-
-
-def _places(cells: pd.DataFrame, dimensions: list[str]) -> pd.Series | int:
-    def rank(values: pd.Series) -> pd.Series:
-        distinct = values.unique().tolist()
-        numbers = sorted(value for value in distinct if isinstance(value, int))
-        order = numbers + [value for value in distinct if not isinstance(value, int)]
-        return values.map({value: place for place, value in enumerate(order)})
-
-    return cells[dimensions].apply(rank).groupby(dimensions).ngroup() if dimensions else 0

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self, get_args
 
@@ -10,11 +10,14 @@ import pandas as pd
 
 from graphllm.analysis import notes, views
 from graphllm.analysis.frame import pool
+from graphllm.analysis.layout import Layout
 from graphllm.analysis.merging import merge
-from graphllm.analysis.pivot import Layout, pivot
+from graphllm.analysis.metrics import group_name
+from graphllm.analysis.pivot import pivot
 from graphllm.analysis.sections import analyze
-from graphllm.config.report import Dimension, Metric
+from graphllm.config.report import Dimension, Metric, ReportSettings
 from graphllm.errors import UserError, suggest
+from graphllm.presets import checking
 from graphllm.runs.finding import find_runs
 from graphllm.runs.folder import FORMAT
 from graphllm.runs.stored import StoredRun, read_runs
@@ -26,11 +29,12 @@ class Results:
     """Records, metrics and verdicts, as `evaluate` and `load_results` return them.
 
     Args:
-        against: the arm or model that the others are compared with; by default the first.
-        rows, columns: those of a report's table. What varies and is in neither is pooled.
         reading_notes: what was found amiss while the runs were read.
+        report: the config's `report` section, such as `against`, `metric`, `rows` and `columns`.
+            What varies and is in neither rows nor columns is pooled.
 
     Attributes:
+        settings: `report`, checked.
         frame: the merged records, as analysis/frame.py describes them.
         sections: the metrics and verdicts of each task on each data set.
     """
@@ -39,35 +43,52 @@ class Results:
         self,
         runs: Sequence[StoredRun],
         *,
-        against: str | None = None,
         distance_bins: Sequence[int] | None = None,
-        rows: Sequence[str] | None = None,
-        columns: Sequence[str] | None = None,
         reading_notes: Iterable[str] = (),
+        **report: Any,
     ) -> None:
         if not any(run.records for run in runs):
             raise UserError("These runs have no records yet; run their commands first.")
         self.runs = list(runs)
-        self._against = against
+        with checking("report"):
+            self.settings = ReportSettings(**report)
+        against = self.settings.against
         self._notes = list(reading_notes)
         self.frame = merge(runs, self._notes.append)
-        self.layout = Layout(self.frame, rows, columns)
+        self.layout = Layout(self.frame, self.settings.rows, self.settings.columns)
         for dimension in {"arm", "model"}.intersection(self.layout.pooled):
             if against in set(self.frame[dimension]):
                 raise UserError(
                     f"report.against={against} is pooled with the other {dimension}s; add "
                     f"{dimension} to report.rows."
                 )
-        bins = distance_bins or runs[0].config.get("distance_bins")
-        self.sections = analyze(pool(self.frame, self.layout.pooled), against, bins)
+        self._bins = distance_bins or runs[0].config.get("distance_bins")
+        pooled = pool(self.frame, self.layout.pooled)
+        self.sections = analyze(pooled, against, self._bins, self.settings.metric)
 
     @classmethod
-    def of_run(cls, run: StoredRun, reading_notes: Iterable[str] = ()) -> Self:
-        """The results of one run, against the reference that its own settings name."""
-        against = (run.config.get("report") or {}).get("against")
+    def of_run(cls, run: StoredRun, reading_notes: Iterable[str] = (), **changes: Any) -> Self:
+        """The results of one run, with the reference, metrics and names of its own settings."""
+        stored = run.config.get("report") or {}
+        report = {
+            key: stored[key] for key in ("metric", "names", "order", "intervals") if key in stored
+        }
         # A run that was stopped early may not have reached its reference.
-        reached = any(record.arm == against for record in run.records)
-        return cls([run], against=against if reached else None, reading_notes=reading_notes)
+        if any(record.arm == stored.get("against") for record in run.records):
+            report["against"] = stored["against"]
+        return cls([run], reading_notes=reading_notes, **report | changes)
+
+    def binned(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """The records with each distance replaced by its range, as tables show it."""
+        if not self._bins:
+            return frame
+        return frame.assign(distance=frame["distance"].map(partial(group_name, bins=self._bins)))
+
+    @property
+    def shown_metrics(self) -> list[str]:
+        """Those of `report.metric` that some task has, or else accuracy."""
+        found = {metric for section in self.sections for metric in section.chosen}
+        return [metric for metric in self.settings.metric if metric in found] or ["accuracy"]
 
     @property
     def folders(self) -> list[Path]:
@@ -89,10 +110,14 @@ class Results:
         return views.comparisons_view(self.sections)
 
     def table(
-        self, rows: Dimensions = None, columns: Dimensions = None, metric: str = "accuracy"
+        self,
+        rows: Dimensions = None,
+        columns: Dimensions = None,
+        metric: str | Sequence[str] | None = None,
     ) -> pd.DataFrame:
-        """One metric as numbers, with NaN where no run has a result. Seeds are averaged.
+        """Metrics as numbers, with NaN where no run has a result. Seeds are averaged.
 
+        `metric` is one name or a list, and by default that of `report.metric`.
         `rows` and `columns` each take one or several of "model", "arm", "dataset", "task",
         "prompt", "seed", "size", "family", "distance" and "target". By default models and arms go
         down, and data sets and tasks across.
@@ -101,8 +126,15 @@ class Results:
         chosen = [*(down or ()), *(across or ())]
         if len(set(chosen)) < len(chosen):
             raise UserError("rows and columns repeat a name; give each once.")
-        _check_name("metric", metric, get_args(Metric))
-        return pivot(self.frame, Layout(self.frame, down, across), metric)
+        metric = self.shown_metrics if metric is None else metric
+        metrics = list(metric) if isinstance(metric, list | tuple) else [metric]
+        for name in metrics:
+            _check_name("metric", name, get_args(Metric))
+        with checking():
+            settings = ReportSettings.model_validate(
+                {"metric": metrics, "order": self.settings.order}
+            )
+        return pivot(self.binned(self.frame), Layout(self.frame, down, across), settings)
 
     @property
     def metrics(self) -> dict[str, Any]:
@@ -149,6 +181,7 @@ class Results:
             return self.report_notes
         [run] = self.runs
         own = [*self._notes, *notes.unanswered_notes(self.sections)]
+        own += notes.metric_notes(self.settings.metric, self.shown_metrics)
         own += notes.run_notes(run.records, run.metrics.get("missing", 0))
         if run.lost_records or not run.metrics:
             own.append(notes.unfinished_note(run))
@@ -157,7 +190,7 @@ class Results:
     @property
     def report_notes(self) -> list[str]:
         """As `notes`, in the words of a report, which names each run by its folder."""
-        own = notes.report_notes(self.runs, self.sections, self._against)
+        own = notes.report_notes(self.runs, self.sections, self.settings.against)
         return [*self._notes, *own, *notes.unanswered_notes(self.sections)]
 
     def __repr__(self) -> str:
@@ -170,7 +203,7 @@ class Results:
     @cached_property
     def _accuracy(self) -> pd.DataFrame:
         if self.frame["scored"].any():
-            return self.table()
+            return self.table(metric="accuracy")
         return pd.DataFrame({"accuracy": float("nan")}, index=self.frame["arm"].unique())
 
     @property
@@ -178,10 +211,11 @@ class Results:
         return f"Results of {self.folder or f'{len(self.runs)} runs'}: {len(self.frame):,} records"
 
 
-def load_results(*folders: str | os.PathLike[str]) -> Results:
+def load_results(*folders: str | os.PathLike[str], **report: Any) -> Results:
     """Read runs, and grade their replies again. It needs no model, and prints and writes nothing.
 
     Each of `folders` is a run's folder, a folder above several, a sweep's folder or a pattern.
+    `report` takes the keys of the config's `report` section, such as `against` and `metric`.
     Whatever was left out or is unfinished is in the results' `notes`.
     """
     wrong = [type(one).__name__ for one in folders if not isinstance(one, str | os.PathLike)]
@@ -194,7 +228,9 @@ def load_results(*folders: str | os.PathLike[str]) -> Results:
     paths = find_runs([os.fspath(folder) for folder in folders], warn=found.append)
     runs = read_runs(paths, leave_out=found.append, warn=found.append)
     found += notes.shard_notes(runs)
-    return Results.of_run(runs[0], found) if len(runs) == 1 else Results(runs, reading_notes=found)
+    if len(runs) == 1:
+        return Results.of_run(runs[0], found, **report)
+    return Results(runs, reading_notes=found, **report)
 
 
 def _dimensions(argument: str, names: Dimensions) -> list[str] | None:

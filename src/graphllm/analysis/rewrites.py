@@ -15,19 +15,29 @@ def rewrite_metrics(records: Sequence[Record]) -> dict[str, Any]:
 
     `reward` is the mean of ReGraph's reward: the score times the answer's value.
     """
-    every = [Rewrite(**record.rewrite or {"format": NO_REWRITE}) for record in records]
+    every = [_rewrite_of(record) for record in records]
+    values = [rewrite_values(record) for record in records]
     new = [rewrite for rewrite in every if rewrite.readable and not rewrite.copied]
     formats: Counter[str] = Counter(dict.fromkeys(REWRITE_FORMATS, 0))
     formats.update(rewrite.format for rewrite in new)
     return {
-        "rate": len(new) / len(every),
+        "rate": fmean(own["rate"] for own in values),
         "into": {format: count / len(every) for format, count in formats.items()},
         "copied": fmean(rewrite.copied for rewrite in every),
         "unreadable": fmean(rewrite.format == UNREADABLE for rewrite in every),
-        "exact": sum(rewrite.exact for rewrite in new) / len(every),
+        "exact": fmean(own["exact"] for own in values),
         "score": fmean(rewrite.score for rewrite in every),
-        "reward": fmean(
-            rewrite.score * (record.correct if record.value is None else record.value)
-            for rewrite, record in zip(every, records, strict=True)
-        ),
+        "reward": fmean(own["reward"] for own in values),
     }
+
+
+def rewrite_values(record: Record) -> dict[str, float]:
+    """What one reply adds to the rate, the exact share and the reward."""
+    rewrite = _rewrite_of(record)
+    is_new = rewrite.readable and not rewrite.copied
+    value = record.correct if record.value is None else record.value
+    return {"rate": is_new, "exact": is_new and rewrite.exact, "reward": rewrite.score * value}
+
+
+def _rewrite_of(record: Record) -> Rewrite:
+    return Rewrite(**record.rewrite or {"format": NO_REWRITE})

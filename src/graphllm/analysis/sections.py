@@ -8,6 +8,7 @@ import pandas as pd
 
 from graphllm.analysis.flips import flip_rates
 from graphllm.analysis.frame import POOLED
+from graphllm.analysis.measures import value_of
 from graphllm.analysis.metrics import arm_metrics
 from graphllm.analysis.verdicts import Comparison, compare
 from graphllm.errors import UserError, suggest
@@ -16,13 +17,26 @@ from graphllm.tasks.kinds import shared_kind
 
 @dataclass(frozen=True)
 class Section:
-    """`frames` and `metrics` are by label: an arm's name, or with several models "model / arm"."""
+    """`frames` and `metrics` are by label: an arm's name, or with several models "model / arm".
+
+    `chosen` are the metrics of `report.metric` that this task has, or else accuracy.
+    """
 
     task: str
     dataset: str
     frames: dict[str, pd.DataFrame]
     metrics: dict[str, dict[str, Any]]
     comparisons: list[Comparison]
+    chosen: Sequence[str] = ("accuracy",)
+
+    @property
+    def metric(self) -> str:
+        """The one that a summary in few words is about."""
+        return self.chosen[0]
+
+    def value(self, label: str, metric: str) -> float | None:
+        """Over all seeds together, or None where the arm has no such metric."""
+        return value_of(metric, self.metrics[label], self.frames[label])
 
     @property
     def num_instances(self) -> int:
@@ -35,9 +49,15 @@ class Section:
 
 
 def analyze(
-    frame: pd.DataFrame, against: str | None = None, distance_bins: Sequence[int] | None = None
+    frame: pd.DataFrame,
+    against: str | None = None,
+    distance_bins: Sequence[int] | None = None,
+    wanted: Sequence[str] = ("accuracy",),
 ) -> list[Section]:
-    """`against` names an arm or a model. By default the first of each is the reference."""
+    """`against` names an arm or a model. By default the first of each is the reference.
+
+    There are verdicts on accuracy, on macro-F1 and on the `wanted` metrics, where a task has them.
+    """
     arms, models = list(frame["arm"].unique()), list(frame["model"].unique())
     check_reference(against, [*arms, *models])
     dimensions = ["arm", "model"] if against is None else ["arm" if against in arms else "model"]
@@ -50,13 +70,20 @@ def analyze(
     sections = []
     for (task, dataset), own in frame.groupby(["task", "dataset"], sort=False):
         frames = {label(*names): part for names, part in own.groupby(["model", "arm"], sort=False)}
+        metrics = {name: metrics_of(part, distance_bins) for name, part in frames.items()}
+        chosen = [
+            metric
+            for metric in wanted
+            if any(value_of(metric, metrics[name], frames[name]) is not None for name in frames)
+        ] or ["accuracy"]
+        has_classes = own["base_task"].nunique() == 1 and own["answer_type"].iloc[0].has_classes
+        always = ["accuracy", "macro_f1"] if has_classes else ["accuracy"]
         comparisons = [
             {"series": label(one["model"], one["arm"]), "of": dimension, **one}
             for dimension in dimensions
-            for one in compare(own, dimension, against)
+            for one in compare(own, dimension, against, list(dict.fromkeys([*always, *chosen])))
         ]
-        metrics = {name: metrics_of(part, distance_bins) for name, part in frames.items()}
-        sections.append(Section(task, dataset, frames, metrics, comparisons))
+        sections.append(Section(task, dataset, frames, metrics, comparisons, chosen))
     return sections
 
 
@@ -65,18 +92,19 @@ def check_reference(against: str | None, names: Sequence[str]) -> None:
         raise UserError(f"report.against={against} is no arm or model; {suggest(against, names)}")
 
 
-def metrics_of(frame: pd.DataFrame, distance_bins: Sequence[int] | None = None) -> dict[str, Any]:
+def metrics_of(
+    frame: pd.DataFrame, distance_bins: Sequence[int] | None = None, breakdowns: bool = True
+) -> dict[str, Any]:
     """The metrics of these records, as metrics.json has them for one arm."""
     # In a fixed order, so that shards and resumed runs add up to the very same floats.
-    order = ("id", "seed", "repeat", "prompt")
-    keys = list(zip(*(frame[name].tolist() for name in order), strict=True))
-    frame = frame.take(sorted(range(len(keys)), key=keys.__getitem__))
+    keys = list(zip(*(frame[n].tolist() for n in ("id", "seed", "repeat", "prompt")), strict=True))
     kinds = dict(zip(frame["base_task"].tolist(), frame["answer_type"].tolist(), strict=True))
     kind = shared_kind(list(kinds.values()))
     pairs = list(zip(frame["instance"].tolist(), frame["record"].tolist(), strict=True))
-    metrics = arm_metrics(pairs, kind, distance_bins)
+    order = sorted(range(len(keys)), key=keys.__getitem__)
+    metrics = arm_metrics([pairs[place] for place in order], kind, distance_bins, breakdowns)
     if any(instance.variant_of for instance, _ in pairs):
-        metrics["flips"] = flip_rates(frame)
-    if (given := frame["given"].iloc[0]) and frame["arm"].iloc[0] != POOLED:
+        metrics["flips"] = flip_rates(frame.take(order))
+    if (given := frame["given"].iloc[order[0]]) and frame["arm"].iloc[0] != POOLED:
         metrics["given"] = given
     return metrics

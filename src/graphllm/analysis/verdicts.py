@@ -1,12 +1,13 @@
 """Each arm or model against a reference, in numbers and in plain words."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from graphllm.analysis import paired
+from graphllm.analysis.measures import MEASURES, Measure, measured
 from graphllm.analysis.pairing import Pairs
 
 # One entry of `comparisons` in metrics.json.
@@ -25,41 +26,60 @@ _NO_RESULT = {
 }
 
 
-def compare(frame: pd.DataFrame, dimension: str, against: str | None) -> Iterator[Comparison]:
+def compare(
+    frame: pd.DataFrame,
+    dimension: str,
+    against: str | None,
+    metrics: Sequence[str],
+    parts: Sequence[str] = (),
+) -> Iterator[Comparison]:
     """The arms of each model, or the models in each arm, against the one named or the first.
 
-    `dimension` is "arm" or "model". Holm's correction is over all comparisons on one metric.
+    `dimension` is "arm" or "model". With `parts`, such as size, each of their values is compared
+    by itself. Holm's correction is over all comparisons on one metric.
     """
     if dimension == "model":
         frame = frame[frame["asks_model"]]
-    within = "model" if dimension == "arm" else "arm"
     if frame[dimension].nunique() < 2:
         return
-    compared = []
-    for fixed, group in frame.groupby(within, sort=False):
-        parts = dict(iter(group.groupby(dimension, sort=False)))
-        reference = against or next(iter(parts))
-        compared += [
-            ({within: fixed, dimension: name, "against": reference}, Pairs(own, parts[reference]))
-            for name, own in parts.items()
-            if reference in parts and name != reference
-        ]
-    has_classes = frame["base_task"].nunique() == 1 and frame["answer_type"].iloc[0].has_classes
-    for metric in ["accuracy", "macro_f1"] if has_classes else ["accuracy"]:
+    on_outcomes = list(_paired(frame, dimension, against, parts))
+    for metric in metrics:
+        compared = on_outcomes
+        if metric not in ("accuracy", "macro_f1"):
+            compared = list(_paired(measured(frame, metric), dimension, against, parts))
         found = {pairs: pairs.difference(metric) for _, pairs in compared if pairs.instances}
         adjusted = dict(zip(found, paired.holm([d.p_value for d in found.values()]), strict=True))
         for names, pairs in compared:
-            result = _NO_RESULT
+            result, measure = _NO_RESULT, MEASURES[metric]
             if pairs in found:
-                result = _test_result(found[pairs], adjusted[pairs], pairs, len(found))
-                result |= _conclusion(result, pairs, (names[dimension], names["against"]))
+                result = _test_result(found[pairs], adjusted[pairs], pairs, len(found), measure)
+                result |= _conclusion(result, pairs, (names[dimension], names["against"]), measure)
             yield {
                 "metric": metric,
-                **{key: names[key] for key in ("arm", "model", "against")},
+                **{key: names[key] for key in ("arm", "model", *parts, "against")},
                 "n": pairs.num_instances,
                 "left_out": pairs.left_out,
                 **result,
             }
+
+
+def _paired(
+    frame: pd.DataFrame, dimension: str, against: str | None, parts: Sequence[str]
+) -> Iterator[tuple[dict[str, Any], Pairs]]:
+    fixed = ["model" if dimension == "arm" else "arm", *parts]
+    for key, group in frame.groupby(fixed, sort=False):
+        sides = dict(iter(group.groupby(dimension, sort=False)))
+        reference = against or next(iter(sides))
+        names = dict(zip(fixed, key, strict=True), against=reference)
+        for name, own in sides.items():
+            if reference in sides and name != reference:
+                yield names | {dimension: name}, Pairs(own, sides[reference])
+
+
+def finding_of(comparison: Mapping[str, Any]) -> str:
+    """One of "better" and "worse", or "" where no difference is shown."""
+    finding = comparison["verdict"].partition(";")[0]
+    return finding if finding in ("better", "worse") else ""
 
 
 def as_shown(comparison: Mapping[str, Any]) -> Comparison:
@@ -79,13 +99,19 @@ def describe_unread(counts: Mapping[str, int]) -> str:
 
 
 def _test_result(
-    difference: paired.Difference, p_adjusted: float, pairs: Pairs, comparisons: int
+    difference: paired.Difference,
+    p_adjusted: float,
+    pairs: Pairs,
+    comparisons: int,
+    measure: Measure,
 ) -> dict[str, Any]:
     """What the formulas give, whether or not the data can bear it."""
     n = pairs.num_instances
-    needed = paired.instances_needed(difference, n, comparisons)
+    needed = paired.instances_needed(difference, n, comparisons) if measure.in_percent else None
     if p_adjusted < paired.ALPHA:
-        verdict = "better" if difference.value > 0 else "worse"
+        verdict = "better" if measure.gain(difference.value) > 0 else "worse"
+    elif needed is None:
+        verdict = "no clear difference"
     else:
         verdict = (
             f"no clear difference; about {needed:,} instances would be needed to see "
@@ -103,12 +129,16 @@ def _test_result(
     }
 
 
-def _conclusion(result: Mapping[str, Any], pairs: Pairs, names: tuple[str, str]) -> dict[str, Any]:
+def _conclusion(
+    result: Mapping[str, Any], pairs: Pairs, names: tuple[str, str], measure: Measure
+) -> dict[str, Any]:
     """The verdict with what a reader must know of it, and whether its estimates mean anything."""
     finding = result["verdict"].partition(";")[0]
     counts = {outcome: pairs.count(outcome) for outcome in UNREAD}
     unread = [describe_unread({k: own[side] for k, own in counts.items()}) for side in (0, 1)]
     unanswered = [side for side in (0, 1) if (pairs.shares(*UNREAD)[side] == 1).all()]
+    if measure.about == "text":
+        unanswered = []
     low, high = result["difference_ci"]
 
     parts, estimable = [finding], False
@@ -127,16 +157,17 @@ def _conclusion(result: Mapping[str, Any], pairs: Pairs, names: tuple[str, str])
     else:
         parts, estimable = [result["verdict"]], True
 
-    behind = int(result["difference"] > 0)
-    if not unanswered and _is_mostly_unread(pairs, result["difference"]):
+    gain = measure.gain(result["difference"])
+    behind = int(gain > 0)
+    if not unanswered and measure.about == "correctness" and _is_mostly_unread(pairs, gain):
         parts.append(
             f"most of the gap is replies with no answer ({names[behind]}: {unread[behind]})"
         )
     return {"estimable": estimable, "conclusion": "; ".join(parts)}
 
 
-def _is_mostly_unread(pairs: Pairs, difference: float) -> bool:
-    """Whether over half of the gap in accuracy, if it goes the way of `difference`, is unread.
+def _is_mostly_unread(pairs: Pairs, gain: float) -> bool:
+    """Whether over half of the gap in accuracy, if it goes the way of `gain`, is unread.
 
     The gap is the pairs that only one side gets right, less those that only the other does. Its
     unread part counts the same pairs, but only where the side that misses gave no answer.
@@ -144,4 +175,4 @@ def _is_mostly_unread(pairs: Pairs, difference: float) -> bool:
     right, unread = pairs.shares("correct"), pairs.shares(*UNREAD)
     gap = (right[0] - right[1]).mean()
     unread_part = (right[0] * unread[1] - right[1] * unread[0]).mean()
-    return bool(gap * difference > 1e-18 and unread_part / gap > 0.5)
+    return bool(gap * gain > 1e-18 and unread_part / gap > 0.5)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from graphllm.analysis.notes import shard_notes
+from graphllm.analysis.pivot import check_metrics
 from graphllm.analysis.results import Results
 from graphllm.config.identity import run_path
 from graphllm.errors import UserError
@@ -24,13 +25,12 @@ def run(job: Job) -> None:
     runs = read_runs(paths, leave_out=notes.append)
     results = Results(
         runs,
-        against=settings.against,
         distance_bins=job.settings.distance_bins,
-        rows=settings.rows,
-        columns=settings.columns,
         reading_notes=[*notes, *shard_notes(runs)],
+        **settings.model_dump(exclude={"runs"}),
     )
-    summary = SummaryTable(results, settings.metric)
+    summary = SummaryTable(results)
+    check_metrics(summary.cells, settings.metric)
     write_report(out, results, summary)
 
     print(f"\n{tables.table(summary.text_rows)}\n\n{' '.join(summary.notes())}")
@@ -47,8 +47,7 @@ def _output_folder(job: Job, paths: Sequence[Path]) -> Path:
         return run_path(settings) / "report"
     if settings.run_dir is None:
         names = sorted(str(path.resolve()) for path in paths)
-        choices = settings.report.model_dump(exclude={"runs"})
-        return Path("runs") / f"report-{digest(names, choices)[:8]}"
+        return Path("runs") / f"report-{digest(names, settings.report.changes())[:8]}"
     out = run_path(settings)
     if (out / "config.yaml").exists():
         raise UserError(f"run_dir {out} holds a run; give the report a folder of its own.")

@@ -18,6 +18,7 @@ Metric = Literal[
     "mae",
     "rmse",
     "relative_error",
+    "scaled_error",
     "prompt_tokens",
     "completion_tokens",
     "rewrites.rate",
@@ -29,7 +30,7 @@ Metric = Literal[
 
 
 def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
+    return [value] if isinstance(value, str | int) else value
 
 
 class ReportSettings(Configured):
@@ -39,11 +40,27 @@ class ReportSettings(Configured):
     runs: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
     rows: Annotated[tuple[Dimension, ...] | None, BeforeValidator(_listed)] = None
     columns: Annotated[tuple[Dimension, ...] | None, BeforeValidator(_listed)] = None
-    metric: Metric = "accuracy"
+    metric: Annotated[tuple[Metric, ...], BeforeValidator(_listed)] = ("accuracy",)
+    order: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+    only: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
+    names: dict[str, str] | None = None
+    totals: bool = False
+    intervals: bool = True
+    caption: str | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         chosen = [*(self.rows or ()), *(self.columns or ())]
         if len(set(chosen)) < len(chosen):
             raise UserError("report.rows and report.columns repeat a name; give each once.")
+        if not self.metric or len(set(self.metric)) < len(self.metric):
+            raise UserError("report.metric is empty or repeats a name; give each metric once.")
         return self
+
+    def changes(self) -> dict[str, Any]:
+        """What a report's folder is named by. A key that is new counts only once it is changed."""
+        released = self.model_dump(include={"against", "rows", "columns"})
+        metric = self.metric if len(self.metric) > 1 else self.metric[0]
+        return (
+            self.model_dump(exclude={"runs"}, exclude_defaults=True) | released | {"metric": metric}
+        )

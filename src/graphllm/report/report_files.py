@@ -8,12 +8,14 @@ from typing import Any
 
 import pandas as pd
 
+from graphllm.analysis.measures import MEASURES
 from graphllm.analysis.results import Results
 from graphllm.analysis.sections import Section
 from graphllm.analysis.verdicts import as_shown
 from graphllm.files import write_atomically
 from graphllm.report import table_files, tables
 from graphllm.report.charts import accuracy_figure, chart_figure, charts_of
+from graphllm.report.names import display_name
 from graphllm.report.page.build import write_page
 from graphllm.report.plotting import save_figure
 from graphllm.report.regraph_figures import regraph_figures
@@ -29,8 +31,10 @@ def write_report(out: Path, results: Results, summary: SummaryTable) -> None:
     metrics = json.dumps(results.report_metrics, indent=2, allow_nan=False)
     write_atomically(out / "metrics.json", [metrics, "\n"])
     table, notes = summary.text_rows, list(summary.notes())
-    _write_table(out / "table", table, summary.number_rows(), notes)
-    _write_verdicts(out / "verdicts", results.sections)
+    table_files.write_markdown(out / "table.md", table, notes)
+    write_atomically(out / "table.tex", [summary.latex()])
+    write_atomically(out / "table.csv", [summary.csv()])
+    _write_verdicts(out / "verdicts", results)
     columns = list(next(_record_rows(frame[:1])))
     table_files.write_csv(out / "records.csv", columns, _record_rows(frame))
     write_plots(out / "plots", results.sections)
@@ -59,17 +63,9 @@ def write_plots(folder: Path, sections: Sequence[Section]) -> None:
         save_figure(figure, folder / name)
 
 
-def _write_table(
-    stem: Path, texts: table_files.Table, numbers: table_files.Table, notes: Sequence[str]
-) -> None:
-    table_files.write_markdown(stem.with_suffix(".md"), texts, notes)
-    table_files.write_latex(stem.with_suffix(".tex"), texts, notes)
-    table_files.write_csv(stem.with_suffix(".csv"), tables.columns_of(numbers), numbers)
-
-
-def _write_verdicts(stem: Path, sections: Sequence[Section]) -> None:
+def _write_verdicts(stem: Path, results: Results) -> None:
     texts, numbers = [], []
-    for section in sections:
+    for section in results.sections:
         for one in map(as_shown, section.comparisons):
             names = {"task": section.task, "dataset": section.dataset, "metric": one["metric"]}
             names |= {"contender": one["series"], "n": one["n"], "left out": tables.left_out(one)}
@@ -77,8 +73,18 @@ def _write_verdicts(stem: Path, sections: Sequence[Section]) -> None:
             low, high = one["difference_ci"] or (None, None)
             plain = {key: one[key] for key in ("against", "difference", "p_value", "p_adjusted")}
             numbers.append(names | plain | {"low": low, "high": high, "verdict": one["verdict"]})
-    notes = ["Differences are in points; p is adjusted by Holm's method."]
-    _write_table(stem, texts, numbers, notes)
+    notes = ["Differences in a share are in points; p is adjusted by Holm's method."]
+    table_files.write_markdown(stem.with_suffix(".md"), texts, notes)
+    for_paper = [_with_display_names(row, results.settings.names) for row in texts]
+    table_files.write_latex(stem.with_suffix(".tex"), for_paper, notes)
+    table_files.write_csv(stem.with_suffix(".csv"), tables.columns_of(numbers), numbers)
+
+
+def _with_display_names(row: dict[str, Any], names: dict[str, str] | None) -> dict[str, Any]:
+    named = {
+        key: display_name(row[key], names) for key in ("task", "dataset", "contender", "against")
+    }
+    return row | named | {"metric": MEASURES[row["metric"]].title}
 
 
 def _record_rows(frame: pd.DataFrame) -> Iterator[dict[str, Any]]:

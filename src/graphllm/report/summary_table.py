@@ -1,107 +1,216 @@
-"""A report's main table as text, and as plain numbers for its CSV file."""
+"""A report's main table: as text, as LaTeX, and as plain numbers for its CSV file."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-import pandas as pd
-
 from graphllm.analysis.frame import ABSENT
-from graphllm.analysis.pivot import MAIN_DIMENSIONS, cells_of, labels_of
+from graphllm.analysis.layout import MAIN_DIMENSIONS, is_named
+from graphllm.analysis.marks import compared_dimension, with_marks
+from graphllm.analysis.measures import MEASURES
+from graphllm.analysis.paired import ALPHA
+from graphllm.analysis.pivot import cells_of, column_dimensions
 from graphllm.analysis.results import Results
+from graphllm.errors import suggest
+from graphllm.report.closing import Namer, listed
+from graphllm.report.paper_table import PaperTable
+from graphllm.report.table_files import rows_as_csv
 from graphllm.report.tables import differ_in_kind, given_columns
 
 MISSING = "missing"
-_DIGITS = {"mae": 2, "rmse": 2, "relative_error": 3, "prompt_tokens": 0, "completion_tokens": 0}
-_MARKS = {"generate": "†", "mixed": "‡"}
+_DECODING_MARKS = {"generate": "†", "mixed": "‡"}
+_VERDICT_MARKS = {"better": "+", "worse": "-"}
+_NUMBERS = ("mean", "deviation", "n", "seeds", "decoding", "low", "high")
+
+# A row of `SummaryTable.cells`.
+Cell = dict[str, Any]
 
 
 class SummaryTable:
-    """One metric in the results' layout. `cells_of` describes the cells."""
+    """The results in the layout, and on the metrics, that their `report` settings ask for.
 
-    def __init__(self, results: Results, metric: str) -> None:
-        self._metric, self._layout = metric, results.layout
-        cells = cells_of(results.frame, self._layout, metric)
-        self._rows = labels_of(cells, "row", self._layout.down)
-        self._columns = labels_of(cells, "column", self._layout.across)
-        cells = cells[cells["mean"].notna()]
+    Attributes:
+        cells: a DataFrame, as `cells_of` and `with_marks` describe it.
+        down, across: the dimensions of the two axes. With several metrics, "metric" is the last.
+        rows, columns: for each place on an axis, the values of its dimensions.
+        found: the cells that have a result, by (row, column).
+        compared: "arm" or "model", whichever the best cells and the verdicts are about.
+    """
 
-        shows_given = "arm" not in self._layout.pooled and differ_in_kind(
+    def __init__(self, results: Results) -> None:
+        self.metrics, self._layout = results.shown_metrics, results.layout
+        self.settings = results.settings.model_copy(update={"metric": tuple(self.metrics)})
+        cells = cells_of(results.binned(results.frame), self._layout, self.settings)
+        self.cells, self.compared = with_marks(cells, results), compared_dimension(results)
+        self.down, self.across = self._layout.down, column_dimensions(self._layout, self.settings)
+
+        self._every: list[Cell] = self.cells.to_dict("records")
+        self.rows, self.columns = self._axis("row", self.down), self._axis("column", self.across)
+        self.found = {(c["row"], c["column"]): c for c in self._every if not math.isnan(c["mean"])}
+        self._seeds = max(cell["seeds"] for cell in self._every)
+        modes = {cell["decoding"] for cell in self.found.values()} - {""}
+        self._has_mixed_modes = len(modes) > 1 or "mixed" in modes
+        self._shows_given = "arm" not in self._layout.pooled and differ_in_kind(
             results.frame["given"].dropna()
         )
-        given = [given_columns(own) if shows_given and own else {} for own in cells["given"]]
-        self._cells = cells.assign(given=given)
-        self._seeds = cells["seeds"].max()
-        modes = set(cells["decoding"]) - {""}
-        self._has_mixed_modes = len(modes) > 1 or "mixed" in modes
 
     @cached_property
     def text_rows(self) -> list[dict[str, str]]:
-        cells = self._cells
-        sizes = cells.explode("instances").groupby("column")["instances"].nunique()
-        texts = [self._text(cell, sizes[cell.column] > 1) for cell in cells.itertuples()]
-        table = cells.assign(text=texts).pivot(index="row", columns="column", values="text")
-        table = table.reindex(index=self._rows.index, columns=self._columns.index).fillna(MISSING)
-        table.columns = [self._heading(place) for place in self._columns.index]
+        return self.as_text()
+
+    def as_text(self, marks: bool = False) -> list[dict[str, str]]:
+        """A dict from heading to text for each row. `marks` adds the signs of `mark_notes`."""
+        headings = [self._heading(key) for key in self.columns]
         return [
-            self._rows.loc[place].map(str).to_dict() | own | self._given(place)
-            for place, own in table.to_dict("index").items()
+            dict(zip(self.down, map(str, key), strict=True))
+            | {name: self._text(row, column, marks) for column, name in enumerate(headings)}
+            | self.given[row]
+            for row, key in enumerate(self.rows)
         ]
 
-    def notes(self) -> Iterator[str]:
-        unit = "" if self._metric in _DIGITS else " in percent"
-        spread = ", with its 95% interval" if self._metric == "accuracy" else ""
-        if self._seeds > 1:
-            spread = f", mean ± deviation over {self._seeds} seeds"
-        if any(len(set(sizes)) > 1 for sizes in self._cells["instances"]):
-            spread += ", each weighed by its instances"
-        yield f"{self._metric}{unit}{spread}."
-        if pooled := self._layout.pooled:
-            without = ", less the arms that ask no model" if "arm" in pooled else ""
-            yield f"Pooled over every {' and '.join(pooled)}{without}."
-        if len(self._cells) < len(self._rows) * len(self._columns):
-            yield f"{MISSING}: no run has that result."
-        if self._has_mixed_modes:
-            yield "Decoding modes differ: † generated, ‡ both modes, unmarked scored or no model."
+    def latex(self) -> str:
+        """With the best in bold, marks for real differences, and display names."""
+        return PaperTable(self).text()
+
+    def csv(self) -> str:
+        return rows_as_csv(self.number_rows())
 
     def number_rows(self) -> list[dict[str, Any]]:
         """A row for each cell, also for the missing ones."""
-        cells = self._cells.set_index(["row", "column"])
-        given = pd.DataFrame(cells["given"].tolist(), index=cells.index)
-        numbers = cells[["mean", "deviation", "n", "seeds", "decoding", "low", "high"]]
-        numbers = numbers.astype(object).join(given)
-        grid = self._rows.reset_index().merge(self._columns.reset_index(), how="cross")
-        table = grid.assign(metric=self._metric).join(numbers, on=["row", "column"])
-        table = table.drop(columns=["row", "column"]).fillna({"n": 0}).astype(object)
-        return table.where(table.notna() & (table != ABSENT), None).to_dict("records")
+        given_names = {name: None for own in self.found.values() for name in self._given(own)}
+        lines = []
+        for row, down in enumerate(self.rows):
+            for column, across in enumerate(self.columns):
+                cell = self.found.get((row, column), {"n": 0, "given": None})
+                line = dict(zip([*self.down, *self.across], [*down, *across], strict=True))
+                line.setdefault("metric", self.metrics[0])
+                line |= {key: cell.get(key) for key in _NUMBERS} | given_names | self._given(cell)
+                line |= {key: cell.get(key) for key in ("best", "verdict", "against")}
+                lines.append({key: None if _is_blank(own) else own for key, own in line.items()})
+        return lines
 
-    def _given(self, row: int) -> dict[str, str]:
-        if "arm" not in self._layout.down:
-            return {}
-        cells = self._cells[self._cells["row"] == row].sort_values("column")
-        given = pd.DataFrame([own for own in cells["given"] if own])
-        return {name: "; ".join(given[name].unique()) for name in given}
-
-    def _heading(self, column: int) -> str:
-        labels = self._columns.loc[column].items()
-        named = (str(value) if d in MAIN_DIMENSIONS else f"{d} {value}" for d, value in labels)
-        return ", ".join(named) or self._metric
-
-    def _text(self, cell: Any, shows_size: bool) -> str:
-        text = self._number(cell.mean)
-        if cell.seeds > 1:
-            text += f" ± {self._number(cell.deviation)}"
-        if cell.seeds < self._seeds:
-            text += f" ({cell.seeds} of {self._seeds} seeds)"
-        elif pd.notna(cell.low):
-            text += f" ({self._number(cell.low)} to {self._number(cell.high)})"
-        if shows_size:
-            text += f" n={'/'.join(map(str, dict.fromkeys(cell.instances)))}"
+    def notes(self, missing: str = MISSING, titled: bool = False) -> Iterator[str]:
+        """What the numbers are. `titled` is for readers who do not know the settings' names."""
+        yield self._description(titled)
+        if pooled := self._layout.pooled:
+            without = ", without the arms that ask no model" if "arm" in pooled else ""
+            yield f"Pooled over every {' and '.join(pooled)}{without}."
+            if "task" in pooled and "feasible" in self.metrics:
+                yield "The feasible share is over the tasks that have a verifier."
+        if len(self.found) < len(self.rows) * len(self.columns):
+            yield f"{missing}: no run has that result."
         if self._has_mixed_modes:
-            text += _MARKS.get(cell.decoding, "")
+            yield "Decoding modes differ: † generated, ‡ both modes, unmarked scored or no model."
+
+    def mark_notes(self, name: Namer = str) -> Iterator[str]:
+        """What the marks mean, if any difference was tested."""
+        references = dict.fromkeys(c["against"] for c in self.found.values() if c["against"])
+        if not references:
+            return
+        reference = " or ".join(map(name, references))
+        test = f"paired permutation test, Holm-adjusted p < {ALPHA}"
+        if any(cell["verdict"] for cell in self.found.values()):
+            yield f"+ and - mark results that are better and worse than {reference} ({test})."
+        else:
+            yield f"No result differs clearly from {reference} ({test})."
+
+    def unknown_names(self) -> Iterator[str]:
+        """A note for each name in `report.order` and `report.only` that the table lacks."""
+        dimensions = [*self.down, *self.across]
+        labels = {str(cell[dimension]) for cell in self._every for dimension in dimensions}
+        for key in ("order", "only"):
+            for name in getattr(self.settings, key):
+                if not any(is_named(label, name) for label in labels):
+                    fix = suggest(name, labels)
+                    yield f"report.{key} has {name}, which is no row or column; {fix}"
+
+    @cached_property
+    def given(self) -> list[dict[str, str]]:
+        """For each row, what its arm was given, where the arms differ in that."""
+        seen: list[dict[str, dict[str, None]]] = [defaultdict(dict) for _ in self.rows]
+        for (row, _), cell in sorted(self.found.items()) if "arm" in self.down else ():
+            for name, text in self._given(cell).items():
+                seen[row][name][text] = None
+        return [{name: "; ".join(texts) for name, texts in own.items()} for own in seen]
+
+    @cached_property
+    def asks_model(self) -> list[bool]:
+        """For each row, whether any of its results is a language model's."""
+        rows = {cell["row"] for cell in self._every if cell["asks_model"]}
+        return [row in rows for row in range(len(self.rows))]
+
+    def mark(self, cell: Cell) -> str:
+        return _VERDICT_MARKS.get(cell["verdict"], "")
+
+    def after_number(self, cell: Cell, interval: str = "({} to {})") -> str:
+        """The spread of a cell's mean, and whatever sets the cell apart from its neighbours."""
+        number, text = MEASURES[cell["metric"]].text, ""
+        if cell["seeds"] > 1 and self.settings.intervals:
+            text += f" ± {number(cell['deviation'])}"
+        if cell["seeds"] < self._seeds:
+            text += f" ({cell['seeds']} of {self._seeds} seeds)"
+        elif self.settings.intervals and not math.isnan(cell["low"]):
+            text += " " + interval.format(number(cell["low"]), number(cell["high"]))
+        if len(self._sizes[self._rivals(cell)]) > 1:
+            text += f" n={'/'.join(map(str, dict.fromkeys(cell['instances'])))}"
+        if self._has_mixed_modes:
+            text += _DECODING_MARKS.get(cell["decoding"], "")
         return text
 
-    def _number(self, value: float) -> str:
-        if self._metric in _DIGITS:
-            return f"{value:.{_DIGITS[self._metric]}f}"
-        return f"{100 * value:.1f}"
+    @cached_property
+    def _sizes(self) -> dict[tuple, set[int]]:
+        sizes = defaultdict(set)
+        for cell in self.found.values():
+            sizes[self._rivals(cell)].update(cell["instances"])
+        return sizes
+
+    def _rivals(self, cell: Cell) -> tuple:
+        """Equal for the cells that should be over the same instances."""
+        shared = [
+            name for name in self._layout.dimensions if name not in ("model", "arm", "prompt")
+        ]
+        return (cell["metric"], *(cell[name] for name in shared))
+
+    def _description(self, titled: bool) -> str:
+        names = {m: MEASURES[m].title if titled else m for m in self.metrics}
+        text = listed(
+            [name + (" in percent" if MEASURES[m].in_percent else "") for m, name in names.items()]
+        )
+        if self._seeds > 1:
+            spread = "mean ± deviation" if self.settings.intervals else "mean"
+            text += f", {spread} over {self._seeds} seeds"
+        elif "accuracy" in names and self.settings.intervals:
+            text += (
+                ", with its 95% interval" if len(names) == 1 else ", with accuracy's 95% interval"
+            )
+        if any(len(set(cell["instances"])) > 1 for cell in self.found.values()):
+            text += ", each weighed by its instances"
+        return f"{text[0].upper()}{text[1:]}." if titled else f"{text}."
+
+    def _axis(self, place: str, dimensions: list[str]) -> list[tuple]:
+        keys = {cell[place]: tuple(cell[name] for name in dimensions) for cell in self._every}
+        return [keys[number] for number in sorted(keys)]
+
+    def _given(self, cell: Cell) -> dict[str, str]:
+        return given_columns(cell["given"]) if self._shows_given and cell["given"] else {}
+
+    def _heading(self, key: tuple) -> str:
+        plain = (*MAIN_DIMENSIONS, "metric")
+        labels = zip(self.across, key, strict=True)
+        return (
+            ", ".join(str(own) if d in plain else f"{d} {own}" for d, own in labels)
+            or self.metrics[0]
+        )
+
+    def _text(self, row: int, column: int, marks: bool) -> str:
+        cell = self.found.get((row, column))
+        if cell is None:
+            return MISSING
+        mark = (self.mark(cell) or " ") if marks else ""
+        return MEASURES[cell["metric"]].text(cell["mean"]) + mark + self.after_number(cell)
+
+
+def _is_blank(value: object) -> bool:
+    return value == ABSENT or (isinstance(value, float) and math.isnan(value))

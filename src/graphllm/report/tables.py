@@ -5,11 +5,17 @@ from typing import Any
 
 from tabulate import tabulate
 
+from graphllm.analysis.measures import MEASURES
 from graphllm.analysis.verdicts import as_shown
 
 MISSING = "-"
 _UNUSUAL_OUTCOMES = ("unparsed", "truncated", "too_long", "error")
-_WHY_LEFT_OUT = {"too_long": "too long", "error": "failed", "missing": "not asked of both"}
+_WHY_LEFT_OUT = {
+    "too_long": "too long",
+    "error": "failed",
+    "missing": "not asked of both",
+    "no_number": "with no number for an answer",
+}
 
 # The metrics of each arm.
 Arms = Mapping[str, Mapping[str, Any]]
@@ -18,6 +24,16 @@ TableRows = list[dict[str, Any]]
 
 def columns_of(rows: Sequence[Mapping[str, object]]) -> list[str]:
     return list(dict.fromkeys(key for row in rows for key in row))
+
+
+def one_line(value: object) -> str:
+    """With single spaces for all white space, and no character that a terminal would obey."""
+    words = " ".join(str(value).split())
+    return (
+        words
+        if words.isprintable()
+        else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in words)
+    )
 
 
 def table(rows: Sequence[Mapping[str, object]]) -> str:
@@ -136,12 +152,13 @@ def verdicts_text(comparisons: Sequence[Mapping[str, Any]]) -> str:
 
 
 def verdict_row(comparison: Mapping[str, Any]) -> dict[str, str]:
-    """From a comparison `as_shown`. Differences are in points."""
+    """From a comparison `as_shown`. Differences in a share are in points."""
     difference, p = comparison["difference"], comparison["p_adjusted"]
+    signed = MEASURES[comparison["metric"]].signed
     return {
         "against": comparison["against"],
-        "difference": MISSING if difference is None else _points(difference),
-        "95% interval": " to ".join(map(_points, comparison["difference_ci"] or ())) or MISSING,
+        "difference": MISSING if difference is None else signed(difference),
+        "95% interval": " to ".join(map(signed, comparison["difference_ci"] or ())) or MISSING,
         "adjusted p": MISSING if p is None else "<0.001" if p < 0.001 else f"{p:.3f}",
         "verdict": comparison["verdict"],
     }
@@ -153,10 +170,6 @@ def left_out(comparison: Mapping[str, Any]) -> str:
 
 def percent(share: float | None) -> str:
     return MISSING if share is None else f"{100 * share:.1f}"
-
-
-def _points(difference: float) -> str:
-    return f"{100 * difference:+z.1f}"
 
 
 def _interval(ends: Sequence[float] | None) -> str:

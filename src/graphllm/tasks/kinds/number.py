@@ -88,9 +88,14 @@ class Number(AnswerKind):
         """Adds the relative error. The absolute errors are those of the finite answers."""
         pairs: list[tuple[Any, Any]]
         pairs = [(grade.prediction, gold) for gold, grade in zip(golds, grades, strict=True)]
-        errors = [min(abs(a - b), _LARGEST_ERROR) for a, b in pairs if _both_finite(a, b)]
+        errors = [error for pair in pairs if (error := absolute_error(*pair)) is not None]
         relative = {"relative_error": mean(relative_error(*pair) for pair in pairs)}
         return relative | verifier_metrics(grades) | error_metrics(errors)
+
+
+def absolute_error(prediction: Any, gold: Any) -> float | None:
+    """None unless both are finite numbers."""
+    return min(abs(prediction - gold), _LARGEST_ERROR) if _both_finite(prediction, gold) else None
 
 
 def relative_error(prediction: Any, gold: Any) -> float:

@@ -1,0 +1,107 @@
+"""A task's verdicts in a sentence."""
+
+from collections.abc import Callable, Sequence
+
+from graphllm.analysis.frame import POOLED
+from graphllm.analysis.measures import MEASURES, Measure
+from graphllm.analysis.paired import SMALLEST_GAP
+from graphllm.analysis.sections import Section
+from graphllm.analysis.verdicts import Comparison, as_shown, finding_of
+
+_MOST_NAMED = 3
+_VERBS = {
+    "better": ("is better", "are better"),
+    "worse": ("is worse", "are worse"),
+    "unclear": ("shows no clear difference", "show no clear difference"),
+    "not compared": ("could not be compared", "could not be compared"),
+}
+
+Namer = Callable[[str], str]
+
+
+def closing_sentence(section: Section, name: Namer = str) -> str:
+    """Who is better and worse on the section's metric. There is one sentence for each reference.
+
+    `name` gives the text for the name of an arm or a model, as `display_name` does.
+    """
+    by_reference: dict[tuple[str, str], list[Comparison]] = {}
+    for one in map(as_shown, section.comparisons):
+        if one["metric"] == section.metric:
+            by_reference.setdefault((one["of"], one["against"]), []).append(one)
+    if not by_reference:
+        return _without_verdicts(section, name)
+    return " ".join(_sentence(own, name) for own in by_reference.values())
+
+
+def short_verdict(comparison: Comparison) -> str:
+    """From a comparison `as_shown`: "better", "worse", "unclear" or "not compared"."""
+    if comparison["difference"] is None:
+        return "not compared"
+    return finding_of(comparison) or "unclear"
+
+
+def listed(names: Sequence[str]) -> str:
+    """As in "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _sentence(comparisons: list[Comparison], name: Namer) -> str:
+    first = comparisons[0]
+    measure, clauses = MEASURES[first["metric"]], []
+    for verdict, (singular, plural) in _VERBS.items():
+        own = [one for one in comparisons if short_verdict(one) == verdict]
+        if not own:
+            continue
+        if verdict in ("better", "worse"):
+            subject = _with_gaps(own, measure, name)
+        elif len(own) <= _MOST_NAMED:
+            subject = listed([name(one["series"]) for one in own])
+        else:
+            subject = f"{len(own)} others" if clauses else f"the {len(own)} others"
+        clauses.append(f"{subject} {singular if len(own) == 1 else plural}")
+    *earlier, last = clauses
+    findings = f"{', '.join(earlier)}, and {last}" if earlier else last
+    ending = "" if any(map(finding_of, comparisons)) else _why_unclear(comparisons)
+    return f"Against {name(first['against'])} in {measure.title}, {findings}{ending}."
+
+
+def _with_gaps(comparisons: list[Comparison], measure: Measure, name: Namer) -> str:
+    """The largest gaps by name, and the count of the rest."""
+    ranked = sorted(comparisons, key=lambda one: -abs(one["difference"]))
+    unit = " points" if measure.in_percent else ""
+    names = [
+        f"{name(one['series'])} ({measure.signed(one['difference'])}{unit})"
+        for one in ranked[:_MOST_NAMED]
+    ]
+    if len(ranked) > _MOST_NAMED:
+        names.append(f"{len(ranked) - _MOST_NAMED} more")
+    return listed(names)
+
+
+def _why_unclear(comparisons: list[Comparison]) -> str:
+    """What it would take to tell, where no comparison shows a difference."""
+    unclear = [one for one in comparisons if short_verdict(one) == "unclear"]
+    if not unclear or len(unclear) < len(comparisons):
+        return ""
+    lacking = [
+        one["instances_needed"] for one in unclear if (one["instances_needed"] or 0) > one["n"]
+    ]
+    if lacking:
+        points = f"{100 * SMALLEST_GAP:g} points"
+        return f"; about {max(lacking):,} instances would be needed to see {points}"
+    reasons = {tuple(one["verdict"].split("; ")[1:2]) for one in unclear}
+    return "".join(f"; {reason}" for reason in reasons.pop()) if len(reasons) == 1 else ""
+
+
+def _without_verdicts(section: Section, name: Namer) -> str:
+    measure = MEASURES[section.metric]
+    values = {label: section.value(label, section.metric) for label in section.metrics}
+    known = {label: value for label, value in values.items() if value is not None}
+    if not known:
+        return "No reply could be scored."
+    best = max(known, key=lambda label: measure.gain(known[label]))
+    figure = measure.text(known[best]) + ("%" if measure.in_percent else "")
+    if len(values) == 1:
+        whose = "all arms together" if best == POOLED else name(best)
+        return f"The {measure.title} of {whose} is {figure}, with nothing to compare it against."
+    return f"The best {measure.title} is that of {name(best)}, {figure}; no difference was tested."
