@@ -47,7 +47,8 @@ def listed(names: Sequence[str]) -> str:
 
 def _sentence(comparisons: list[Comparison], name: Namer) -> str:
     first = comparisons[0]
-    measure, clauses = MEASURES[first["metric"]], []
+    measure = MEASURES[first["metric"]]
+    clauses: list[str] = []
     for verdict, (singular, plural) in _VERBS.items():
         own = [one for one in comparisons if short_verdict(one) == verdict]
         if not own:

@@ -54,9 +54,10 @@ def escape(value: object) -> str:
 def _escape_character(character: str) -> str:
     if character in _SIGNS or character.isascii():
         return _SIGNS.get(character, character)
-    letter, *accents = unicodedata.normalize("NFD", character)
-    if letter.isascii() and letter.isalpha() and len(accents) == 1 and accents[0] in _ACCENTS:
-        return f"\\{_ACCENTS[accents[0]]}{{{letter}}}"
+    parts = unicodedata.normalize("NFD", character)
+    letter, accent = parts[0], parts[1:]
+    if letter.isascii() and letter.isalpha() and accent in _ACCENTS:
+        return f"\\{_ACCENTS[accent]}{{{letter}}}"
     return f"{{[}}U+{ord(character):04X}{{]}}"
 
 
