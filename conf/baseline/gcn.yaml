@@ -1,3 +1,4 @@
+# A graph convolutional network, trained on the training split.
 gcn:
   _target_: graphllm.methods.baselines.gcn.GCN
   context: ${context}

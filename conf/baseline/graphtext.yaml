@@ -1,3 +1,4 @@
+# GraphText: the model reads a node as a tree of propagated labels, after solved examples.
 graphtext:
   _target_: graphllm.methods.baselines.graphtext.arm.GraphText
   context: ${context}

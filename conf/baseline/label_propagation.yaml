@@ -1,3 +1,4 @@
+# Spreads the known classes along the edges.
 label_propagation:
   _target_: graphllm.methods.baselines.label_propagation.LabelPropagation
   context: ${context}

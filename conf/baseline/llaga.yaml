@@ -1,3 +1,4 @@
+# LLaGA: the frozen model reads node vectors through a trained projector.
 llaga:
   _target_: graphllm.methods.baselines.llaga.arm.LLaGA
   context: ${context}

@@ -1,3 +1,4 @@
+# One for All (OFA): a trained graph neural network on text embeddings of nodes and classes.
 ofa:
   _target_: graphllm.methods.baselines.ofa.arm.OFA
   context: ${context}

@@ -1,4 +1,5 @@
-# As cl_owl, and it shows the direction of a directed graph.
+# Adjacency lists that show direction, and for each node a number and a colour word that sum up its
+# surroundings, by Weisfeiler-Leman (WL) refinement.
 cl_owl_directed:
   _target_: graphllm.encoders.composed.ComposedEncoder
   layout: adjacency

@@ -1,4 +1,4 @@
-# Any layout, order, naming and annotations; docs/encoders.md lists them.
+# The graph in a chosen layout, order and naming, with any annotations of its nodes.
 composed:
   _target_: graphllm.encoders.composed.ComposedEncoder
   layout: adjacency

@@ -1,4 +1,4 @@
-# GraphML.
+# The graph as GraphML, an XML format.
 graphml:
   _target_: graphllm.encoders.plain.FormatEncoder
   format: graphml

@@ -1,4 +1,4 @@
-# Talk like a Graph's incident encoding: a sentence for each node.
+# A sentence for each node that names its neighbours: the incident encoding of Talk like a Graph.
 incident:
   _target_: graphllm.encoders.structure.StructureEncoder
   nodes: integers

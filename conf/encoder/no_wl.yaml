@@ -1,4 +1,4 @@
-# The control for the OWL encoders: their adjacency lists, with no labels or colours.
+# Plain adjacency lists. It is the control that shows what labels or colours add to them.
 no_wl:
   _target_: graphllm.encoders.structure.StructureEncoder
   nodes: own

@@ -1,3 +1,3 @@
-# The text that a benchmark's question came with, after our answer line. See docs/questions.md.
+# The text that a benchmark's question came with, and our line on the form of the answer.
 original:
   _target_: graphllm.encoders.original.OriginalText

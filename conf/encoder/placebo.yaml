@@ -1,4 +1,5 @@
-# The control for c_owl: its colours, shuffled among the nodes.
+# Adjacency lists, and colour words that are shuffled among the nodes. It is the control that has
+# the words of the colour encodings, but none of their information.
 placebo:
   _target_: graphllm.encoders.structure.StructureEncoder
   nodes: own

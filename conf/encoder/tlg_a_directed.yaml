@@ -1,4 +1,4 @@
-# As tlg_a, and it shows the direction of a directed graph.
+# Numbered nodes, and each edge as (u, v), with its direction if it has one.
 tlg_a_directed:
   _target_: graphllm.encoders.composed.ComposedEncoder
   layout: tuples

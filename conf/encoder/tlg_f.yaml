@@ -1,4 +1,4 @@
-# People's names, and an edge as (u, v).
+# Nodes with people's names, and each edge as (u, v): after Talk like a Graph's friendship encoding.
 tlg_f:
   _target_: graphllm.encoders.structure.StructureEncoder
   nodes: people
