@@ -43,8 +43,7 @@ def write_report(out: Path, results: Results, summary: SummaryTable) -> None:
         f"Report on {folders[0].name}" if len(folders) == 1 else f"Report on {len(folders)} runs",
         results,
         warnings=results.report_notes,
-        table=table,
-        table_notes=notes,
+        summary=summary,
     )
 
 

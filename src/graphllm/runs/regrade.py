@@ -73,7 +73,7 @@ def _read_again(
     record: Record, task: Task, instance: Instance, encoder: Mapping[str, Any], wording: Wording
 ) -> Record:
     kind, format = kind_of(task), _format_of(encoder) if record.rewrite else None
-    names = _names_in_prompt(instance, encoder, wording) if kind.names_nodes else None
+    names = names_in_prompt(instance, encoder, wording) if kind.names_nodes else None
     if (kind.names_nodes and names is None) or (kind.rewrites_graph and format is None):
         return record
     source = graph_text(instance.graph, format) if format else None
@@ -97,7 +97,7 @@ def _format_of(encoder: Mapping[str, Any]) -> Format | None:
     return encoder.get("format") or getattr(layout, "format", None)
 
 
-def _names_in_prompt(
+def names_in_prompt(
     instance: Instance, encoder: Mapping[str, Any], wording: Wording
 ) -> list[str] | None:
     """What the arm called the nodes, or None if only code from outside the package knows."""

@@ -1,0 +1,133 @@
+"""What the page's script needs to draw an instance, and to put a prompt's words on the drawing."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from graphllm.data.graphs import written_edges, written_weights
+from graphllm.data.type_names import types_as_row
+from graphllm.encoders.formats.base import in_quotes, quote
+from graphllm.encoders.wording import Wording
+from graphllm.errors import UserError
+from graphllm.runs.records import Record
+from graphllm.runs.regrade import names_in_prompt
+from graphllm.runs.stored import StoredRun
+from graphllm.tasks.instance import Instance
+
+MOST_NODES = 300
+MOST_EDGES = 5000
+_SHAPE_OF_KIND = {"nodes": "order", "node_set": "set", "edge_set": "edges"}
+_SHAPE_OF_KIND |= {"assignment": "assignment"}
+# In these tasks' lists, an edge must join each node to the next.
+_WALKS = {"route": "path", "hamilton_path": "path", "tsp": "tour"}
+
+
+def graph_of(instance: Instance) -> dict[str, Any] | None:
+    """None for a graph that is too large to draw. `shape` says how to mark an answer on it."""
+    graph = instance.graph
+    if graph.num_nodes > MOST_NODES or len(edges := written_edges(graph)) > MOST_EDGES:
+        return None
+    shape = _SHAPE_OF_KIND.get(instance.kind.name)
+    if shape == "order":
+        shape = _WALKS.get(instance.task, shape)
+    return {
+        "names": graph.node_names,
+        "edges": edges,
+        "directed": graph.directed,
+        "weights": written_weights(graph),
+        **types_as_row(graph, edges),
+        "root": _root(instance, edges),
+        "classes": instance.visible_classes,
+        "query": instance.query,
+        "shape": shape,
+        "gold": instance.gold if shape else None,
+    }
+
+
+def _root(instance: Instance, edges: list[tuple[int, int]]) -> int | None:
+    """That of a rooted tree. A sample's centre is none, even if the sample has no cycle."""
+    count = instance.graph.num_nodes
+    if len(edges) != count - 1:
+        return None
+    neighbors: list[list[int]] = [[] for _ in range(count)]
+    for u, v in edges:
+        neighbors[u].append(v)
+        if not instance.graph.directed:
+            neighbors[v].append(u)
+    root = instance.root if instance.source_nodes is None else None
+    if instance.graph.directed:
+        root = min(set(range(count)) - {v for _, v in edges})
+    if root is None:
+        return None
+    reached = [root]
+    seen = {root}
+    for node in reached:
+        reached += [other for other in neighbors[node] if other not in seen]
+        seen.update(neighbors[node])
+    return root if len(seen) == count else None
+
+
+class PromptReader:
+    """Reads the colours and WL labels out of one arm's prompts.
+
+    They are not computed again, since a placebo, `hops` and `wl.scope` each change them.
+    """
+
+    def __init__(self, run: StoredRun, arm: str) -> None:
+        definition = (run.config.get("arm_definitions") or {}).get(arm) or {}
+        self._encoder: Mapping[str, Any] = definition.get("encoder") or {}
+        own = self._encoder.get("prompt")
+        shared = Wording(run.config.get("prompt") or {})
+        self._wordings = [Wording(own), shared] if isinstance(own, dict) else [shared]
+
+    def marks(self, instance: Instance, record: Record) -> dict[str, Any]:
+        """The nodes' "names", "colors" and "labels", where the prompt has its own."""
+        asked = [one["content"] for one in record.prompt if one["role"] == "user"]
+        if not asked or not self._encoder:
+            return {}
+        own = instance.graph.node_names
+        names = self._names(instance) or own
+        found = {part: self._values(part, asked[-1], names) for part in ("colors", "labels")}
+        found["names"] = None if names == own else names
+        return {key: value for key, value in found.items() if value}
+
+    def _names(self, instance: Instance) -> list[str] | None:
+        encoder = {**self._encoder, "prompt": "${prompt}"}
+        try:
+            return names_in_prompt(instance, encoder, self._wording_with("people"))
+        except UserError:
+            return None
+
+    def _wording_with(self, key: str) -> Wording:
+        return next((one for one in self._wordings if one.has(key)), self._wordings[-1])
+
+    def _values(self, part: str, prompt: str, names: list[str]) -> list[Any] | None:
+        keys = [f"{part}.{key}" for key in ("block", "item", "between")]
+        if not all(self._wording_with(key).has(key) for key in keys):
+            return None
+        block, item, between = (str(self._wording_with(key).entry(key) or "") for key in keys)
+        opening, _, closing = block.partition("{items}")
+        # The last block is the question's own, since worked examples come first.
+        start = prompt.rfind(opening)
+        if not opening or start < 0 or not (pattern := _item_pattern(item, between, closing)):
+            return None
+        values, start = {}, start + len(opening)
+        while found := pattern.match(prompt, start):
+            values[found["node"]], start = found["value"], found.end()
+        # The marks show only what the prompt has, so a node that `hops` cut off gets none.
+        own = [
+            values.get(name) or values.get(quote(name)) or values.get(in_quotes(name))
+            for name in names
+        ]
+        return own if any(own) else None
+
+
+@lru_cache(maxsize=64)
+def _item_pattern(item: str, between: str, closing: str) -> re.Pattern[str] | None:
+    if item.count("{node}") != 1 or item.count("{value}") != 1:
+        return None
+    pattern = re.escape(item).replace(r"\{node\}", r'(?P<node>"(?:[^"\\]|\\.)*"|.+?)')
+    pattern = pattern.replace(r"\{value\}", "(?P<value>.+?)")
+    ends = "|".join(re.escape(end) for end in (closing, "\n") if end)
+    return re.compile(rf"{pattern}(?:{re.escape(between)}|(?={ends}|\Z))")

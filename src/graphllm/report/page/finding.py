@@ -1,0 +1,103 @@
+"""What the page comes to, in a sentence or two."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from graphllm.analysis.measures import MEASURES
+from graphllm.analysis.sections import Section
+from graphllm.analysis.verdicts import Comparison, finding_of
+from graphllm.report.closing import Namer, closing_sentence, listed
+from graphllm.report.page.series import Role, Series
+
+_MOST_NAMED = 2
+_MOST_LISTED = 4
+
+
+def finding(sections: Sequence[Section], series: Mapping[str, Series], name_of: Namer) -> str:
+    if len(sections) == 1:
+        return closing_sentence(sections[0], name_of)
+    every = [one for own in sections for one in own.comparisons if one["metric"] == own.metric]
+    tested = [one for one in every if _is_tested(one)]
+    # A control that wins is no gain, so controls count only where nothing else is compared.
+    tested = [one for one in tested if series[one["series"]].role == Role.METHOD] or tested
+    clauses = [
+        clause
+        for dimension in ("arm", "model")
+        if (own := [one for one in tested if one["of"] == dimension])
+        for clause in _tally(own, dimension, name_of)
+    ]
+    first = "; ".join(clauses) or "Nothing is compared, since each task has a single arm"
+    if every and not tested:
+        first = "No comparison could be tested, and each task's section says why"
+    return f"{first}. {_without_a_model(sections, series)}".strip()
+
+
+def _is_tested(comparison: Comparison) -> bool:
+    conclusion = comparison["conclusion"]
+    return not conclusion.startswith("not compared") and "too few" not in conclusion
+
+
+def _tally(comparisons: Sequence[Comparison], dimension: str, name_of: Namer) -> Iterator[str]:
+    """The few that win most often, each with its count, then those that only lose."""
+    other = "model" if dimension == "arm" else "arm"
+    counts = defaultdict[tuple[str, str], Counter[str]](Counter)
+    for one in comparisons:
+        counts[name_of(one[dimension]), name_of(one["against"])][finding_of(one)] += 1
+    has_several = len({one[other] for one in comparisons}) > 1
+
+    def clause(pair: tuple[str, str], word: str) -> str:
+        own, total = counts[pair], counts[pair].total()
+        where, unit = "on", "tasks" if total > 1 else "task"
+        if has_several and total > 1:
+            where, unit = "in", f"comparisons (one for each task and {other})"
+        text = f"{pair[0]} is {word} than {pair[1]} {where} {own[word]} of {total} {unit}"
+        has_both = own["better"] and own["worse"]
+        return f"{text}, and worse {where} {own['worse']}" if has_both else text
+
+    winners = [pair for pair, own in counts.items() if own["better"]]
+    winners.sort(key=lambda pair: counts[pair]["worse"] - counts[pair]["better"])
+    losers = [pair for pair, own in counts.items() if own["worse"] and not own["better"]]
+    yield from (clause(pair, "better") for pair in winners[:_MOST_NAMED])
+    if more := winners[_MOST_NAMED:]:
+        yield f"{_subject(more, dimension)} also better on some task"
+    if len(losers) == 1:
+        yield clause(losers[0], "worse")
+    elif losers:
+        yield f"{_subject(losers, dimension)} worse than {_reference(losers)} on some task"
+    if not winners and not losers:
+        subject = _subject(list(counts), dimension)
+        yield f"{subject} not clearly different from {_reference(counts)} on any task"
+
+
+def _subject(pairs: Sequence[tuple[str, str]], dimension: str) -> str:
+    names = list(dict.fromkeys(name for name, _ in pairs))
+    if len(names) > _MOST_LISTED:
+        return f"{len(names)} {dimension}s are"
+    return f"{listed(names)} {'is' if len(names) == 1 else 'are'}"
+
+
+def _reference(pairs: Iterable[tuple[str, str]]) -> str:
+    first, *others = {reference for _, reference in pairs}
+    return "the reference" if others else first
+
+
+def _without_a_model(sections: Sequence[Section], series: Mapping[str, Series]) -> str:
+    """On how many tasks the language model was not needed."""
+    matched = []
+    for section in sections:
+        best: dict[bool, float] = {}
+        for label in section.metrics:
+            if (score := section.value(label, section.metric)) is not None:
+                gain, side = (
+                    MEASURES[section.metric].gain(score),
+                    series[label].role == Role.NO_MODEL,
+                )
+                best[side] = max(gain, best.get(side, gain))
+        if len(best) == 2:
+            matched.append(best[True] >= best[False])
+    if not any(matched):
+        return ""
+    return (
+        f"On {sum(matched)} of {len(sections)} tasks, a method without a language model scores "
+        "at least as well as every method with one."
+    )

@@ -1,0 +1,141 @@
+"""Every task's main metric at a glance: a row for each task and model, a column for each arm."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from graphllm.analysis.measures import MEASURES
+from graphllm.analysis.sections import Section
+from graphllm.analysis.verdicts import finding_of
+from graphllm.report import latex
+from graphllm.report.closing import Namer
+from graphllm.report.page.series import Role, Series
+from graphllm.report.table_files import rows_as_csv
+
+_SIGNS = {("arm", "better"): "▲", ("arm", "worse"): "▼"}
+_SIGNS |= {("model", "better"): "△", ("model", "worse"): "▽"}
+_LATEX_SIGNS = {
+    "▲": r"\uparrow",
+    "▼": r"\downarrow",
+    "△": r"\bigtriangleup",
+    "▽": r"\bigtriangledown",
+}
+
+
+class Mark(NamedTuple):
+    sign: str
+    finding: str
+    meaning: str
+
+
+class Cell(NamedTuple):
+    text: str
+    marks: list[Mark]
+
+
+class Row(NamedTuple):
+    number: int
+    title: str
+    section: Section
+    model: str
+    cells: dict[str, Cell]
+    reference: str | None
+
+
+def overview(
+    sections: Sequence[Section], series: Mapping[str, Series], titles: Sequence[str], name_of: Namer
+) -> dict[str, Any] | None:
+    """Tasks that were put to other arms get a block of their own, and leave no empty cells."""
+    rows = [
+        row
+        for number, section in enumerate(sections)
+        for row in _rows(number, titles[number], section, series, name_of)
+    ]
+    if len(rows) < 2:
+        return None
+    arms: dict[str, Series] = {}
+    for one in sorted(series.values(), key=lambda one: one.role):
+        arms.setdefault(one.arm, one)
+    blocks = defaultdict(list)
+    for row in rows:
+        asked = frozenset(arm for arm in row.cells if arms[arm].role != Role.NO_MODEL)
+        blocks[row.section.metric, row.reference, asked].append(row)
+    several_models = len({row.model for row in rows}) > 1
+    views = [_block(own, arms) for own in blocks.values()]
+    compared = (one for section in sections for one in section.comparisons)
+    models = {name_of(one["against"]) for one in compared if one["of"] == "model"}
+    as_latex = "\n".join(_as_latex(view, several_models, name_of) for view in views)
+    return {
+        "blocks": views,
+        "several_models": several_models,
+        "compares_arms": any(row.reference for row in rows),
+        "reference_models": sorted(models),
+        "has_gaps": any(len(row.cells) < len(one["arms"]) for one in views for row in one["rows"]),
+        "copies": {"LaTeX": as_latex, "CSV": _as_csv(rows, name_of)},
+    }
+
+
+def _rows(
+    number: int, title: str, section: Section, series: Mapping[str, Series], name_of: Namer
+) -> Iterator[Row]:
+    compared = [one for one in section.comparisons if one["metric"] == section.metric]
+    for model in dict.fromkeys(series[label].model for label in section.frames):
+        cells = {}
+        for label in (label for label in section.frames if series[label].model == model):
+            marks = [
+                Mark(_SIGNS[one["of"], word], word, f"{word} than {name_of(one['against'])}")
+                for one in compared
+                if one["series"] == label and (word := finding_of(one))
+            ]
+            score = section.value(label, section.metric)
+            text = "none" if score is None else MEASURES[section.metric].text(score)
+            cells[series[label].arm] = Cell(text, marks)
+        references = (c["against"] for c in compared if c["of"] == "arm" and c["model"] == model)
+        yield Row(number, title, section, name_of(model), cells, next(references, None))
+
+
+def _block(rows: Sequence[Row], arms: Mapping[str, Series]) -> dict[str, Any]:
+    columns = [one for arm, one in arms.items() if any(arm in row.cells for row in rows)]
+    return {
+        "metric": rows[0].section.metric,
+        "reference": rows[0].reference,
+        "arms": [one.arm for one in columns],
+        "groups": [(role, list(own)) for role, own in groupby(columns, lambda one: one.role)],
+        "rows": rows,
+    }
+
+
+def _as_latex(block: Mapping[str, Any], several_models: bool, name_of: Namer) -> str:
+    def text(cell: Cell | None) -> str:
+        if cell is None:
+            return "--"
+        signs = "".join(_LATEX_SIGNS[mark.sign] for mark in cell.marks)
+        return f"{cell.text}\\rlap{{$^{{{signs}}}$}}" if signs else cell.text
+
+    width = 2 if several_models else 1
+    heading = [*["Task", "Model"][:width], *map(name_of, block["arms"])]
+    body = [
+        [*map(latex.escape, (row.title, row.model)[:width])]
+        + [text(row.cells.get(arm)) for arm in block["arms"]]
+        for row in block["rows"]
+    ]
+    note = f"{MEASURES[block['metric']].title}. An arrow marks a clear difference"
+    note += f" from {name_of(block['reference'] or 'the reference')}"
+    note += ", and a triangle one between models." if several_models else "."
+    styles = "l" * width + "r" * len(block["arms"])
+    lines = [latex.line(map(latex.escape, heading))], list(map(latex.line, body))
+    return latex.comments([note]) + latex.tabular(styles, *lines)
+
+
+def _as_csv(rows: Sequence[Row], name_of: Namer) -> str:
+    """A line for each cell."""
+    return rows_as_csv(
+        [
+            {"task": row.title, "model": row.model, "arm": name_of(arm)}
+            | {"metric": row.section.metric, "value": cell.text}
+            | {"verdict": "; ".join(mark.meaning for mark in cell.marks)}
+            for row in rows
+            for arm, cell in row.cells.items()
+        ]
+    )

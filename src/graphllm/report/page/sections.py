@@ -1,0 +1,165 @@
+"""One task's part of the page: what was asked, the verdicts, and the figures behind them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from matplotlib.ticker import MaxNLocator
+
+from graphllm.analysis.frame import POOLED
+from graphllm.analysis.measures import MEASURES
+from graphllm.analysis.pairing import Pairs
+from graphllm.analysis.sections import Section
+from graphllm.analysis.verdicts import Comparison, as_shown, finding_of
+from graphllm.report import tables
+from graphllm.report.charts import Chart, charts_of, dodge
+from graphllm.report.closing import Namer, closing_sentence, listed
+from graphllm.report.page.confusion import confusion
+from graphllm.report.page.copies import copies_of
+from graphllm.report.page.series import Role, Series
+from graphllm.tasks.instance import Instance
+
+# As a reader who has not seen metrics.json would call them.
+_HEADINGS = {"n": "replies", "too_long": "too long", "error": "failed"}
+
+
+def section_view(section: Section, series: Mapping[str, Series], name_of: Namer) -> dict[str, Any]:
+    labels = sorted(section.metrics, key=lambda label: series[label].role)
+    rows = dict(zip(section.metrics, tables.result_rows(section.metrics), strict=True))
+    columns = [name for name in tables.columns_of(list(rows.values())) if name != "arm"]
+    cells = {
+        label: {_HEADINGS.get(name, name): rows[label].get(name, "-") for name in columns}
+        for label in labels
+    }
+    metrics = dict.fromkeys([*section.chosen, *(one["metric"] for one in section.comparisons)])
+    more = [
+        [_named(row, series) for row in make(section.metrics)]
+        for make in (tables.rewrite_rows, tables.flip_rows)
+    ]
+    matrices = confusion(section)
+    task = "All tasks" if section.task == POOLED else name_of(section.task)
+    dataset = "all data sets" if section.dataset == POOLED else name_of(section.dataset)
+    return {
+        "key": section.title,
+        "title": f"{task} on {dataset}",
+        "short_title": task,
+        "instances": section.num_instances,
+        "closing": closing_sentence(section, name_of),
+        "counts": " ".join(_counts(section)),
+        "verdicts": [
+            view for metric in metrics if (view := _verdicts(section, metric, series, name_of))
+        ],
+        "results": [(series[label], cells[label], section.metrics[label]) for label in labels],
+        "copies": copies_of([{"arm": series[label].name} | cells[label] for label in labels]),
+        "more_tables": [(own, copies_of(own)) for own in more if own],
+        "charts": [_chart(chart) for chart in charts_of(section) if _has_a_course(chart)],
+        "confusion": matrices,
+        "constant": list(_constant(matrices["constant"] if matrices else {}, series)),
+    }
+
+
+def _counts(section: Section) -> Iterator[str]:
+    """How many instances, independent graphs and replies there are, and why those differ."""
+    frames = section.frames.values()
+    ids = [frame["id"].tolist() for frame in frames]
+    instances: dict[str, Instance] = {}
+    for own, frame in zip(ids, frames, strict=True):
+        instances.update(zip(own, frame["instance"].tolist(), strict=True))
+    clusters = len({(one.dataset, one.cluster) for one in instances.values()})
+    asked = _counted(len(instances), "instance")
+    if all(one.source_root is not None for one in instances.values()):
+        yield f"{asked}, sampled from one graph around {_counted(clusters, 'independent target')}."
+    else:
+        yield f"{asked} on {_counted(clusters, 'independent graph')}."
+    if any(len(set(own)) < len(own) for own in ids):
+        yield "An arm can have more replies than that, since instances were asked more than once."
+    if any(
+        one["n"] < len(set(own)) for one, own in zip(section.metrics.values(), ids, strict=True)
+    ):
+        yield "Requests that failed or were too long are not counted as replies."
+    if any(len(set(own)) < len(instances) for own in ids):
+        yield "Not every arm was asked about every instance."
+
+
+def _constant(answers: Mapping[str, str], series: Mapping[str, Series]) -> Iterator[str]:
+    """Of a baseline this is no news."""
+    asked = {series[k].name: v for k, v in answers.items() if series[k].role != Role.NO_MODEL}
+    for answer in dict.fromkeys(asked.values()):
+        names = [name for name, own in asked.items() if own == answer]
+        yield f"With {listed(names)}, the model answers “{answer}” to every instance."
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def _verdicts(
+    section: Section, metric: str, series: Mapping[str, Series], name_of: Namer
+) -> dict[str, Any] | None:
+    compared = [as_shown(one) for one in section.comparisons if one["metric"] == metric]
+    compared.sort(key=lambda one: series[one["series"]].role)
+    label_of = {(series[label].model, series[label].arm): label for label in section.frames}
+    rows, texts = [], []
+    for one in compared:
+        names = {"model": one["model"], "arm": one["arm"], one["of"]: one["against"]}
+        reference = label_of[names["model"], names["arm"]]
+        text = tables.verdict_row(one) | {"against": name_of(one["against"])}
+        word, _, rest = text["verdict"].partition("; ")
+        word, _, why_not = word.partition(": ")
+        notes = [why_not, rest, f"left out: {tables.left_out(one)}" if one["left_out"] else ""]
+        rows.append(
+            one
+            | {"text": text, "word": word, "finding": finding_of(one), "reference": reference}
+            | {"notes": "; ".join(filter(None, notes)), "gap": _gap(section, one, reference)}
+        )
+        texts.append({"arm": series[one["series"]].name} | text | {"verdict": word})
+    if not rows:
+        return None
+    ends = [abs(end) for one in compared for end in one["difference_ci"] or ()]
+    return {"metric": metric, "rows": rows, "reach": max([0.05, *ends]), "copies": copies_of(texts)}
+
+
+def _gap(section: Section, comparison: Comparison, reference: str) -> str:
+    """Why the difference is not that between the two arms' own figures, where it is not."""
+    metric, labels = comparison["metric"], (comparison["series"], reference)
+    own, other = (section.value(label, metric) for label in labels)
+    measure, difference = MEASURES[metric], comparison["difference"]
+    if own is None or other is None or difference is None:
+        return ""
+    if measure.signed(own - other) == measure.signed(difference):
+        return ""
+    basis = f"each of the {_counted(comparison['n'], 'instance')} that both answered counts once"
+    if metric == "accuracy":
+        paired = Pairs(*(section.frames[label] for label in labels)).shares("correct").mean(axis=1)
+        basis += f", which gives {measure.text(paired[0])} against {measure.text(paired[1])}"
+    figures = f"{measure.text(own)} and {measure.text(other)}"
+    return f"Here {basis}. The arms' own figures, {figures}, count every reply."
+
+
+def _named(row: Mapping[str, Any], series: Mapping[str, Series]) -> dict[str, Any]:
+    first = next(iter(row))
+    return {**row, first: series[row[first]].name}
+
+
+def _has_a_course(chart: Chart) -> bool:
+    """A chart with a single size or distance would only repeat the table."""
+    return chart.ticks is None or len(chart.ticks) > 1
+
+
+def _chart(chart: Chart) -> dict[str, Any]:
+    """With x from 0 to 1."""
+    if chart.ticks:
+        low, high = -0.5, len(chart.ticks) - 0.5
+        every = 1 + len(chart.ticks) // 12
+        ticks: Sequence[tuple[float, str]] = list(enumerate(chart.ticks))[::every]
+    else:
+        places = [x for points in chart.series.values() for x, _ in points]
+        values = MaxNLocator(5, integer=True).tick_values(0.95 * min(places), 1.05 * max(places))
+        low, high, ticks = values[0], values[-1], [(x, f"{x:,.0f}") for x in values]
+    return {
+        "name": chart.name,
+        "ticks": [((x - low) / (high - low), label) for x, label in ticks],
+        "series": {
+            name: [((x + dodge(chart, index) - low) / (high - low), one) for x, one in points]
+            for index, (name, points) in enumerate(chart.series.items())
+        },
+    }
