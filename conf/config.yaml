@@ -8,6 +8,7 @@ defaults:
   - prompt: default
   - llm: smollm2_360m
   - train: null
+  - search: null
   - experiment: node_cls
   - override hydra/help: graphllm
   - override hydra/job_logging: plain
@@ -36,6 +37,7 @@ wl:
   rounds: null # null refines until nothing changes
   device: auto
 arms: {}
+wordings: null # put every encoder to the instances in each of these presets of prompt/
 
 # Defaults for the baselines that classify nodes
 context: sample # they see what the prompts see; or graph: the whole graph, with training labels

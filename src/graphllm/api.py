@@ -10,6 +10,7 @@ from graphllm.encoders.base import Encoder
 from graphllm.errors import UserError
 from graphllm.evaluation.arguments import job_from_python
 from graphllm.evaluation.run import run_evaluation
+from graphllm.evaluation.search.run import run_search
 from graphllm.llm.base import Backend
 from graphllm.llm.function import ChatFunction
 from graphllm.llm.kept import keeping_model
@@ -65,8 +66,8 @@ def evaluate(
         job.folder.path = Path(f"{job.folder.path}-{uuid4().hex[:6]}")
     try:
         with keeping_model():
-            return run_evaluation(job, write_run_files)
+            return (run_search if job.settings.search else run_evaluation)(job, write_run_files)
     except BaseException as error:
-        if not isinstance(error, UserError) and (job.folder.path / "records.jsonl").is_file():
+        if not isinstance(error, UserError) and any(job.folder.path.glob("*records.jsonl")):
             error.add_note(f"The replies so far are saved; run_dir='{job.folder.path}' resumes.")
         raise

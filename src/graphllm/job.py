@@ -14,10 +14,11 @@ from omegaconf import DictConfig
 from platformdirs import user_cache_path
 
 from graphllm.composing import Composer
-from graphllm.config.arms import ArmDefinition, define_arms
+from graphllm.config.arms import ArmDefinition, changed_preset, define_arms, worded
 from graphllm.config.given_questions import adopt_questions
 from graphllm.config.identity import run_identity, run_path
 from graphllm.config.objects import PYTHON_OBJECT
+from graphllm.config.search import add_reference
 from graphllm.config.settings import Settings
 from graphllm.errors import UserError
 from graphllm.llm.base import Backend, Reply
@@ -26,6 +27,7 @@ from graphllm.presets import as_dict, build, checking
 from graphllm.runs.finding import add_to_sweep
 from graphllm.runs.folder import RunFolder
 from graphllm.runs.tracking import Tracker, tracking
+from graphllm.runs.wording_mark import without_wording
 from graphllm.versions import installed_version
 
 if TYPE_CHECKING:
@@ -33,7 +35,7 @@ if TYPE_CHECKING:
     from graphllm.methods.base import Asker, Baseline
     from graphllm.methods.baselines.resources import Resources
     from graphllm.methods.labeler import Labeler
-    from graphllm.methods.settings import WLSettings
+    from graphllm.methods.settings import PromptSettings, WLSettings
     from graphllm.runs.plan import Plan
     from graphllm.tasks.workload import Workload
 
@@ -65,7 +67,8 @@ class Job:
             config, composer, self.objects.get("data"), tasks_are_chosen
         ):
             self.objects["data"] = questions
-        self._config = config
+        add_reference(config, composer)
+        self._config, self._composer = config, composer
         self._resolved = as_dict(config)
         with checking():
             self.settings = Settings.model_validate(self._resolved)
@@ -158,10 +161,27 @@ class Job:
         if self.sweep_dir:
             add_to_sweep(self.sweep_dir, self.folder.path)
 
+    def arm_from(self, encoder: str, changes: Mapping[str, Any], wording: str) -> ArmDefinition:
+        """As `+arms.NAME={encoder: ..., KEY: VALUE}` would define it, in the given wording."""
+        arm = changed_preset(encoder, {"encoder": encoder, **changes}, self._composer)
+        return worded(arm, wording, self._config, self._composer)
+
+    def resolve(
+        self, name: str, definition: ArmDefinition
+    ) -> tuple[dict[str, Any], PromptSettings | None]:
+        return definition.resolve(name, self._config)
+
+    def labeler(self, settings: WLSettings) -> Labeler:
+        """One for all arms with these settings."""
+        from graphllm.methods.labeler import Labeler
+
+        if settings not in self._labelers:
+            self._labelers[settings] = Labeler(self.source, settings)
+        return self._labelers[settings]
+
     def method(self, name: str, definition: ArmDefinition) -> Asker | Baseline:
         from graphllm.encoders.original import OriginalText
         from graphllm.methods.baselines.base import NodeMethod
-        from graphllm.methods.labeler import Labeler
         from graphllm.methods.original import OriginalPrompter
         from graphllm.methods.prompting import Prompter
 
@@ -174,10 +194,8 @@ class Job:
             method = method.using(shared if may_train else replace(shared, may_train=False))
         if around is None:
             return method
-        if around.wl not in self._labelers:
-            self._labelers[around.wl] = Labeler(self.source, around.wl)
         prompter = OriginalPrompter if isinstance(method, OriginalText) else Prompter
-        return prompter(method, around, self._labelers[around.wl])
+        return prompter(method, around, self.labeler(around.wl))
 
     def checked_method(self, name: str, definition: ArmDefinition) -> Asker | Baseline:
         """As `method`, once it has had its chance to refuse this run's data and model."""
@@ -186,8 +204,9 @@ class Job:
             method.check_workload(self.workload)
         return method
 
-    def tasks_for(self, method: Asker | Baseline) -> list[str]:
-        tasks, instances = self.workload.tasks, self.workload.instances
+    def tasks_for(self, method: Asker | Baseline, workload: Workload | None = None) -> list[str]:
+        workload = workload or self.workload
+        tasks, instances = workload.tasks, workload.instances
         return [name for name in tasks if instances[name] and method.applies_to(tasks[name])]
 
     def plans(self, name: str, prompter: Asker) -> list[Plan]:
@@ -228,8 +247,9 @@ class Job:
         return {name: ArmDefinition.from_stored(arm) for name, arm in stored.items()}
 
     def _build(self, place: str, settings: Mapping[str, Any], /, **arguments: Any) -> Any:
-        if place in self.objects:
-            return self.objects[place]
+        for known in (place, without_wording(place, self._resolved)):
+            if known in self.objects:
+                return self.objects[known]
         if settings.get(PYTHON_OBJECT):
             raise UserError(f"{place} was an object in Python; pass it to evaluate() again.")
         return build(place, settings, **arguments)

@@ -17,6 +17,8 @@ SMALL = {
     "invariance": (["variants=null", "repeats=1"], 8, 1),
     "link_pred": (["data=karate"], 5, 1),
     "long_range": (["data.sizes=[30]"], 6, 2),
+    "search": (["search.space.order=bfs", "search.space.prompt=terse", "search.budget=100"], 2, 1),
+    "wording": (["wordings=[story]"], 2, 1),
 }
 
 

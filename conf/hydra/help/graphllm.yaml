@@ -11,6 +11,7 @@ template: |
     python -m graphllm experiment=graph_reasoning llm=gpt_4o command=preview
     python -m graphllm -m experiment=node_cls data=cora,citeseer
     python -m graphllm data=file data.path=books.gml data.class_attribute=value
+    python -m graphllm experiment=search data=cora search.budget=2000
     python -m graphllm command=report 'report.runs=[runs]'
     python -m graphllm experiment=regraph_train train.trial=true
 

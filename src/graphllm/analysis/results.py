@@ -15,11 +15,13 @@ from graphllm.analysis.merging import merge
 from graphllm.analysis.metrics import group_name
 from graphllm.analysis.pivot import pivot
 from graphllm.analysis.sections import analyze
+from graphllm.analysis.wordings import by_wording
 from graphllm.config.report import Dimension, Metric, ReportSettings
 from graphllm.errors import UserError, suggest
 from graphllm.presets import checking
 from graphllm.runs.finding import find_runs
 from graphllm.runs.folder import FORMAT
+from graphllm.runs.search_file import read_search
 from graphllm.runs.stored import StoredRun, read_runs
 
 Dimensions = str | Sequence[str] | None
@@ -74,7 +76,7 @@ class Results:
             key: stored[key] for key in ("metric", "names", "order", "intervals") if key in stored
         }
         # A run that was stopped early may not have reached its reference.
-        if any(record.arm == stored.get("against") for record in run.records):
+        if any(run.base_arm(record.arm) == stored.get("against") for record in run.records):
             report["against"] = stored["against"]
         return cls([run], reading_notes=reading_notes, **report | changes)
 
@@ -108,6 +110,16 @@ class Results:
     def comparisons(self) -> pd.DataFrame:
         """A row for each arm or model against its reference, on each metric."""
         return views.comparisons_view(self.sections)
+
+    @cached_property
+    def by_wording(self) -> list[dict[str, Any]]:
+        """For each of `sections`, what analysis/wordings.py finds."""
+        return [by_wording(section) for section in self.sections]
+
+    @property
+    def search(self) -> dict[str, Any] | None:
+        """The content of search.json, if these are the results of one search."""
+        return read_search(self.folder) if self.folder else None
 
     def table(
         self,
@@ -152,6 +164,9 @@ class Results:
             }
             for name in dict.fromkeys([*stored, *run.answer_types])
         }
+        for section, found in zip(self.sections, self.by_wording, strict=True):
+            if found:
+                tasks[section.task]["wordings"] = found
         return {
             "format": FORMAT,
             "model": next(iter(self.frame["model"][self.frame["asks_model"]]), None),

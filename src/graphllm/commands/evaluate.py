@@ -2,15 +2,17 @@
 
 from graphllm.analysis.results import Results
 from graphllm.commands.results import print_run
+from graphllm.commands.search import print_search
 from graphllm.evaluation.run import run_evaluation
+from graphllm.evaluation.search.run import run_search
 from graphllm.job import Job
 from graphllm.report.run_files import write_run_files
 
 
 def run(job: Job) -> None:
-    run_evaluation(job, publish)
+    (run_search if job.settings.search else run_evaluation)(job, publish)
 
 
 def publish(results: Results) -> None:
     write_run_files(results)
-    print_run(results)
+    (print_search if results.search else print_run)(results)

@@ -12,6 +12,8 @@ from graphllm.commands.hydra_support.sweep_total import (
     save_for_sweep,
     total,
 )
+from graphllm.commands.search_preview import most_charges, print_plan
+from graphllm.evaluation.search.planning import plan_search
 from graphllm.hashing import digest
 from graphllm.job import Job
 from graphllm.methods.base import Asker
@@ -28,6 +30,7 @@ def run(job: Job) -> None:
     for name, definition in job.arms.items():
         if isinstance(method := job.checked_method(name, definition), Asker):
             plans += job.plans(name, method)
+    search = plan_search(job) if job.settings.search else None
     job.claim_folder()
 
     first_task = next(iter(job.workload.tasks))
@@ -53,14 +56,20 @@ def run(job: Job) -> None:
             rows = [{"arm": arm, **counts} for arm, counts in arms.items()]
             print(f"\n{table(rows)}")
 
+    if search:
+        print_plan(search)
+        charges |= {f"{folder.path}, {n}": one for n, one in enumerate(most_charges(job, search))}
+
     folder.write_summary("preview", {"tasks": summary, "to_ask": total(charges.values())})
     if job.sweep_dir:
         save_for_sweep(job.sweep_dir, charges)
-    if plans:
+    if plans or search:
         window = job.backend.context_window
         context = f"{window:,} tokens" if window else "unknown; llm.context_window=N checks it"
         print(f"\nTokens are counted by {job.backend.token_counter}. Context: {context}.")
         print(f"To ask: {describe_charges(charges.values())}")
+        if search:
+            print("That is the most: the search and its test, if the longest prompts always win.")
         if job.settings.clarify:
             print("That counts a second request after every new reply; only unparsed ones get one.")
     print(f"Run folder: {folder.path}")

@@ -8,15 +8,16 @@ from graphllm.analysis.results import Results
 from graphllm.commands.heading import heading
 from graphllm.job import Job
 from graphllm.report import tables
+from graphllm.report.search_tables import wording_rows
 from graphllm.runs.in_memory import run_in_memory, tracking_rows
 from graphllm.runs.records import Record
 from graphllm.runs.spending import Spending, describe_spent
 from graphllm.runs.stored import StoredRun
 
 
-def print_run(results: Results) -> None:
+def print_run(results: Results, with_verdicts: bool = True) -> None:
     """Print the tables, verdicts and notes of one run, and where its files are."""
-    _print(results.runs[0], results.metrics, results.notes)
+    _print(results.runs[0], results.metrics, results.notes, with_verdicts)
 
 
 def summarize(
@@ -48,7 +49,9 @@ def _as_run(
     )
 
 
-def _print(run: StoredRun, metrics: Mapping[str, Any], notes: Iterable[str]) -> None:
+def _print(
+    run: StoredRun, metrics: Mapping[str, Any], notes: Iterable[str], with_verdicts: bool = True
+) -> None:
     dataset = next(iter(run.instances.values())).dataset
     for task, part in metrics["tasks"].items():
         if arms := part["arms"]:
@@ -57,7 +60,10 @@ def _print(run: StoredRun, metrics: Mapping[str, Any], notes: Iterable[str]) -> 
             more = (tables.rewrite_rows(arms), tables.flip_rows(arms))
             blocks += [tables.table(rows) for rows in more if rows]
             blocks += [tables.breakdown_table(arms, d) or "" for d in run.config["breakdown"]]
-            blocks.append(tables.verdicts_text(part.get("comparisons", ())))
+            if "wordings" in part:
+                blocks.append(tables.table(wording_rows(part["wordings"])))
+            if with_verdicts:
+                blocks.append(tables.verdicts_text(part.get("comparisons", ())))
             print("", "\n\n".join(filter(None, blocks)), sep="\n")
     print("", *notes, sep="\n")
     if metrics["spent"]["requests"]:

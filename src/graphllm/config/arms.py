@@ -8,10 +8,12 @@ from typing import Any, Literal, Self, cast, get_args
 from omegaconf import DictConfig, OmegaConf
 
 from graphllm.composing import Composer
+from graphllm.config.wordings import changed_words, wording_name
 from graphllm.errors import UserError, suggest
 from graphllm.methods.settings import PromptSettings
 from graphllm.nested import flatten
 from graphllm.presets import as_dict, checking, load_preset
+from graphllm.runs.wording_mark import WORDING_MARK
 
 Kind = Literal["encoder", "baseline"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -80,8 +82,41 @@ def define_arms(config: DictConfig, composer: Composer | None = None) -> dict[st
     refuse_repeated_names([*encoders, *baselines, *named])
     if not (encoders or baselines or named):
         raise UserError("The run has no arm; give an encoder or a baseline, as in encoder=cl_owl.")
-    added = {name: _changed_preset(name, arm, composer) for name, arm in named.items()}
-    return encoders | added | baselines
+    added = {name: changed_preset(name, arm, composer) for name, arm in named.items()}
+    return _in_each_wording(encoders | added | baselines, config, composer)
+
+
+def worded(
+    arm: ArmDefinition, wording: str, config: DictConfig, composer: Composer | None
+) -> ArmDefinition:
+    """The encoder's arm under the preset `wording` of conf/prompt/."""
+    words = changed_words(wording, config, composer)
+    return ArmDefinition(arm.kind, arm.settings | {"prompt": words})
+
+
+def _in_each_wording(
+    arms: dict[str, ArmDefinition], config: DictConfig, composer: Composer | None
+) -> dict[str, ArmDefinition]:
+    """Under `wordings`, each encoder becomes one arm for each of them."""
+    if not (wordings := config.get("wordings")):
+        return arms
+    names = [wording_name(wording) for wording in wordings]
+    if len(set(names)) < len(names):
+        raise UserError(f"wordings={names} repeats a name; give each once.")
+    words = [changed_words(wording, config, composer) for wording in wordings]
+    expanded = {}
+    for name, arm in arms.items():
+        if WORDING_MARK in name:
+            raise UserError(
+                f"Under wordings, an arm's name holds no {WORDING_MARK}; rename {name}."
+            )
+        if arm.kind == "baseline":
+            expanded[name] = arm
+            continue
+        for own in words:
+            settings = arm.settings | {"prompt": own}
+            expanded[f"{name}{WORDING_MARK}{own['name']}"] = ArmDefinition(arm.kind, settings)
+    return expanded
 
 
 def refuse_repeated_names(names: Iterable[str]) -> None:
@@ -90,7 +125,7 @@ def refuse_repeated_names(names: Iterable[str]) -> None:
             raise UserError(f"Two arms are called {name}; give the added one another name.")
 
 
-def _changed_preset(name: str, arm: dict[str, Any], composer: Composer | None) -> ArmDefinition:
+def changed_preset(name: str, arm: dict[str, Any], composer: Composer | None) -> ArmDefinition:
     """The arm that `{encoder: PRESET, KEY: VALUE, ...}` describes."""
     kinds = [kind for kind in KINDS if kind in arm]
     if len(kinds) != 1 or not isinstance(arm[kinds[0]], str):

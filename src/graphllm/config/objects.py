@@ -18,7 +18,7 @@ def describe(one: object) -> dict[str, Any]:
     if isinstance(one, BaseModel):
         # Not `repr`, which holds an address that changes with each process.
         fields = one.model_dump(mode="json", by_alias=True, fallback=qualified_name)
-    return {**_as_text(fields), "_target_": qualified_name(type(one))}
+    return {**as_text(fields), "_target_": qualified_name(type(one))}
 
 
 def describe_arm(one: object) -> dict[str, Any]:
@@ -49,10 +49,10 @@ def _rebuilds(description: dict[str, Any], one: object) -> bool:
         return False
 
 
-def _as_text(value: Any) -> Any:
+def as_text(value: Any) -> Any:
     """Escape `${`, which OmegaConf would take for a reference."""
     if isinstance(value, dict):
-        return {key: _as_text(one) for key, one in value.items()}
+        return {key: as_text(one) for key, one in value.items()}
     if isinstance(value, list):
-        return [_as_text(one) for one in value]
+        return [as_text(one) for one in value]
     return re.sub(r"(\\*)\$\{", r"\1\1\\${", value) if isinstance(value, str) else value

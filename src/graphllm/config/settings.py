@@ -6,6 +6,7 @@ from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt, model_valid
 
 from graphllm.affects import Affects
 from graphllm.config.report import ReportSettings
+from graphllm.config.search import SearchSettings
 from graphllm.config.training import TrainSettings
 from graphllm.data.settings import DrawSettings, PerSize, Sizes, Targets, VisibleLabels
 from graphllm.data.synthetic_settings import SyntheticSettings
@@ -130,7 +131,9 @@ class Settings(Configured):
     )
     palette: Annotated[Palette, Affects.ARM_DEFAULT]
     prompt: Annotated[Section, Affects.ARMS, Affects.ARM_DEFAULT]
+    wordings: list[str] | None = None
     llm: LLMSettings
+    search: SearchSettings | None = None
     train: TrainSettings | None = None
     ask: Annotated[AskSettings, Affects.NOTHING] = AskSettings()
     report: Annotated[ReportSettings, Affects.NOTHING] = ReportSettings()
@@ -157,6 +160,9 @@ class Settings(Configured):
             raise UserError("Training cannot be split into shards; start it with torchrun.")
         if self.command == "train" and self.data.split == "test":
             raise UserError("Training on the test side voids its results; use data.split=train.")
+        if self.search is not None:
+            is_shard = self.shard.count is not None
+            self.search.check_run(self.command, self.data.split, is_shard, bool(self.wordings))
         draw = self.data.for_limits()
         counts = (len(self.task), self.limit, self.variants, self.repeats)
         check_questions(draw.requested_graph_count(), draw.nodes_and_edges(), *counts)

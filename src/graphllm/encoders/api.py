@@ -5,6 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from omegaconf import DictConfig
+from omegaconf.errors import OmegaConfBaseException
 from torch_geometric.data import Data
 
 from graphllm.data.conversion import parts_of
@@ -14,28 +16,32 @@ from graphllm.encoders.formats.base import one_weight_each
 from graphllm.encoders.reading import read_layout
 from graphllm.encoders.scene import Labels, write_scene
 from graphllm.encoders.wording import Wording
-from graphllm.errors import UserError
-from graphllm.presets import build, load_preset, names_a_file
+from graphllm.errors import UserError, first_line
+from graphllm.nested import flatten
+from graphllm.presets import as_dict, build, load_preset, names_a_file
 from graphllm.wl.colors import as_palette
 from graphllm.wl.transform import OrderedWL
+
+_AROUND_THE_GRAPH = ("prompt", "hops", "shots", "wl", "show_text", "text_words")
 
 
 def encode(
     graph: Any,
-    encoder: str | Encoder = "cl_owl",
+    encoder: str | Path | Encoder = "cl_owl",
     *,
     query: Sequence[Hashable] | int | str | None = None,
     hops: int | None = None,
     weights: bool = False,
     num_rounds: int | None = None,
-    prompt: str | Path | Mapping[str, Any] = "default",
+    prompt: str | Path | Mapping[str, Any] | None = None,
     **settings: Any,
 ) -> str:
     """Write a graph as a run's prompts do. Self-loops and repeated edges are dropped.
 
     Args:
         graph: a networkx or PyG graph, an adjacency matrix or a list of edges.
-        encoder: a name in conf/encoder/, or an `Encoder`.
+        encoder: a name in conf/encoder/, a preset's YAML file, or an `Encoder`. The `hops` and
+            `prompt` of a file, such as a search writes, count unless they are given here.
         query: the node or nodes to mark as the target, by name or, in a PyG graph, by index.
         hops: show only the nodes this near the query. Labels are those of the whole graph.
         weights: also write each edge's `weight`, or in a PyG graph its `edge_weight`.
@@ -45,12 +51,17 @@ def encode(
     """
     if hops is not None and hops < 0:
         raise UserError(f"hops is {hops}; give 0 or more, or None for the whole graph.")
-    if isinstance(encoder, str):
+    if isinstance(encoder, str | Path) and names_a_file(encoder):
+        encoder, around = _encoder_from_file(Path(encoder), settings)
+        hops = around.get("hops") if hops is None else hops
+        prompt = prompt or around.get("prompt")
+    elif isinstance(encoder, str):
         encoder = encoder_from_preset(encoder, **settings)
     elif not isinstance(encoder, Encoder):
         raise UserError(f"The encoder is a {type(encoder).__name__}; give a name or an Encoder.")
     elif settings:
         raise UserError(f"{', '.join(settings)} cannot change an Encoder; pass it to its class.")
+    prompt = "default" if prompt is None else prompt
     if not isinstance(prompt, Mapping):
         prompt = (load_preset if names_a_file(prompt) else _shipped)("prompt", prompt)
     if not isinstance(weights, bool):
@@ -114,6 +125,25 @@ def encoder_from_preset(name: str, /, **settings: Any) -> Encoder:
     if settings.get("palette") is not None:
         settings["palette"] = as_palette(settings["palette"])
     return build(name, preset | settings)
+
+
+def _encoder_from_file(path: Path, settings: dict[str, Any]) -> tuple[Encoder, dict[str, Any]]:
+    """The file's first encoder, and its settings for the prompt around the graph."""
+    preset = next(iter(load_preset("encoder", path).values()), None)
+    if not isinstance(preset, dict):
+        raise UserError(f"{path} holds no encoder; give a file like those in conf/encoder/.")
+    # What the preset leaves to the run, as in `hops: ${hops}`, gets a run's default.
+    defaults = dict.fromkeys(_AROUND_THE_GRAPH) | {"palette": _shipped("palette", "paper")}
+    try:
+        preset = as_dict(DictConfig(preset, parent=DictConfig(defaults)))
+    except OmegaConfBaseException as error:
+        raise UserError(f"{path} is not valid ({first_line(error)}); mend that entry.") from None
+    around = {key: preset.pop(key) for key in _AROUND_THE_GRAPH if key in preset}
+    if isinstance(around.get("prompt"), dict):
+        around["prompt"] = flatten(_shipped("prompt", "default")) | flatten(around["prompt"])
+    if settings.get("palette") is not None:
+        settings["palette"] = as_palette(settings["palette"])
+    return build(path.stem, preset | settings), around
 
 
 def _query_indices(graph: Any, simple: Data, query: Any) -> list[int]:

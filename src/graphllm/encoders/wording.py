@@ -1,10 +1,14 @@
 """The words of a prompt, as conf/prompt/ gives them."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any
+
+import yaml
 
 from graphllm.errors import UserError
 from graphllm.nested import flatten
+from graphllm.presets import CONF_DIR
 
 
 class Wording:
@@ -41,6 +45,18 @@ class Wording:
             return self._entries[key]
         except KeyError:
             raise UserError(f"The wording has no prompt.{key}; add it in conf/prompt/.") from None
+
+
+def is_shipped_statement(task: str, words: object) -> bool:
+    """Whether one of the shipped wordings states the shipped task of this name in these words."""
+    return any(words == statements.get(task) for statements in _shipped_statements())
+
+
+@cache
+def _shipped_statements() -> list[dict[str, str]]:
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    files = sorted((CONF_DIR / "prompt").glob("*.yaml"))
+    return [yaml.load(file.read_bytes(), loader).get("tasks", {}) for file in files]
 
 
 def node_block(part: str, names: Sequence[str], values: Sequence[Any], wording: Wording) -> str:

@@ -11,13 +11,19 @@ from graphllm.composing import Composer
 from graphllm.config.dotted_keys import apply_settings
 from graphllm.config.given_questions import WITH_OWN_EXPERIMENT
 from graphllm.errors import UserError, first_line
-from graphllm.evaluation.given_objects import add_members, add_model, add_source, members_of
+from graphllm.evaluation.given_objects import (
+    add_members,
+    add_model,
+    add_source,
+    describe_parts,
+    members_of,
+)
 from graphllm.job import Job
 from graphllm.presets import load_preset, names_a_file
 from graphllm.tasks.given.source import Questions, holds_questions
 
 _LISTS = ("task", "encoder", "baseline")
-_SINGLE = ("experiment", "data", "llm", "palette", "prompt")
+_SINGLE = ("experiment", "data", "llm", "palette", "prompt", "search")
 
 
 def job_from_python(
@@ -31,7 +37,7 @@ def job_from_python(
     composer = Composer.of_folder(config_dir)
     try:
         config = composer.config(_overrides(chosen, members, composer))
-        objects: dict[str, Any] = {}
+        settings, objects = describe_parts(settings)
         with open_dict(config):
             for group in ("palette", "prompt"):
                 if isinstance(file := chosen.get(group), str | Path) and names_a_file(file):

@@ -1,6 +1,7 @@
 """Entering the tasks, arms, data and model that a user gives as objects into a run's config."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from omegaconf import DictConfig, OmegaConf
@@ -11,13 +12,14 @@ from graphllm.config.objects import default_name, describe, describe_arm, qualif
 from graphllm.data.in_memory import source_of
 from graphllm.data.source import Source
 from graphllm.encoders.base import Encoder
+from graphllm.encoders.parts.base import Part
 from graphllm.errors import UserError
 from graphllm.llm.base import Backend
 from graphllm.llm.function import FunctionModel
 from graphllm.llm.settings import LLMSettings
 from graphllm.methods.base import Baseline
 from graphllm.nested import flatten
-from graphllm.presets import as_dict, build, checking, load_preset
+from graphllm.presets import as_dict, build, checking, load_preset, names_a_file
 from graphllm.tasks.base import Task
 from graphllm.tasks.declarations import wording_of
 from graphllm.tasks.given.source import Questions, holds_questions
@@ -35,7 +37,7 @@ def members_of(group: str, given: Any) -> dict[str, Any]:
     else:
         is_list = isinstance(given, list | tuple) or OmegaConf.is_list(given)
         listed = [_checked(group, one) for one in (given if is_list else [given])]
-        pairs = [(one if isinstance(one, str) else _name_of(one), one) for one in listed]
+        pairs = [(_name_of(one), one) for one in listed]
     names = [name for name, _ in pairs]
     for name in names:
         if not isinstance(name, str) or not name or any(mark in name for mark in ".$"):
@@ -116,8 +118,34 @@ def add_model(config: DictConfig, llm: Any, settings: Mapping[str, Any]) -> Back
         return FunctionModel(LLMSettings(**as_dict(config.llm)), config.seed, llm)
 
 
+def describe_parts(settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The settings with a description for each part in a search's space, and those levels."""
+
+    def described(level: Any) -> Any:
+        if isinstance(level, list | tuple):
+            return [described(one) for one in level]
+        return describe_arm(level) if isinstance(level, Part) else level
+
+    changed: dict[str, Any] = {}
+    objects: dict[str, Any] = {}
+    for typed, value in settings.items():
+        is_search = typed.lstrip("+").partition(".")[0] == "search"
+        for key, given in (flatten({typed: value}) if is_search else {typed: value}).items():
+            changed[key] = given
+            if key.lstrip("+").startswith("search.space.") and not hasattr(given, "tolist"):
+                levels = list(given) if isinstance(given, list | tuple | range) else [given]
+                changed[key] = described(levels)
+                pairs = enumerate(zip(levels, changed[key], strict=True))
+                objects |= {
+                    f"{key.lstrip('+')}.{n}": one for n, (one, text) in pairs if one != text
+                }
+    return changed, objects
+
+
 def _checked(group: str, one: Any) -> Any:
     base = _BASE_CLASS[group]
+    if isinstance(one, Path):
+        return str(one)
     if isinstance(one, type) and issubclass(one, base):
         raise UserError(f"{group} got the class {one.__name__}; give an object: {one.__name__}().")
     if not isinstance(one, str | base):
@@ -130,6 +158,8 @@ def _checked(group: str, one: Any) -> Any:
 
 def _name_of(one: object) -> str:
     """A shipped task goes by its preset's name, so that both give the same run."""
+    if isinstance(one, str):
+        return Path(one).stem if names_a_file(one) else one
     is_shipped = isinstance(one, Task) and type(one).__module__.startswith("graphllm.")
     return (_shipped_name(type(one)) if is_shipped else None) or default_name(one)
 

@@ -13,19 +13,22 @@ from graphllm.runs.in_memory import run_in_memory, tracking_rows
 from graphllm.runs.records import Record
 from graphllm.runs.spending import Spending
 from graphllm.runs.tracking import Tracker
+from graphllm.runs.wording_mark import without_wording
 
 
-def run_evaluation(job: Job, publish: Callable[[Results], None]) -> Results:
+def run_evaluation(
+    job: Job, publish: Callable[[Results], None], spending: Spending | None = None
+) -> Results:
     """Put every arm to the instances.
 
     `publish` gets the results while the folder is still locked. If the run is stopped, it gets what
-    there is so far, marked as unfinished.
+    there is so far, marked as unfinished. `spending` holds what the job has spent before.
     """
     arms = plan_evaluation(job)
     with job.folder.locked():
         arms = bring_folder_up_to_date(job, arms)
         with job.tracking() as tracker:
-            spending = Spending(job.settings.llm)
+            spending = spending or Spending(job.settings.llm)
             try:
                 ask_pending(job, arms, spending)
             finally:
@@ -38,7 +41,9 @@ def run_evaluation(job: Job, publish: Callable[[Results], None]) -> Results:
 def plan_evaluation(job: Job) -> dict[str, ArmProgress]:
     """Find every mistake that shows without asking the model. No run folder is written yet."""
     job.join_sweep()
-    check_reference(job.settings.report.against, [*job.earlier_arms() | job.arms])
+    wordings = {"wordings": job.settings.wordings}
+    names = (without_wording(name, wordings) for name in job.earlier_arms() | job.arms)
+    check_reference(job.settings.report.against, list(dict.fromkeys(names)))
     arms = plan_arms(job)
     if any(arm.pending for arm in arms.values()):
         job.backend.prepare()

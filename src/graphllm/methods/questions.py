@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 
 from graphllm.data.graphs import keeps_names
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.formats.base import in_quotes
-from graphllm.encoders.wording import Wording
+from graphllm.encoders.wording import Wording, is_shipped_statement
 from graphllm.errors import UserError
-from graphllm.presets import load_preset
+from graphllm.plug_ins import is_shipped
 from graphllm.tasks.base import Task
 from graphllm.tasks.declarations import wording_of
 from graphllm.tasks.given.free import FreeQuestion
@@ -34,7 +33,7 @@ def task_statement(task: Task, instance: Instance, wording: Wording) -> str:
             ) from None
     else:
         # A user's task may bear the name of a shipped one, whose question is not its own.
-        if own is None or entry != _shipped_statements().get(instance.task):
+        if own is None or is_shipped(type(task)) or not is_shipped_statement(instance.task, entry):
             return wording(key, **values)
     # Any other brace is the user's text, as in "a set such as {1, 2}".
     return re.sub(r"\{(\w+)\}", lambda name: str(values.get(name[1], name[0])), own or "")
@@ -67,8 +66,3 @@ def _free_question(text: str, instance: Instance, encoder: Encoder, wording: Wor
     return QUERY_NODE.sub(
         lambda one: encoder.mention_after_graph(names[instance.query[int(one[1])]]), text
     )
-
-
-@cache
-def _shipped_statements() -> dict[str, str]:
-    return load_preset("prompt", "default")["tasks"]

@@ -7,7 +7,8 @@ from typing import Any
 
 from graphllm.methods.base import Method
 from graphllm.runs.records import Record
-from graphllm.runs.stored import StoredRun, without_wording
+from graphllm.runs.stored import StoredRun
+from graphllm.runs.wording_mark import without_wording
 from graphllm.tasks.base import kind_of
 from graphllm.tasks.node_class import NodeClass
 from graphllm.tasks.workload import Workload

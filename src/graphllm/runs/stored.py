@@ -14,18 +14,11 @@ from graphllm.runs.finding import Warn
 from graphllm.runs.folder import read_config
 from graphllm.runs.records import Record, read_records
 from graphllm.runs.regrade import regrade
+from graphllm.runs.wording_mark import without_wording
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.kinds import AnswerKind
 
 log = logging.getLogger(__name__)
-
-# Under `wordings`, the records of cl_owl in the wording story have the arm "cl_owl@story".
-WORDING_MARK = "@"
-
-
-def without_wording(arm: str, config: Mapping[str, Any]) -> str:
-    """The name under which an arm's records in all of the run's `wordings` are pooled."""
-    return (arm.rpartition(WORDING_MARK)[0] or arm) if config.get("wordings") else arm
 
 
 @dataclass(frozen=True)

@@ -60,13 +60,13 @@ class Drawer:
     def samples(self, task: str) -> list[Sample]:
         return [draw for draw in self.evaluated(task) if isinstance(draw, Sample)]
 
-    def held_out(self, task: str) -> list[Sample | Skip]:
+    def held_out(self, task: str, split: Split | None = None) -> list[Sample | Skip]:
         """As many graphs of another split as the run draws, or more where that costs little."""
         source = self._source
         work = self._cost_of_one_each(task, lambda graph: graph.num_nodes * _size_of(graph))
         affordable = 0 if self._largest_size(task) else int(_HELD_OUT_WORK / work)
         per_size = max(source.per_size, min(_HELD_OUT_DRAWS // len(source.sizes), affordable))
-        return self._draw(task, self._other_split, source.sizes, per_size)
+        return self._draw(task, split or self._other_split, source.sizes, per_size)
 
     def for_examples(self, task: str, shots: int) -> list[Sample | Skip]:
         """Graphs of another split and of a size that is not evaluated, so none can be asked too."""

@@ -7,6 +7,7 @@ from copy import copy
 from itertools import zip_longest
 from typing import Self
 
+from graphllm.data.settings import Split
 from graphllm.data.source import Sample, Skip, Source
 from graphllm.errors import UserError
 from graphllm.tasks.base import Task, check_task
@@ -89,6 +90,18 @@ class Workload:
         if not any(part.instances.values()):
             raise UserError(f"There are too few instances for {count} shards; lower shard.count.")
         return part
+
+    def with_instances(self, instances: Sequence[Instance]) -> Self:
+        """Other instances of the same tasks, whose prompts have the same examples."""
+        other = copy(self)
+        other.instances = {task: [] for task in self.tasks}
+        for instance in instances:
+            other.instances[instance.task].append(instance)
+        return other
+
+    def posed_on(self, task: str, split: Split) -> list[Instance]:
+        """Instances like the evaluated ones, from `split`. Their graphs may be evaluated too."""
+        return self._unasked(task, self._drawer.held_out(task, split))
 
     def all_instances(self) -> list[Instance]:
         return [instance for instances in self.instances.values() for instance in instances]

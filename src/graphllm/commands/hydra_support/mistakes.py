@@ -17,7 +17,7 @@ from graphllm.plug_ins import raised_in_plug_in
 from graphllm.presets import CONF_DIR, as_dict
 
 _SEE_HELP = "see `python -m graphllm --help`."
-_SINGLE_CHOICES = ("experiment", "data", "llm", "palette", "prompt", "train")
+_SINGLE_CHOICES = ("experiment", "data", "llm", "palette", "prompt", "search", "train")
 
 
 def refuse(message: str) -> NoReturn:

@@ -1,10 +1,11 @@
 """Sections that only some runs have, such as a search's result. Each has a template of its own."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from graphllm.analysis.results import Results
+from graphllm.report.page.search import searches, wordings
 
 
 @dataclass(frozen=True)
@@ -18,5 +19,9 @@ class Extra:
 
 def extras_of(results: Results) -> list[Extra]:
     # Each gives a section for every run that it has something to say about.
-    makers: list[Callable[[Results], Iterable[Extra]]] = []
-    return [extra for make in makers for extra in make(results)]
+    makers = {"search.html": searches, "wordings.html": wordings}
+    return [
+        Extra(title, template, values)
+        for template, make in makers.items()
+        for title, values in make(results)
+    ]

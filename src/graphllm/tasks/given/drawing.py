@@ -27,7 +27,9 @@ class LineDrawer(Drawer):
     def evaluated(self, task: str) -> list[Sample | Skip]:
         return self._of_lines(task, self._source.split)
 
-    def held_out(self, task: str) -> list[Sample | Skip]:
+    def held_out(self, task: str, split: Split | None = None) -> list[Sample | Skip]:
+        if split is not None:
+            return self._of_lines(task, split)
         most = _HELD_OUT_HARD_LINES if self._largest_size(task) else _HELD_OUT_LINES
         return self._of_lines(task, self._other_split, most)
 

@@ -1,0 +1,11 @@
+# Search the product of these lists on validation graphs. docs/search.md explains each key.
+space:
+  layout: [adjacency, tuples, incident, json]
+  order: [given, bfs, degree]
+  nodes: [own, letters]
+  annotations: [[], [degree], [wl_labels, wl_colors]] # each entry is a list; [] adds none
+  hops: [null, 1]
+  prompt: [default, terse, story]
+budget: 4000 # requests for the search; the test of its winner comes on top
+max_prompt_tokens: null # drop a candidate whose prompts are longer
+split: val # or train

@@ -1,0 +1,105 @@
+"""The `search` section of the config. Checking it does not import torch."""
+
+from math import prod
+from typing import Annotated, Any, Literal, Self
+
+from omegaconf import DictConfig, OmegaConf, open_dict
+from pydantic import BeforeValidator, NonNegativeInt, PositiveInt, model_validator
+
+from graphllm.composing import Composer
+from graphllm.errors import UserError
+from graphllm.limits import MAX_CANDIDATES, MAX_QUESTIONS, at_most, check_limit
+from graphllm.presets import Configured, as_dict, load_preset
+
+# The name of the winner's arm, and of its preset.
+WINNER = "best"
+_DEFAULT_REFERENCE = "cl_owl"
+_COMMANDS_THAT_CANNOT_SEARCH = ("train", "ask", "export", "import")
+
+# A shipped part's name, or a `_target_` with its settings.
+PartSetting = str | dict[str, Any]
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _annotation_sets(value: Any) -> Any:
+    return [[] if one is None else _listed(one) for one in _listed(value)]
+
+
+Parts = Annotated[tuple[PartSetting, ...], BeforeValidator(_listed)]
+
+
+class Space(Configured):
+    """The levels of each factor. A candidate has one level of each."""
+
+    layout: Parts
+    order: Parts
+    nodes: Parts
+    annotations: Annotated[tuple[tuple[PartSetting, ...], ...], BeforeValidator(_annotation_sets)]
+    hops: Annotated[tuple[NonNegativeInt | None, ...], BeforeValidator(_listed)]
+    prompt: Annotated[tuple[str, ...], BeforeValidator(_listed)]
+
+    @property
+    def size(self) -> int:
+        return prod(len(levels) for _, levels in self)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for factor, levels in self:
+            if not levels:
+                plain = {"annotations": ", as in [[]] for none", "hops": ", as in [null]"}
+                raise UserError(
+                    f"search.space.{factor} is empty, and so is the space; give at least one "
+                    f"value{plain.get(factor, '')}."
+                )
+        fix = "shorten the lists under search.space"
+        check_limit(self.size, MAX_CANDIDATES, "The space has {} candidates", fix)
+        return self
+
+
+class SearchSettings(Configured):
+    """conf/search/default.yaml says what each key does."""
+
+    space: Space
+    budget: Annotated[PositiveInt, at_most(MAX_QUESTIONS, "search.budget")]
+    max_prompt_tokens: PositiveInt | None = None
+    split: Literal["val", "train"] = "val"
+
+    def check_run(self, command: str, split: str, is_shard: bool, has_wordings: bool) -> None:
+        """Refuse the settings of a run that a search cannot be part of."""
+        if command in _COMMANDS_THAT_CANNOT_SEARCH or is_shard:
+            what = "Shards" if is_shard else f"command={command}"
+            raise UserError(
+                f"{what} cannot search, since each round depends on the replies before it; run "
+                "the search by itself, and then use its winner's preset."
+            )
+        if split != "test":
+            raise UserError(
+                f"A search tests its winner on the test split, but data.split={split}; leave that "
+                "out. search.split chooses the graphs to search on."
+            )
+        if has_wordings:
+            raise UserError("A search takes its wordings as search.space.prompt; drop wordings.")
+
+
+def add_reference(config: DictConfig, composer: Composer | None) -> None:
+    """Under a search, set `report.against`, and make it an arm if it only names a preset."""
+    if not config.get("search"):
+        return
+    written = as_dict(config, resolve=False)
+    named = [name for name, arm in written["arms"].items() if arm is not None]
+    encoders = [*written.get("encoder", {}), *named]
+    arms = [*encoders, *written.get("baseline", {})]
+    reference = OmegaConf.select(config, "report.against") or [*encoders, _DEFAULT_REFERENCE][0]
+    if WINNER in (*arms, reference):
+        raise UserError(
+            f"A search calls its winner {WINNER}; give the other arm of that name another, as in "
+            f"+arms.earlier={{encoder:{WINNER}}}."
+        )
+    with open_dict(config):
+        OmegaConf.update(config, "report.against", reference, force_add=True)
+        if reference not in arms:
+            preset = load_preset("encoder", reference, composer)
+            config.encoder = {reference: next(iter(preset.values()))} | written.get("encoder", {})

@@ -1,0 +1,1 @@
+"""Searching for the best encoding on validation graphs, and testing the winner."""

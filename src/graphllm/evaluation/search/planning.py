@@ -1,0 +1,57 @@
+"""All of a search that is known before its first request."""
+
+import logging
+from dataclasses import dataclass
+
+from graphllm.errors import UserError
+from graphllm.evaluation.search.halving import Round, plan_rounds, smallest_budget
+from graphllm.evaluation.search.screening import Screening
+from graphllm.evaluation.search.space import Candidates
+from graphllm.evaluation.search.validation import validation_instances
+from graphllm.job import Job
+from graphllm.methods.base import Asker
+from graphllm.methods.prompting import decoding_for
+from graphllm.tasks.instance import Instance
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class SearchPlan:
+    """`instances` are the validation instances, in the order in which they are used."""
+
+    candidates: Candidates
+    instances: list[Instance]
+    screening: Screening
+    rounds: list[Round]
+
+
+def plan_search(job: Job) -> SearchPlan:
+    """Find every mistake that shows without asking the model, also in the test that will follow."""
+    search = job.settings.search
+    assert search is not None
+    candidates = Candidates(job, search.space)
+    for name, definition in job.arms.items():
+        if isinstance(method := job.checked_method(name, definition), Asker):
+            job.plans(name, method)
+        if name == job.settings.report.against and not job.tasks_for(method):
+            raise UserError(f"{name} does not apply to these tasks; choose another report.against.")
+    instances = validation_instances(job.workload, search.split, job.settings.shots)
+    log.info(f"Checking the prompts of {search.space.size:,} candidates.")
+    screening = Screening(job, candidates, instances, search.max_prompt_tokens)
+
+    count, each = len(screening.entrants), _most_requests_for_an_answer(job)
+    if count == 1:
+        return SearchPlan(candidates, instances, screening, [])
+    if search.budget < (needed := each * smallest_budget(count)):
+        raise UserError(
+            f"search.budget={search.budget} is too small for {count:,} candidates; raise it to "
+            f"{needed} or more, or shorten the lists under search.space."
+        )
+    rounds = plan_rounds(count, len(instances), search.budget // each)
+    return SearchPlan(candidates, instances, screening, rounds)
+
+
+def _most_requests_for_an_answer(job: Job) -> int:
+    modes = {decoding_for(name, task, job.backend) for name, task in job.workload.tasks.items()}
+    return 2 if job.settings.clarify and "generate" in modes else 1

@@ -1,0 +1,128 @@
+"""Asking the model a search's questions, and keeping the replies so that it can resume.
+
+A search keeps no state but its replies. A rerun makes the same choices from them, and so arrives at
+the first request that has no reply yet.
+"""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+
+from tqdm import tqdm
+
+from graphllm.errors import UserError
+from graphllm.evaluation.search.planning import SearchPlan
+from graphllm.files import write_atomically
+from graphllm.job import Job
+from graphllm.llm.base import TOO_LONG, Reply
+from graphllm.runs.plan import Lookup, Plan, ask_together
+from graphllm.runs.records import Key, Record, RecordLog
+from graphllm.runs.spending import Spending
+
+FAILURES_FORMAT = 1
+
+
+class Trials:
+    """The folder must be locked while it is used.
+
+    Attributes:
+        requests: the hashes of those that the search has needed, whoever paid for them.
+    """
+
+    def __init__(self, job: Job, plan: SearchPlan, spending: Spending, progress: tqdm) -> None:
+        self._job, self._plan, self._spending, self._progress = job, plan, spending, progress
+        self._log = RecordLog(job.folder.path / "search-records.jsonl")
+        self._failures_file = job.folder.path / "search-failures.json"
+        # Those of finished rounds are not asked again, since that could change a choice.
+        self._failures = self._read_failures()
+        self._instance_places = {one.id: place for place, one in enumerate(plan.instances)}
+        entrants = enumerate(plan.screening.entrants)
+        self._arm_places = {entrant.candidate.name: place for place, entrant in entrants}
+        self.requests: set[str] = set()
+
+    def ask(self, wanted: Mapping[int, Sequence[int]]) -> dict[tuple[int, int], bool]:
+        """One round, as `halve` asks for it. A prompt that is too long counts as a wrong answer."""
+        plans = [plan for one, own in wanted.items() for plan in self._plans(one, own)]
+        records: dict[Key, Record] = {}
+        num_failures = len(self._failures)
+        for _ in range(2 if self._job.settings.clarify else 1):
+            self._ask_once(plans, records)
+        if not any(record.scored for record in records.values()):
+            first = next(iter(records.values()))
+            raise UserError(
+                f"Every request of a round failed ({first.error or 'too long'}); mend that, and "
+                "rerun."
+            )
+        if len(self._failures) > num_failures:
+            self._write_failures()
+        return {self._place(one): one.correct for one in records.values() if one.outcome != "error"}
+
+    def finish(self) -> None:
+        """Make the file of records independent of the order in which the replies came."""
+        self._log.sort(self._place)
+
+    def _plans(self, candidate: int, places: Sequence[int]) -> list[Plan]:
+        job, entrant = self._job, self._plan.screening.entrants[candidate]
+        workload = job.workload.with_instances([self._plan.instances[place] for place in places])
+        name, prompter = entrant.candidate.name, entrant.prompter
+        return [
+            Plan(name, prompter, task, workload, job.backend, 1, job.settings.clarify)
+            for task in job.tasks_for(prompter, workload)
+        ]
+
+    def _ask_once(self, plans: list[Plan], records: dict[Key, Record]) -> None:
+        def keep(record: Record) -> None:
+            self._progress.update(record.key not in records)
+            self._log.add(record)
+            records[record.key] = record
+            if record.outcome != TOO_LONG:
+                self.requests.add(str(record.request))
+            if record.clarification:
+                self.requests.add(record.clarification["request"])
+
+        pending = []
+        for plan in plans:
+            known, unknown = plan.split_known_and_pending(self._lookup(plan), plan.queries)
+            for record in known:
+                keep(record)
+            pending.append((plan, unknown))
+        for key, reply, answered in ask_together(self._job.backend, pending, self._log.add):
+            self._spending.add(reply)
+            for record in answered:
+                keep(record)
+            if not reply.answered:
+                self._failures[key] = reply
+            elif self._job.cache:
+                self._job.cache.put(key, reply)
+
+    def _lookup(self, plan: Plan) -> Lookup:
+        """Screening counts only some prompts of a large space, so one may still pass the limit."""
+        search = self._job.settings.search
+        if search is None or (limit := search.max_prompt_tokens) is None:
+            return self._known_reply
+        over = (query for query in plan.queries if query.prompt_tokens > limit)
+        refused = {query.key: Reply(None, TOO_LONG, query.prompt_tokens) for query in over}
+        return lambda key: refused.get(key) or self._known_reply(key)
+
+    def _known_reply(self, key: str) -> Reply | None:
+        return self._failures.get(key) or self._log.reply_to(key) or self._job.known_reply(key)
+
+    def _place(self, record: Record) -> tuple[int, int]:
+        return self._arm_places.get(record.arm, -1), self._instance_places.get(record.instance, -1)
+
+    def _read_failures(self) -> dict[str, Reply]:
+        file = self._failures_file
+        if not file.is_file():
+            return {}
+        try:
+            stored = json.loads(file.read_bytes())
+            if stored["format"] == FAILURES_FORMAT:
+                return {key: Reply(**reply) for key, reply in stored["replies"].items()}
+        except (ValueError, TypeError, KeyError, AttributeError):
+            pass
+        raise UserError(f"{file} is damaged or too new; delete it to ask those requests again.")
+
+    def _write_failures(self) -> None:
+        replies = {key: asdict(reply) for key, reply in sorted(self._failures.items())}
+        content = {"format": FAILURES_FORMAT, "replies": replies}
+        write_atomically(self._failures_file, [json.dumps(content, indent=2), "\n"])
