@@ -18,16 +18,20 @@ class Tab:
     def __init__(self, browser):
         permissions = ["clipboard-read", "clipboard-write"]
         self.page, self.problems = browser.new_page(offline=True, permissions=permissions), []
-        self.page.set_default_timeout(20_000)
+        self._untouched = None
         self.page.on("pageerror", lambda error: self.problems.append(error))
         self.page.on("console", lambda message: self.problems.append(message.text))
         self.page.on("request", lambda r: r.url.startswith("file:") or self.problems.append(r.url))
 
-    def open(self, folder, fragment="", width=1280, scheme="light"):
-        self.page.goto("about:blank")
+    def open(self, folder, fragment="", width=1280, scheme="light", read_only=False):
+        """Tests that only read a page share one loading of it."""
+        address = Path(folder, "report.html").absolute().as_uri() + fragment
         self.page.set_viewport_size({"width": width, "height": 800})
         self.page.emulate_media(color_scheme=scheme)
-        self.page.goto(Path(folder, "report.html").absolute().as_uri() + fragment)
+        if not read_only or address != self._untouched:
+            self.page.goto("about:blank")
+            self.page.goto(address)
+        self._untouched = address if read_only else None
         return self.page
 
 

@@ -6,8 +6,9 @@ import re
 from pathlib import Path
 
 import pytest
+from jinja2 import ChoiceLoader, DictLoader
 
-from graphllm.report.page import gallery
+from graphllm.report.page import build, gallery
 from graphllm.report.page.build import write_page
 from graphllm.report.page.extras import Extra
 from graphllm.report.plotting import COLORS
@@ -59,7 +60,7 @@ def test_the_finding_and_then_every_task_come_first(study, visit):
 
 
 def test_the_overview_marks_real_gains_and_sets_controls_apart(study, visit):
-    page = visit(study)
+    page = visit(study, read_only=True)
     table = page.locator("#overview table").first
     assert texts(table.locator(".group")) == [
         *("With a language model", "Control prompts", "Without a language model")
@@ -74,20 +75,8 @@ def test_the_overview_marks_real_gains_and_sets_controls_apart(study, visit):
     ]
 
 
-def test_the_overview_keeps_its_names_when_it_is_scrolled(study, visit):
-    page = visit(study, width=390)
-    box, name = page.locator("#overview .scroll").first, page.locator("#overview tbody th").first
-    before = name.bounding_box()
-    assert box.evaluate("box => { box.scrollLeft = 500; return box.scrollLeft; }") > 0
-    assert name.bounding_box() == before
-
-    page = visit(study)
-    page.locator("#overview tbody tr").nth(6).evaluate("row => row.scrollIntoView()")
-    assert abs(page.locator("#overview thead").first.bounding_box()["y"]) < 1
-
-
 def test_each_arm_is_defined(study, visit):
-    page = visit(study)
+    page = visit(study, read_only=True)
     lines = dict(zip(*(texts(page.locator(f"#arms {tag}")) for tag in ("code", "dd")), strict=True))
     assert list(lines) == ["tlg_a", "cl_owl", "edge_list", "ascii_tree", "placebo", "majority"]
     assert lines["ascii_tree"] == "A tree, drawn with box characters."
@@ -95,7 +84,7 @@ def test_each_arm_is_defined(study, visit):
 
 
 def test_figures_that_do_not_agree_have_their_reason_beside_them(study, visit):
-    page = visit(study)
+    page = visit(study, read_only=True)
     uneven = page.locator(".task", has=page.locator("h2", has_text="uneven"))
     assert texts(uneven.locator(".counts"))[0].startswith(
         "9 instances on 3 independent graphs. An arm can have more replies than that"
@@ -114,21 +103,44 @@ def test_figures_that_do_not_agree_have_their_reason_beside_them(study, visit):
     assert page.locator("#section-0 .gap").count() == 0
 
 
-@pytest.mark.parametrize("width", [390, 640, 1280])
-def test_no_verdict_is_off_the_screen(study, visit, width):
-    page = visit(study, "#instance=task_5-31", width)
-    assert page.evaluate("document.documentElement.scrollWidth") == width
-    shown = page.locator(".verdict:visible, .verdicts td:visible, .chip, .filters label, .drawing")
-    assert shown.count() > 300
-    assert shown.evaluate_all(OFF_SCREEN) == 0
+def test_an_arm_has_one_colour_throughout(study, visit):
+    page = visit(study, read_only=True)
+    pairs = page.locator(".task .name").evaluate_all(
+        "all => all.map(one => [one.textContent, getComputedStyle(one.firstChild).color])"
+    )
+    distinct = set(map(tuple, pairs))
+    assert len(distinct) == len(dict(distinct)) == len({colour for _, colour in distinct}) == 10
+    read = "i => getComputedStyle(document.body).getPropertyValue(`--series-${i}`).toUpperCase()"
+    assert tuple(page.evaluate(read, index) for index in range(len(COLORS))) == COLORS
 
 
 @pytest.mark.parametrize(("scheme", "paper"), [("light", "255, 255, 255"), ("dark", "20, 24, 29")])
 def test_text_can_be_read_in_light_and_dark(study, visit, scheme, paper):
-    page = visit(study, scheme=scheme)
+    page = visit(study, scheme=scheme, read_only=True)
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == f"rgb({paper})"
     kinds = "#finding, a, button, select, .faint, .verdict, .chip, #overview td, .marks span"
     assert min(page.locator(kinds).evaluate_all(CONTRASTS)) >= 4.5
+
+
+def test_the_overview_keeps_its_names_when_it_is_scrolled(study, visit):
+    page = visit(study, width=390)
+    box, name = page.locator("#overview .scroll").first, page.locator("#overview tbody th").first
+    before = name.bounding_box()
+    assert box.evaluate("box => { box.scrollLeft = 500; return box.scrollLeft; }") > 0
+    assert name.bounding_box() == before
+
+    page = visit(study)
+    page.locator("#overview tbody tr").nth(6).evaluate("row => row.scrollIntoView()")
+    assert abs(page.locator("#overview thead").first.bounding_box()["y"]) < 1
+
+
+@pytest.mark.parametrize("width", [390, 640, 1280])
+def test_no_verdict_is_off_the_screen(study, visit, width):
+    page = visit(study, "#instance=task_5-31", width, read_only=True)
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+    shown = page.locator(".verdict:visible, .verdicts td:visible, .chip, .filters label, .drawing")
+    assert shown.count() > 300
+    assert shown.evaluate_all(OFF_SCREEN) == 0
 
 
 def test_right_and_wrong_differ_by_more_than_colour(study, visit):
@@ -137,17 +149,6 @@ def test_right_and_wrong_differ_by_more_than_colour(study, visit):
     assert {text[0] for text in texts(page.locator(".chip.wrong"))} == {"✗"}
     assert set(texts(page.locator(".verdict.better"))) == {"better"}
     assert set(texts(page.locator(".verdict.worse"))) == {"worse"}
-
-
-def test_an_arm_has_one_colour_throughout(study, visit):
-    page = visit(study)
-    pairs = page.locator(".task .name").evaluate_all(
-        "all => all.map(one => [one.textContent, getComputedStyle(one.firstChild).color])"
-    )
-    distinct = set(map(tuple, pairs))
-    assert len(distinct) == len(dict(distinct)) == len({colour for _, colour in distinct}) == 10
-    read = "i => getComputedStyle(document.body).getPropertyValue(`--series-${i}`).toUpperCase()"
-    assert tuple(page.evaluate(read, index) for index in range(len(COLORS))) == COLORS
 
 
 def test_tables_are_copied_as_latex_and_csv(study, visit):
@@ -294,10 +295,6 @@ def test_replies_and_names_stay_text(visit):
 
 
 def test_an_extra_section_gets_its_values_and_the_pages_macros(monkeypatch):
-    from jinja2 import ChoiceLoader, DictLoader
-
-    from graphllm.report.page import build
-
     environment = build._template().environment
     own = DictLoader({"own.html": "{{ plain_table(own.rows) }}"})
     monkeypatch.setattr(environment, "loader", ChoiceLoader([own, environment.loader]))
@@ -310,8 +307,9 @@ def test_an_extra_section_gets_its_values_and_the_pages_macros(monkeypatch):
     assert "<td>&lt;json&gt;</td>" in Path("report.html").read_text()
 
 
-def test_a_large_run_shows_a_sample_within_the_budget(monkeypatch):
-    monkeypatch.setattr(gallery, "MOST_BYTES", 700_000)
+@pytest.mark.parametrize(("module", "limit"), [(gallery, "MOST_BYTES"), (build, "MOST_PAGE_BYTES")])
+def test_a_large_run_shows_a_sample_within_the_budget(monkeypatch, module, limit):
+    monkeypatch.setattr(module, limit, 700_000)
     run = simple_run("run", {"a": 100, "b": 150}, count=200, record={"reply": "<" * 2000})
     html = (with_page(run) / "report.html").read_text()
     shown = json.loads(re.search(r'application/json">(.*?)</script>', html)[1])["instances"]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template, pass_context
 from jinja2.runtime import Context
@@ -30,6 +31,8 @@ from graphllm.report.page.series import series_of
 from graphllm.report.summary_table import SummaryTable
 from graphllm.versions import installed_version
 
+MOST_PAGE_BYTES = 14_000_000
+_FEWEST_INSTANCE_BYTES = 500_000
 _HERE = Path(__file__).parent
 
 
@@ -50,9 +53,7 @@ def write_page(
     ]
     has_one_dataset = len({section.dataset for section in results.sections}) == 1
     titles = [section["short_title" if has_one_dataset else "title"] for section in sections]
-    instances = gallery(results, redact)
     data = {
-        "instances": instances,
         "sections": [
             {"key": redact(section["key"]), "title": redact(title)}
             for section, title in zip(sections, titles, strict=True)
@@ -60,7 +61,8 @@ def write_page(
         "series": {redact(label): redact(one.name) for label, one in series.items()},
         "outcomes": OUTCOME_WORDS,
     }
-    html = _template().render(
+    render = partial(
+        _template().render,
         title=title,
         finding=finding(results.sections, series, name_of),
         facts=_facts(results, name_of),
@@ -72,15 +74,23 @@ def write_page(
         extras=extras_of(results),
         sections=sections,
         columns={column for section in sections for column in section["results"][0][1]},
-        choices=choices(instances, sections, series),
-        shown=len(instances),
         total=sum(section["instances"] for section in sections),
-        data=Markup(as_script(data)),
         runs=run_views(results.runs),
         version=installed_version("graphllm") or "",
         name_of=name_of,
         redact=redact,
     )
+
+    def filled(spare_bytes: int) -> tuple[str, int]:
+        instances = gallery(results, redact, spare_bytes)
+        script = as_script(data | {"instances": instances})
+        options = choices(instances, sections, series)
+        return render(choices=options, shown=len(instances), data=Markup(script)), len(script)
+
+    html, for_instances = filled(MOST_PAGE_BYTES)
+    # With very many tasks and arms, the instances give way to their tables and charts.
+    if (excess := len(html.encode(errors="replace")) - MOST_PAGE_BYTES) > 0:
+        html, _ = filled(max(for_instances - excess, _FEWEST_INSTANCE_BYTES))
     write_atomically(path, [html])
 
 
@@ -109,6 +119,13 @@ def _redacted(context: Context, value: Any) -> Any:
     return context["redact"](value) if type(value) is str else value
 
 
+@pass_context
+def _link(context: Context, **filters: str) -> str:
+    """The address of the list of instances under these filters."""
+    shown = {name: context["redact"](value) for name, value in filters.items()}
+    return f"#{urlencode(shown, errors='replace')}"
+
+
 @cache
 def _template() -> Template:
     environment = Environment(
@@ -123,5 +140,5 @@ def _template() -> Template:
         "percent": tables.percent,
         "thousands": "{:,}".format,
     }
-    environment.globals |= {"measures": MEASURES, "fewest_clusters": FEWEST_CLUSTERS}
+    environment.globals |= {"measures": MEASURES, "fewest_clusters": FEWEST_CLUSTERS, "link": _link}
     return environment.get_template("page.html")

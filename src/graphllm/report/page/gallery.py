@@ -15,11 +15,11 @@ MOST_BYTES = 8_000_000
 _MOST_CHARACTERS = 30_000
 
 
-def gallery(results: Results, redact: Redactor) -> list[dict[str, Any]]:
+def gallery(results: Results, redact: Redactor, spare_bytes: int) -> list[dict[str, Any]]:
     """Those on which the arms disagree come first."""
     reader_of = cache(lambda run, arm: PromptReader(results.runs[run], arm))
     shown: list[dict[str, Any]] = []
-    room = MOST_BYTES
+    room = min(MOST_BYTES, spare_bytes)
     for entry in islice(in_order_of_choice(results.sections), MOST_INSTANCES):
         item = _item(entry, redact)
         for own, (_, instance, record, _, run) in zip(item["replies"], entry.replies, strict=True):

@@ -19,7 +19,7 @@ from graphllm.report.page.series import Role, Series
 from graphllm.tasks.instance import Instance
 
 # As a reader who has not seen metrics.json would call them.
-_HEADINGS = {"n": "replies", "too_long": "too long", "error": "failed"}
+_HEADINGS = {"n": "replies (n)", "too_long": "too long", "error": "failed"}
 
 
 def section_view(section: Section, series: Mapping[str, Series], name_of: Namer) -> dict[str, Any]:
