@@ -1,10 +1,11 @@
-"""Check graphllm on this machine's GPU in under eight minutes, with no network and no weights.
+"""Check graphllm on this machine's GPU in under ten minutes, with no network and no weights.
 
     python benchmarks/gpu_check.py [--out FOLDER]
 
-It runs the tests marked `cuda`, then the benchmarks of the labeler and of an 8B model. It needs
-pytest, pytest-timeout and hypothesis, but graphllm need not be installed. The folder gets the
-whole log, and a line in figures.jsonl for each result as soon as it is known.
+It runs the tests marked `cuda`, then the benchmarks of the labeler, of two GRPO steps on a 1.7B
+model and of an 8B model. It needs pytest, pytest-timeout and hypothesis, but graphllm need not be
+installed. The folder gets the whole log, and a line in figures.jsonl for each result as soon as it
+is known.
 """
 
 import argparse
@@ -23,9 +24,10 @@ import torch
 from figures import report
 
 ROOT = Path(__file__).resolve().parents[1]
-SECONDS_IN_ALL, SECONDS_A_TEST = 465, 90
+SECONDS_IN_ALL, SECONDS_A_TEST = 585, 90
 MODEL_NEEDS = ("transformers", "pydantic", "omegaconf", "hydra")
-MODEL_BYTES = 40e9
+GRPO_NEEDS = ("trl", "peft", "datasets", "accelerate")
+MODEL_BYTES, GRPO_BYTES = 40e9, 45e9
 
 
 def parts(figures: Path) -> Iterator[tuple[str, int, list[str], str | None]]:
@@ -40,10 +42,16 @@ def parts(figures: Path) -> Iterator[tuple[str, int, list[str], str | None]]:
     output = ["--device=cuda", f"--figures={figures}"]
     yield "labeler", 60, ["benchmarks/wl_labeler.py", "--no-peers", *output], lacking("networkx")
 
-    obstacle = lacking(*MODEL_NEEDS)
-    if torch.cuda.get_device_properties(0).total_memory < MODEL_BYTES:
-        obstacle = f"needs a GPU of {MODEL_BYTES / 1e9:.0f} GB"
+    grpo = ["benchmarks/training_memory.py", "--models", "1.7B", "--reply-tokens=100", *output]
+    yield "1.7B GRPO", 180, grpo, too_small(GRPO_BYTES) or lacking(*MODEL_NEEDS, *GRPO_NEEDS)
+
+    obstacle = too_small(MODEL_BYTES) or lacking(*MODEL_NEEDS)
     yield "8B model", SECONDS_IN_ALL, ["benchmarks/large_model.py", *output], obstacle
+
+
+def too_small(needed: float) -> str | None:
+    has = torch.cuda.get_device_properties(0).total_memory
+    return f"needs a GPU of {needed / 1e9:.0f} GB" if has < needed else None
 
 
 def lacking(*packages: str) -> str | None:

@@ -1,4 +1,4 @@
-"""Compare the estimate of training's memory with the measured peak.
+"""Compare the estimate of training's memory with the measured peak, and time the steps.
 
     python benchmarks/training_memory.py [--models 0.6B 1.7B] [--reply-tokens 200]
     python benchmarks/training_memory.py --models tiny --device cpu --reply-tokens 8
@@ -14,7 +14,6 @@ import os
 import socket
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -51,7 +50,9 @@ def save_random_model(name: str, folder: Path, device: str) -> None:
     torch.cuda.empty_cache()
 
 
-def start_case(fsdp: bool, device: str, overrides: list[str]) -> subprocess.Popen[str]:
+def start_case(
+    fsdp: bool, device: str, overrides: list[str], figures: Path | None
+) -> subprocess.Popen[str]:
     """The process imports its packages, and then waits to be told its model's folder."""
     environment = {"HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
     if fsdp:  # what torchrun would set
@@ -59,8 +60,9 @@ def start_case(fsdp: bool, device: str, overrides: list[str]) -> subprocess.Pope
             environment |= {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(probe.getsockname()[1])}
         environment |= {"RANK": "0", "LOCAL_RANK": "0", "WORLD_SIZE": "1"}
         environment |= {"NCCL_SOCKET_IFNAME": "lo", "GLOO_SOCKET_IFNAME": "lo"}
-    command = [sys.executable, __file__, "--worker", f"--device={device}", "--set"]
-    command += [*overrides, f"train.fsdp={fsdp}", f"llm.device={device}"]
+    command = [sys.executable, __file__, "--worker", f"--device={device}"]
+    command += [f"--figures={figures}"] if figures else []
+    command += ["--set", *overrides, f"train.fsdp={fsdp}", f"llm.device={device}"]
     return subprocess.Popen(command, stdin=subprocess.PIPE, text=True, env=os.environ | environment)
 
 
@@ -97,14 +99,16 @@ class PhasePeaks:
         setattr(owner, method, measured)
 
 
-def measure_case(device: str, overrides: list[str]) -> None:
+def measure_case(device: str, overrides: list[str], figures: Path | None) -> None:
     import torch
+    from figures import report
 
     from graphllm.runs.tracking import Tracker
     from graphllm.training.hardware import Hardware
     from graphllm.training.memory import MemoryEstimate
     from graphllm.training.recipe import plan_stages
     from graphllm.training.shape import ModelShape
+    from graphllm.training.splits import training_data
     from tests.support.builders import job
     from tests.support.peak_memory import peak_cpu_bytes
 
@@ -117,21 +121,25 @@ def measure_case(device: str, overrides: list[str]) -> None:
     logging.getLogger("graphllm.training.monitor").setLevel(logging.ERROR)  # it earns no reward
     peaks = PhasePeaks()
     folder = Path(input())
-    started = time.perf_counter()
     run = job(*RECIPE, *overrides, f"llm.model={folder}")
-    train, prompters = run.settings.train, [run.method(*arm) for arm in run.arms.items()]
-    [stage] = plan_stages(train, run.workload, prompters, run.backend, folder / "checkpoints")
+    train = run.settings.train
+    [stage] = plan_stages(train, training_data(run), run.backend, folder / "checkpoints")
     shape, hardware = ModelShape.read(folder, folder.name), Hardware.of(run.backend.device)
     estimate = MemoryEstimate(shape, train, hardware, stage.size)
 
+    seconds: list[float] = []
+
+    def take_steps() -> None:
+        seconds.extend(round(step["seconds"], 2) for step in stage.run(folder, None, Tracker()))
+
     if device == "cpu":
-        peak = peak_cpu_bytes(lambda: stage.run(folder, None, Tracker()))
+        peak = peak_cpu_bytes(take_steps)
     else:
-        stage.run(folder, None, Tracker())
+        take_steps()
         peak = max(peaks.allocated.values())
     line = (
         f"{folder.name}, {'FSDP' if train.fsdp else 'no FSDP'}, {stage.size.prompt_tokens} + "
-        f"{stage.size.reply_tokens} tokens, {time.perf_counter() - started:.0f} s: estimate / "
+        f"{stage.size.reply_tokens} tokens, steps of {seconds} s: estimate / "
         f"allocated = {estimate.peak / 1e9:.2f} / {peak / 1e9:.2f} GB = {estimate.peak / peak:.2f}"
     )
     if device == "cuda":
@@ -142,6 +150,9 @@ def measure_case(device: str, overrides: list[str]) -> None:
         line += f"; reserved {peaks.reserved / 1e9:.2f} GB\n    {', '.join(phases)}"
         line += f"; loading {peaks.allocated['loading'] / 1e9:.2f}"
     print(line, flush=True)
+    if figures:
+        case = {"grpo": folder.name, "parameters": shape.parameters, "fsdp": train.fsdp}
+        report(case | {"step_seconds": seconds, "peak_bytes": peak}, figures)
     if torch.distributed.is_initialized():
         torch.distributed.destroy_process_group()
 
@@ -152,15 +163,16 @@ def main() -> None:
     parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
     parser.add_argument("--reply-tokens", type=int, default=200)
     parser.add_argument("--set", nargs="*", default=[], help="further overrides of the recipe")
+    parser.add_argument("--figures", type=Path, help="a file to add a JSON line to for each case")
     parser.add_argument("--worker", action="store_true", help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.worker:
-        measure_case(args.device, args.set)
+        measure_case(args.device, args.set, args.figures)
         return
 
     overrides = [f"llm.max_new_tokens={args.reply_tokens}", *args.set]
     cases = {
-        name: [start_case(fsdp, args.device, overrides) for fsdp in (True, False)]
+        name: [start_case(fsdp, args.device, overrides, args.figures) for fsdp in (True, False)]
         for name in args.models
     }
 

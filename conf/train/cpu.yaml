@@ -1,5 +1,5 @@
 # @package _global_
-# SmolLM2-135M on small trees. docs/regraph.md explains each key, and has this recipe's results.
+# SmolLM2-135M on small trees. docs/training.md explains each key.
 defaults:
   - override /llm: smollm2_135m
 
@@ -11,7 +11,13 @@ llm:
   max_new_tokens: 128
 
 train:
-  reward: regraph # or accuracy
+  reward: regraph # or correct, value, or the dotted path of a function
+  judge: null # whether to evaluate the models at the end; null does if anything is held out
+  holdout:
+    encoders: []
+    sizes: []
+    limit: 100
+    split: test
   copies: format # or string
   lora_rank: null # null trains all weights
   dtype: float32
@@ -29,6 +35,8 @@ train:
     accumulation: 1
     learning_rate: 2.0e-4
     rewrite_share: 0.6
+    stop_at_reward: null
+    check_steps: 100
     trainer: {}
   grpo:
     steps: 40

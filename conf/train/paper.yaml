@@ -5,6 +5,12 @@ defaults:
 
 train:
   reward: regraph
+  judge: null # whether to evaluate the models at the end; null does if anything is held out
+  holdout:
+    encoders: []
+    sizes: []
+    limit: 100
+    split: test
   copies: format
   lora_rank: null
   dtype: float32 # in bfloat16, most updates at this learning rate would round away
@@ -22,6 +28,8 @@ train:
     accumulation: 2
     learning_rate: 1.0e-5
     rewrite_share: 0.5
+    stop_at_reward: null
+    check_steps: 100
     trainer: {}
   grpo:
     steps: null

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from graphllm.old_paths import keep_old_paths
 
 if TYPE_CHECKING:
-    from graphllm.api import Results, evaluate, load_results
+    from graphllm.api import Results, evaluate, load_results, make_dataset
     from graphllm.data.files.reader import read_graph
     from graphllm.encoders.api import decode, encode
     from graphllm.encoders.base import Encoder
@@ -38,6 +38,7 @@ __all__ = [
     "encode",
     "evaluate",
     "load_results",
+    "make_dataset",
     "ordered_wl",
     "parse_answer",
     "read_graph",
@@ -61,6 +62,7 @@ _MODULE_OF = {
     "encode": "encoders.api",
     "evaluate": "api",
     "load_results": "api",
+    "make_dataset": "api",
     "ordered_wl": "wl.labels",
     "parse_answer": "tasks.parsing",
     "read_graph": "data.files.reader",

@@ -8,6 +8,10 @@ class UserError(ValueError):
     """A mistake in the input. Its message is one line: the cause, then the fix."""
 
 
+class MissingSplitError(UserError):
+    """The data has nothing in the split that `data.split` names."""
+
+
 def first_line(error: BaseException) -> str:
     """A library's error, short enough to quote inside a `UserError`."""
     lines = str(error).strip().splitlines()

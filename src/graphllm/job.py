@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from platform import python_version
 from typing import TYPE_CHECKING, Any
 
-from omegaconf import DictConfig
+from omegaconf import DictConfig, OmegaConf
 from platformdirs import user_cache_path
 
 from graphllm.composing import Composer
@@ -20,10 +21,11 @@ from graphllm.config.identity import run_identity, run_path
 from graphllm.config.objects import PYTHON_OBJECT
 from graphllm.config.search import add_reference
 from graphllm.config.settings import Settings
+from graphllm.config.training import SCRATCH
 from graphllm.errors import UserError
 from graphllm.llm.base import Backend, Reply
 from graphllm.llm.cache import ReplyCache
-from graphllm.presets import as_dict, build, checking
+from graphllm.presets import as_dict, build, checking, load_preset
 from graphllm.runs.finding import add_to_sweep
 from graphllm.runs.folder import RunFolder
 from graphllm.runs.tracking import Tracker, tracking
@@ -47,8 +49,8 @@ class Job:
 
     Attributes:
         arms: the arms that the config names.
-        objects: those given from Python, by their place in the config: "data", "llm", "task.NAME"
-            or "arms.NAME". They stand in for what the config describes there.
+        objects: those given from Python, by their place in the config: "data", "llm", "task.NAME",
+            "arms.NAME" or "train.reward". They stand in for what the config describes there.
         sweep_dir: under `-m`, the folder that the sweep's jobs share.
         tasks_are_chosen: whether the user gave `task=`. Given questions otherwise decide them.
     """
@@ -78,6 +80,26 @@ class Job:
         self.sweep_dir = sweep_dir
         self._labelers: dict[WLSettings, Labeler] = {}
 
+    def changed(self, settings: Mapping[str, Any]) -> Job:
+        """The job with new values for these dotted keys, and with the same tasks."""
+        config, objects = deepcopy(self._config), dict(self.objects)
+        for key, value in settings.items():
+            OmegaConf.update(config, key, value, merge=False, force_add=True)
+        of_data = {key[5:]: value for key, value in settings.items() if key.startswith("data.")}
+        if of_data and (source := objects.get("data")) is not None:
+            fields = {name: getattr(source, name) for name in type(source).model_fields}
+            with checking("data"):
+                objects["data"] = type(source)(**fields | of_data)
+        if any(key.startswith("llm.") for key in settings):
+            objects.pop("llm", None)
+        return Job(
+            config, self._composer, objects=objects, sweep_dir=self.sweep_dir, tasks_are_chosen=True
+        )
+
+    def preset(self, group: str, name: str) -> dict[str, Any]:
+        """The settings of the encoder or baseline that a preset is named for."""
+        return next(iter(load_preset(group, name, self._composer).values()))
+
     @cached_property
     def folder(self) -> RunFolder:
         return RunFolder(run_path(self.settings), run_identity(self.settings))
@@ -104,6 +126,12 @@ class Job:
     @cached_property
     def backend(self) -> Backend:
         llm = self.settings.llm
+        is_local = llm.target.endswith(".LocalModel")
+        if llm.model == SCRATCH and is_local and not Path(SCRATCH).is_dir():
+            raise UserError(
+                f"llm={SCRATCH} exists only while train=tiny trains it; run experiment=grpo "
+                "train=tiny, or give a trained one as llm.model=RUN/model."
+            )
         return self._build("llm", {"_target_": llm.target}, settings=llm, seed=self.settings.seed)
 
     @cached_property

@@ -27,7 +27,7 @@ SMALL = {
     [
         name
         for name in presets("experiment")
-        if not re.match("regraph|baselines|questions|nlgraph|graph_cls", name)
+        if not re.match("regraph|grpo|baselines|questions|nlgraph|graph_cls", name)
     ],
 )
 def test_every_experiment_runs_small(cli, tiny_model, experiment):
@@ -58,6 +58,9 @@ def test_every_job_script_passes_overrides_through(script, tmp_path, cli, api):
         if re.search("cora|compression|colors|baselines", line):
             single = [a.split(",")[0] if a.startswith("data=") else a for a in arguments[2:]]
             assert "llm:" in cli(*[a for a in single if a != "-m"], "--cfg", "job").out
+        elif "regraph_tiny" in line:  # each of its steps needs the models of the one before
+            single = [re.sub(r"=(\w+),.*", r"=\1", a) for a in arguments[2:] if a != "-m"]
+            assert "command=report" in line or "llm:" in cli(*single, "--cfg", "job").out
         elif "command=report" not in line:
             assert "To ask: " in cli(*arguments[2:]).out
 

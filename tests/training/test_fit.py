@@ -16,6 +16,7 @@ from graphllm.training.memory import MemoryEstimate
 from graphllm.training.monitor import Monitor
 from graphllm.training.recipe import plan_stages
 from graphllm.training.shape import ModelShape
+from graphllm.training.splits import training_data
 from tests.support.builders import job
 from tests.support.models import save_tiny_model, tiny_tokenizer
 from tests.support.peak_memory import peak_cpu_bytes
@@ -54,7 +55,7 @@ def test_the_papers_recipe_fits_four_gpus_as_the_docs_say(cli, qwen3_8b, vllm):
     outcome = cli(*PAPER, *settings)
     [line] = outcome.err.splitlines()
     assert float(re.search(r"up to (\S+) GB", line)[1]) < 0.85 * 80
-    assert line in (Path(__file__).parents[2] / "docs/regraph.md").read_text("utf-8")
+    assert line in (Path(__file__).parents[2] / "docs/training.md").read_text("utf-8")
     assert not Path("runs").exists()
 
 
@@ -114,8 +115,8 @@ def test_the_estimate_is_near_the_measured_peak(small, tmp_path, settings):
     model = save_tiny_model(tmp_path / "wide", dtype="bfloat16", **widths)
     steps = ["train.warmup.steps=0", "train.grpo.steps=2", "llm.max_new_tokens=3"]
     run = job(*small, f"llm.model={model}", *steps, *settings, "train.trial=true")
-    train, prompters = run.settings.train, [run.method(*arm) for arm in run.arms.items()]
-    [stage] = plan_stages(train, run.workload, prompters, run.backend, tmp_path)
+    train = run.settings.train
+    [stage] = plan_stages(train, training_data(run), run.backend, tmp_path)
     shape, hardware = ModelShape.read(model, "wide"), Hardware.of(run.backend.device)
 
     measured = peak_cpu_bytes(lambda: stage.run(model, None, Tracker()))

@@ -14,6 +14,7 @@ from graphllm.runs.tracking import Tracker
 from graphllm.training.configs import grpo_config
 from graphllm.training.diagnosis import diagnose
 from graphllm.training.recipe import plan_stages
+from graphllm.training.splits import training_data
 from tests.support.builders import job
 from tests.support.models import TEMPLATE, save_tiny_model
 
@@ -147,7 +148,7 @@ def test_both_trainers_get_the_tokens_that_evaluation_sends(small, tmp_path, mon
     prompter, chat = run.method("edge_list", run.arms["edge_list"]), run.backend.chat
     [request] = prompter.requests(run.workload, "node_count", "generate")
     [expected] = chat.encode([run.backend.render(request)])
-    warmup, grpo = plan_stages(run.settings.train, run.workload, [prompter], run.backend, tmp_path)
+    warmup, grpo = plan_stages(run.settings.train, training_data(run), run.backend, tmp_path)
 
     tokens, in_loss = warmup.rows[0].values()
     assert (tokens[: in_loss.index(1)], tokens.count(0)) == (expected, 1)
@@ -159,6 +160,7 @@ def test_both_trainers_get_the_tokens_that_evaluation_sends(small, tmp_path, mon
     earned = scorer(
         replies, None, prompts=columns["prompt"], log_metric=logged.__setitem__, **columns
     )
+    assert logged.pop("reward_seconds") > 0
     assert (earned, logged) == ([1, 0], {"accuracy": 0.5, "rewrite_score": 1})
 
     sent, generate = [], type(run.backend.model).generate

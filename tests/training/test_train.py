@@ -26,32 +26,16 @@ SHORT = [*WARMUP, "train.warmup.steps=200", "train.grpo.steps=6", "train.grpo.le
 SHORT += ["train.grpo.beta=0.04", "train.grpo.accumulation=2", "train.save_steps=2"]
 
 
-def test_grpo_raises_the_reward_and_the_result_evaluates(cli, small):
+def test_wandb_gets_the_curves_and_sample_completions(cli, small):
     pytest.importorskip("wandb")
     from tests.support.wandb_files import history
 
-    steps = ["train.warmup.steps=160", "train.grpo.steps=40", "train.grpo.learning_rate=6e-4"]
-    group = ["train.grpo.batch_size=32", "train.grpo.group_size=8"]
+    outcome = cli(*small, "train.warmup.steps=1", "train.grpo.steps=2", "wandb.mode=offline")
 
-    outcome = cli(*small, *WARMUP, *steps, *group, "wandb.mode=offline")
-
-    warmup, grpo = stages().values()
-    assert warmup["last"] < warmup["first"] / 4
-    assert grpo["last"] > grpo["first"]
-    assert grpo["groups_without_variance"] < 0.9
     logged = history("run")
-    assert [row["grpo/step"] for row in logged if "grpo/reward" in row] == list(range(1, 41))
+    assert [row["grpo/step"] for row in logged if "grpo/reward" in row] == [1, 2]
     assert any(key.startswith("grpo/completions.") for row in logged for key in row)
-
     assert "llm.model=run/model" in outcome.out
-    rewards = []
-    for name in ("warmup", "model"):
-        held_out = ["command=evaluate", "data.split=test", "llm.temperature=1", f"run_dir={name}"]
-        cli(*small, *held_out, f"llm.model=run/{name}")
-        rewards.append(
-            metrics(name)["tasks"]["node_count"]["arms"]["edge_list"]["rewrites"]["reward"]
-        )
-    assert rewards[1] > rewards[0] + 0.02
 
 
 def test_both_stages_learn_on_each_device(cli, small, device, monkeypatch):

@@ -13,7 +13,7 @@ template: |
     python -m graphllm data=file data.path=books.gml data.class_attribute=value
     python -m graphllm experiment=search data=cora search.budget=2000
     python -m graphllm command=report 'report.runs=[runs]'
-    python -m graphllm experiment=regraph_train train.trial=true
+    python -m graphllm experiment=grpo task=route encoder=cl_owl train.trial=true
 
   Commands: command=evaluate (the default), preview, stats, prepare, train, report, sync, ask,
     export (the pending requests, as a batch file) or import (their replies, with replies=FILE)

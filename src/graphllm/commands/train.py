@@ -1,4 +1,4 @@
-"""`command=train`: train a model, and print how each stage went."""
+"""`command=train`: train a model, and print how each stage went and how the models compare."""
 
 import json
 import shlex
@@ -6,9 +6,13 @@ from collections.abc import Sequence
 from datetime import timedelta
 from pathlib import Path
 
+from graphllm.analysis.results import Results
 from graphllm.commands.invocation import Invocation
 from graphllm.config.identity import refuse_to_restart_earlier_recipe
-from graphllm.report.tables import MISSING, table
+from graphllm.config.training import TrainSettings
+from graphllm.evaluation.judging import judge_models
+from graphllm.report.run_files import write_training_page
+from graphllm.report.tables import MISSING, results_table, table, verdicts_text
 from graphllm.training.diagnosis import WINDOW
 from graphllm.training.fit import Footprint, gigabytes
 from graphllm.training.hardware import Hardware
@@ -33,9 +37,18 @@ def run(job: Invocation) -> None:
             _print_trial(report)
     else:
         refuse_to_restart_earlier_recipe(job.settings, job.overrides)
-        model, summary = train_model(job)
-        if is_first_process():
-            _print_summary(job, summary, model)
+        trained = train_model(job)
+        if not is_first_process():
+            return
+        _print_summary(trained.summary, trained.result)
+        if train.is_judged:
+            results = judge_models(job, trained.models)
+            write_training_page(job.folder.path, results)
+            _print_verdicts(job, train, results)
+        elif "experiment=regraph_train" not in job.overrides:
+            print("To judge it on held-out graphs, run this again with train.judge=true.")
+        else:
+            print(f"Evaluate it: python -m graphllm {shlex.join(_evaluation(job, trained.result))}")
 
 
 def _print_estimate(footprint: Footprint, stages: Sequence[StageSize]) -> None:
@@ -47,7 +60,7 @@ def _print_estimate(footprint: Footprint, stages: Sequence[StageSize]) -> None:
     print(f"\n{table(rows)}\n\nDisk: {gigabytes(footprint.disk)}")
 
 
-def _print_summary(job: Invocation, summary: Summary, result: Path) -> None:
+def _print_summary(summary: Summary, result: Path) -> None:
     rows = [
         {
             "stage": name,
@@ -60,8 +73,18 @@ def _print_summary(job: Invocation, summary: Summary, result: Path) -> None:
         }
         for name, stage in summary.items()
     ]
-    print(f"\n{table(rows)}\n\nModel: {result}")
-    print(f"Evaluate it: python -m graphllm {shlex.join(_evaluation(job, result))}")
+    print(f"\n{table(rows)}\n\nModel: {result}", flush=True)
+
+
+def _print_verdicts(job: Invocation, train: TrainSettings, results: Results) -> None:
+    for section in results.sections:
+        heading = f"{section.title}: {section.num_instances:,} {train.holdout.split} instances"
+        blocks = [heading, results_table(section.metrics), verdicts_text(section.comparisons)]
+        print("", "\n\n".join(filter(None, blocks)), sep="\n")
+    print("", *results.notes, sep="\n")
+    if unseen := train.holdout.encoders:
+        print(f"Encoders that training never saw: {', '.join(unseen)}")
+    print(f"Report: {job.folder.path / 'report.html'}\nRun folder: {job.folder.path}")
 
 
 def _evaluation(job: Invocation, model: Path) -> list[str]:

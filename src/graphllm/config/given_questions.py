@@ -39,6 +39,12 @@ def adopt_questions(
     from graphllm.tasks.given.lines import errors_at
 
     source = source or build("data", as_dict(config.data))
+    if config.get("command") == "train" and not (source.lines("train") and source.lines("test")):
+        lacking = "test" if source.lines("train") else "train"
+        raise UserError(
+            f"Training needs a train and a test split, and no question is in the {lacking} split; "
+            f"{source.how_to_split.format(split=lacking)}."
+        )
     configured = as_dict(config, resolve=False).get("task") or {}
     tasks = {}
     for line in source.evaluated:

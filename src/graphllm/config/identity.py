@@ -7,6 +7,8 @@ from typing import Any
 
 from graphllm.affects import Affects, fields_of, marked_keys, marks_of
 from graphllm.config.settings import Settings
+from graphllm.config.training import ANSWER_REWARDS, TrainSettings
+from graphllm.encoders.formats.text import REWRITE_FORMATS
 from graphllm.errors import UserError
 from graphllm.hashing import digest, hash_file
 from graphllm.nested import flatten
@@ -40,12 +42,23 @@ def run_identity(settings: Settings) -> dict[str, Any]:
         identity.pop("data.path", None)  # the fingerprint is that of what the file says
     if settings.train is not None:
         # Here the arms are the training data, so they do change the result.
-        identity["train.encoders"] = sorted([*settings.encoder, *settings.arms])
+        arms = {*settings.encoder, *settings.arms}
+        identity["train.encoders"] = sorted(arms.difference(settings.train.holdout.encoders))
+        identity |= _kept_out_of_training(settings.train, settings.data.sizes)
         for stage in ("train.warmup", "train.grpo"):
             # So that a run which ran out of memory resumes with smaller batches.
             size = identity.pop(f"{stage}.batch_size") * identity.pop(f"{stage}.accumulation")
             identity[f"{stage}.batch_size x accumulation"] = size
     return identity | {"task": sorted(settings.task), "llm": settings.llm.target.split(".")[-1]}
+
+
+def _kept_out_of_training(train: TrainSettings, sizes: tuple[int, ...]) -> dict[str, Any]:
+    """Any other held-out encoder or size can be added to a finished run, which is judged again."""
+    rewrites = train.warmup.steps and train.reward not in ANSWER_REWARDS
+    formats = [name for name in train.holdout.encoders if rewrites and name in REWRITE_FORMATS]
+    drawn = [size for size in train.holdout.sizes if size in sizes or not sizes]
+    kept_out = {"train.holdout.encoders": sorted(formats), "train.holdout.sizes": sorted(drawn)}
+    return {key: value for key, value in kept_out.items() if value}
 
 
 def data_files(settings: Settings) -> dict[str, Path]:

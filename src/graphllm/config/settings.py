@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt, model_valid
 from graphllm.affects import Affects
 from graphllm.config.report import ReportSettings
 from graphllm.config.search import SearchSettings
-from graphllm.config.training import TrainSettings
+from graphllm.config.training import SCRATCH, TrainSettings
 from graphllm.data.settings import DrawSettings, PerSize, Sizes, Targets, VisibleLabels
 from graphllm.data.synthetic_settings import SyntheticSettings
 from graphllm.errors import UserError
@@ -144,6 +144,10 @@ class Settings(Configured):
         """The names and patterns that `replies` gives."""
         return [self.replies] if isinstance(self.replies, str) else self.replies or []
 
+    @property
+    def starts_from_scratch(self) -> bool:
+        return bool(self.train and self.train.scratch) and self.llm.model == SCRATCH
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.command == "import" and not self.replies:
@@ -155,7 +159,7 @@ class Settings(Configured):
         if not self.task:
             raise UserError("The run has no task; give one, as in task=node_class.")
         if self.command == "train" and self.train is None:
-            raise UserError("command=train needs a recipe; use experiment=regraph_train.")
+            raise UserError("command=train needs a recipe; use experiment=grpo.")
         if self.command == "train" and self.shard.count:
             raise UserError("Training cannot be split into shards; start it with torchrun.")
         if self.command == "train" and self.data.split == "test":

@@ -1,4 +1,4 @@
-"""The schema of conf/train/; docs/regraph.md explains each key. Checking it does not load torch."""
+"""The schema of conf/train/; docs/training.md explains each key. Checking it loads no torch."""
 
 import os
 from typing import Annotated, Any, Literal, Self
@@ -13,9 +13,16 @@ from pydantic import (
 )
 
 from graphllm.affects import Affects
+from graphllm.data.settings import distinct
 from graphllm.encoders.formats.similarity import CopyRule
 from graphllm.errors import UserError
+from graphllm.limits import MAX_DRAWN_NODES, at_most
 from graphllm.presets import Configured
+
+# The rewards that pay for the answer alone. "accuracy" is another name for "value".
+ANSWER_REWARDS = ("correct", "value", "accuracy")
+# As `llm.model`, this stands for random weights in the shape that `train.scratch` gives.
+SCRATCH = "scratch"
 
 # The run's checks and its monitor rely on these fields of TRL's configs.
 _OWN_FIELDS = {
@@ -55,6 +62,8 @@ class StageSettings(Configured):
 class WarmupSettings(StageSettings):
     steps: NonNegativeInt
     rewrite_share: float = Field(0.5, ge=0, le=1)
+    stop_at_reward: float | None = Field(None, allow_inf_nan=False)
+    check_steps: Annotated[PositiveInt, Affects.ONLY_IF_CHANGED] = 100
 
 
 class GRPOSettings(StageSettings):
@@ -80,8 +89,42 @@ class GRPOSettings(StageSettings):
         return self
 
 
+class ScratchSettings(Configured):
+    """The shape of a model that starts from random weights."""
+
+    hidden_size: int = Field(ge=8, le=2048)
+    layers: int = Field(ge=1, le=48)
+    heads: PositiveInt
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.hidden_size % (2 * self.heads):
+            raise UserError(
+                f"train.scratch.hidden_size={self.hidden_size} cannot be split over {self.heads} "
+                f"heads; make it a multiple of {2 * self.heads}."
+            )
+        return self
+
+
+class HoldoutSettings(Configured):
+    """What the models are judged on. `run_identity` counts the part that changes training."""
+
+    encoders: Annotated[
+        tuple[str, ...], distinct("train.holdout.encoders={} repeats a name; give each once.")
+    ] = ()
+    sizes: Annotated[
+        tuple[Annotated[PositiveInt, at_most(MAX_DRAWN_NODES, "A held-out size")], ...],
+        distinct("train.holdout.sizes={} repeats a size; give each once."),
+    ] = ()
+    limit: PositiveInt | None = None
+    split: Literal["test", "val"] = "test"
+
+
 class TrainSettings(Configured):
-    reward: Literal["regraph", "accuracy"] = "regraph"
+    reward: str = "regraph"
+    judge: Annotated[bool | None, Affects.NOTHING] = None
+    holdout: Annotated[HoldoutSettings, Affects.NOTHING] = HoldoutSettings()
+    scratch: ScratchSettings | None = None
     copies: CopyRule = "format"
     lora_rank: PositiveInt | None = None
     dtype: Literal["float32", "bfloat16"] = "float32"
@@ -95,6 +138,12 @@ class TrainSettings(Configured):
     fsdp: Annotated[bool | Literal["auto"], Affects.NOTHING] = False
     warmup: WarmupSettings
     grpo: GRPOSettings
+
+    @property
+    def is_judged(self) -> bool:
+        return (
+            bool(self.holdout.encoders or self.holdout.sizes) if self.judge is None else self.judge
+        )
 
     @property
     def uses_bitsandbytes(self) -> bool:
@@ -115,4 +164,14 @@ class TrainSettings(Configured):
     def _check(self) -> Self:
         if self.warmup.steps == 0 and self.grpo.steps == 0:
             raise UserError("There is nothing to train; raise train.warmup.steps or grpo.steps.")
+        if self.warmup.stop_at_reward is not None and self.warmup.steps and num_processes() > 1:
+            raise UserError(
+                "The warm-up can check its reward only in one process; set "
+                "train.warmup.stop_at_reward=null, or run without torchrun."
+            )
+        if self.reward not in ("regraph", *ANSWER_REWARDS) and "." not in self.reward:
+            raise UserError(
+                f"There is no train.reward={self.reward}; give correct, value, regraph, or the "
+                "dotted path of your own function."
+            )
         return self

@@ -18,7 +18,7 @@ from graphllm.data.graph_sets import GraphSet
 from graphllm.data.graphs import as_graph, check_weights, to_networkx
 from graphllm.data.settings import Split
 from graphllm.data.source import Sample, Source
-from graphllm.errors import UserError
+from graphllm.errors import MissingSplitError, UserError
 from graphllm.hashing import digest
 from graphllm.limits import MAX_GRAPHS, check_limit
 from graphllm.presets import checking
@@ -101,9 +101,11 @@ class GraphList(Source):
     def draw(self, split: Split, sizes: Sequence[int], per_size: int) -> Iterator[Sample]:
         places = self._places[split]
         if not places and split == self.split:
-            raise UserError(
-                f"None of the {len(self.graphs)} graphs is in the {split} split; give more graphs, "
-                "or change data.train_share and data.val_share."
+            is_unsplit = split != "test" and not getattr(self, f"{split}_share")
+            fix = "give more graphs, or change data.train_share and data.val_share"
+            raise MissingSplitError(
+                f"None of the {len(self.graphs)} graphs is in the {split} split; "
+                f"{f'set data.{split}_share=0.4' if is_unsplit else fix}."
             )
         if split != self.split:
             places = places or self._places[self.split]

@@ -10,6 +10,7 @@ from omegaconf.errors import OmegaConfBaseException
 from graphllm.composing import Composer
 from graphllm.config.dotted_keys import apply_settings
 from graphllm.config.given_questions import WITH_OWN_EXPERIMENT
+from graphllm.config.objects import qualified_name
 from graphllm.errors import UserError, first_line
 from graphllm.evaluation.given_objects import (
     add_members,
@@ -23,7 +24,7 @@ from graphllm.presets import load_preset, names_a_file
 from graphllm.tasks.given.source import Questions, holds_questions
 
 _LISTS = ("task", "encoder", "baseline")
-_SINGLE = ("experiment", "data", "llm", "palette", "prompt", "search")
+_SINGLE = ("experiment", "data", "llm", "palette", "prompt", "search", "train")
 
 
 def job_from_python(
@@ -34,6 +35,9 @@ def job_from_python(
     members = {group: members_of(group, chosen.pop(group)) for group in _LISTS if group in chosen}
     if experiment := _own_experiment(chosen.get("data")):
         chosen.setdefault("experiment", experiment)
+    reward = settings.get("train.reward")
+    if callable(reward):
+        settings["train.reward"] = qualified_name(reward)
     composer = Composer.of_folder(config_dir)
     try:
         config = composer.config(_overrides(chosen, members, composer))
@@ -46,6 +50,8 @@ def job_from_python(
                 objects |= add_members(config, group, own, composer)
         _refuse_changes_to(objects, settings)
         objects |= _apply(config, chosen, settings, objects)
+        if callable(reward):
+            objects["train.reward"] = reward
         OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
         return Job(config, composer, objects=objects, tasks_are_chosen="task" in members)
     except OmegaConfBaseException as error:
@@ -116,6 +122,8 @@ def _apply(
         if "data" in given and key.lstrip("+").partition(".")[0] == "data"
     }
     apply_settings(config, {key: settings[key] for key in settings if key not in for_source})
+    if config.command == "train":
+        for_source = {"data.split": config.data.split} | for_source
     objects: dict[str, Any] = {}
     with open_dict(config):
         if "data" in given:

@@ -21,6 +21,13 @@ def write_run_files(results: Results) -> None:
     write_page(run.path / "report.html", title, results, warnings=results.notes)
 
 
+def write_training_page(folder: Path, results: Results) -> None:
+    """Write report.html for the models of a training run."""
+    config = results.runs[0].config
+    title = f"{config['name']} on {config['data']['name']}"
+    write_page(folder / "report.html", title, results, warnings=results.notes)
+
+
 def _draw_if_changed(folder: Path, by_model: dict[str, Any]) -> None:
     """Drawing takes seconds, so a file notes what the plots in `folder` were drawn from."""
 

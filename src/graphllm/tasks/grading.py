@@ -71,6 +71,7 @@ def grade_reply(
         cut: whether the reply stopped at the token limit.
         copies: as for `reformulation_score`.
     """
+    names = names or instance.shown_names
     words = (names or instance.graph.node_names) if kind_of(task).names_nodes else instance.options
     answer, rewrite = _read(reply, task, words, graph_text, cut, copies)
     return grade_answer(task, instance, answer, rewrite)

@@ -52,6 +52,8 @@ class Instance:
     variant_of: str | None = None
     original_nodes: list[int] | None = None
     params: Mapping[str, Any] | None = None
+    # What a prompt of `make_dataset` calls each node, if not by the graph's own names.
+    shown_names: list[str] | None = None
     # The kind's name, where the other fields do not tell it.
     answer_type: str | None = None
     # In a stored row, the class of a task from outside the package.

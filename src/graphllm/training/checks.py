@@ -1,17 +1,17 @@
 """Settings that cannot work are refused here, before any weights load."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 from transformers import Trainer, TrainingArguments
 
 from graphllm.config.training import TrainSettings
 from graphllm.errors import UserError, first_line
+from graphllm.methods.prompting import Prompter
 from graphllm.training.checkpoints import last_checkpoint
 from graphllm.training.examples import Example
-from graphllm.training.rewards import REWARDS, grade_all
+from graphllm.training.paying import Reward
 from graphllm.training.sharding import layout_of
 
 
@@ -66,11 +66,27 @@ def check_lengths(
         )
 
 
-def check_questions(questions: Sequence[Example], train: TrainSettings) -> None:
-    """There are enough for a step, and each kind can earn the whole reward."""
-    if len(questions) < train.grpo.prompts_per_step:
+def check_encoders(prompters: Mapping[str, Prompter], train: TrainSettings) -> None:
+    if not prompters:
         raise UserError(
-            f"A step takes {train.grpo.prompts_per_step} prompts, and there are {len(questions)}; "
+            "There is no encoder to train on; give one that train.holdout.encoders does not name, "
+            "as in encoder=adjacency_list."
+        )
+    unreadable = [name for name, prompter in prompters.items() if prompter.format is None]
+    if train.reward == "regraph" and unreadable:
+        raise UserError(
+            f"train.reward=regraph needs the whole graph in a known format, which {unreadable[0]} "
+            "does not write; set train.reward=value, or encoder=adjacency_list prompt=regraph "
+            "hops=null."
+        )
+
+
+def check_questions(questions: Sequence[Example], train: TrainSettings, reward: Reward) -> None:
+    """There are enough for a step, and each kind can earn the whole reward."""
+    needed = 1 if train.grpo.steps == 0 else train.grpo.prompts_per_step
+    if len(questions) < needed:
+        raise UserError(
+            f"A step takes {needed} prompts, and there are {len(questions)}; "
             "raise data.per_size, or lower train.grpo.batch_size."
         )
     kinds = {(example.instance.task, example.prompter): example for example in questions}
@@ -81,11 +97,11 @@ def check_questions(questions: Sequence[Example], train: TrainSettings) -> None:
                 "train.reward=regraph pays for a <graph> block, which the prompt does not mention; "
                 "use prompt=regraph."
             )
-        row = example.to_row() | {"task": example.task}
-        columns: dict[str, Any] = {name: [value] * 2 for name, value in row.items()}
-        right, junk = map(REWARDS[train.reward], grade_all([example.trace(0), "junk"], **columns))
-        if (right, junk) != (1, 0):
+        trace = example.trace(0) if train.reward == "regraph" else example.trace(0, ())
+        right, junk = (reward(example, reply)[0] for reply in (trace, ""))
+        if reward.own is None and (right, junk) != (1, 0):
             raise UserError(
                 f"A right reply to {example.instance.task} earns {right:g} and junk {junk:g}, "
-                "not 1 and 0; mend prompt.answer and prompt.rewrite, or use prompt=regraph."
+                "not 1 and 0; mend the task's score or prompt.answer and prompt.rewrite, or use "
+                "prompt=regraph."
             )

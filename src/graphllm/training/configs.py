@@ -26,12 +26,14 @@ _CHECKPOINTING = next(
 
 
 def warmup_config(train: TrainSettings, device: torch.device, seed: int, folder: Path) -> SFTConfig:
-    own = {
+    own: dict[str, Any] = {
         "max_steps": train.warmup.steps,
         "warmup_steps": train.warmup.steps // 30,
         "max_length": None,  # TRL would cut a long trace short
         "completion_only_loss": True,
     }
+    if train.warmup.stop_at_reward is not None:
+        own["lr_scheduler_type"] = "constant_with_warmup"  # it has no known end to decay towards
     return _config(
         SFTConfig, "warmup", _common(train, train.warmup, device, seed, folder) | own, train
     )

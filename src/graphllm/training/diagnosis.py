@@ -8,6 +8,8 @@ NO_VARIANCE = "frac_reward_zero_std"
 CUT_OFF = "completions/clipped_ratio"
 ACCURACY = "accuracy"
 REWRITE_SCORE = "rewrite_score"
+REWARD_SECONDS = "reward_seconds"
+VALIDATION_REWARD = "validation_reward"
 
 _VLLM_RATIO = "sampling/importance_sampling_ratio/mean"
 _VLLM_TOLERANCE = 0.1
@@ -52,6 +54,6 @@ def _cause(steps: Sequence[Step]) -> str:
     if mean_of("reward", steps) == 0 and mean_of(REWRITE_SCORE, steps) == 0:
         return (
             "some answers were right, but no reply rewrote the graph in another format; raise "
-            "train.warmup.steps, or set train.reward=accuracy"
+            "train.warmup.steps, or set train.reward=value"
         )
     return "the completions of a group are alike; raise train.grpo.temperature or group_size"

@@ -6,32 +6,26 @@ from math import ceil
 from pathlib import Path
 
 from graphllm.config.training import TrainSettings
-from graphllm.errors import UserError
 from graphllm.llm.local import LocalModel
-from graphllm.methods.prompting import Prompter
-from graphllm.tasks.workload import Workload
 from graphllm.training import checks
 from graphllm.training.configs import grpo_config, warmup_config
-from graphllm.training.examples import examples_of, tokenize_traces, warmup_examples
+from graphllm.training.examples import tokenize_traces, warmup_examples
 from graphllm.training.memory import StageSize
 from graphllm.training.rollouts import RolloutScorer
+from graphllm.training.splits import TrainingData
 from graphllm.training.stage import Stage
+from graphllm.training.stopping import StopAtReward
 
 
 def plan_stages(
     train: TrainSettings,
-    workload: Workload,
-    prompters: Sequence[Prompter],
+    data: TrainingData,
     model: LocalModel,
     checkpoints: Path,
 ) -> Iterator[Stage]:
     """The warm-up, then GRPO, each unless it has no steps."""
     llm, chat, seed = model.settings, model.chat, model.seed
-    if not prompters or not all(prompter.format for prompter in prompters):
-        raise UserError(
-            "Training compares a rewrite with the prompt's graph, so it needs the whole graph in "
-            "a known format; use encoder=[edge_list,adjacency_list,ascii_tree], with no hops."
-        )
+    questions, formats = data.questions, data.formats
 
     def check_lengths(messages: Sequence[list[dict[str, str]]]) -> int:
         """Returns the longest prompt's."""
@@ -39,20 +33,24 @@ def plan_stages(
         checks.check_lengths(lengths, train, llm.max_new_tokens, model.context_window)
         return max(lengths)
 
-    questions = examples_of(workload, prompters)
-    checks.check_questions(questions, train)
-
     if train.warmup.steps:
         sft = warmup_config(train, model.device, seed, checkpoints / "warmup")
         checks.check_optimizer(sft, train)
         checks.check_checkpoint(sft)
-        count = train.warmup.steps * train.warmup.sequences_per_step
-        examples = warmup_examples(workload, questions, count, train.warmup.rewrite_share, seed)
+        steps, per_step, callbacks = train.warmup.steps, train.warmup.sequences_per_step, []
+        if data.validation:
+            # `steps` is only a bound now, so the trainer goes over one epoch's traces again.
+            steps = min(steps, ceil(len(questions) / per_step))
+            callbacks = [
+                StopAtReward(train, data.validation, data.reward, chat, llm.max_new_tokens)
+            ]
+        share = train.warmup.rewrite_share
+        examples = warmup_examples(data.workload, questions, steps * per_step, share, formats, seed)
         prompt = check_lengths([example.messages for example in examples])
-        traces = tokenize_traces(examples, chat, llm.max_new_tokens, seed)
+        traces = tokenize_traces(examples, formats, chat, llm.max_new_tokens, seed)
         longest = max(len(trace["input_ids"]) for trace in traces)
         size = StageSize("warmup", sft.max_steps, prompt, longest - prompt)
-        yield Stage(sft, traces, size, train, chat)
+        yield Stage(sft, traces, size, train, chat, callbacks=callbacks)
 
     if train.grpo.steps != 0:
         checks.check_vllm(train)
@@ -62,7 +60,7 @@ def plan_stages(
         prompt = check_lengths([example.messages for example in questions])
         per_epoch = len(questions) // train.grpo.prompts_per_step
         steps = grpo.max_steps if grpo.max_steps > 0 else ceil(per_epoch * grpo.num_train_epochs)
-        rows = [example.to_row() for example in questions]
-        make_scorer = partial(RolloutScorer, train, workload.tasks, chat)
+        rows = [example.to_row(place) for place, example in enumerate(questions)]
+        make_scorer = partial(RolloutScorer, data.reward, questions, chat)
         size = StageSize("grpo", steps, prompt, llm.max_new_tokens)
         yield Stage(grpo, rows, size, train, chat, make_scorer)

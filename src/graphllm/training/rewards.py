@@ -26,6 +26,8 @@ Completion = str | list[Message]
 # What a graded completion earns, for each value of train.reward.
 REWARDS: dict[str, Callable[[Grade], float]] = {
     "regraph": lambda one: one.value * one.rewrite.score if one.rewrite else 0.0,
+    "correct": lambda one: float(one.correct),
+    "value": lambda one: one.value,
     "accuracy": lambda one: one.value,
 }
 

@@ -1,21 +1,23 @@
 """Between TRL and a reward: reading completions from their tokens, as evaluation does."""
 
-from collections.abc import Collection, Mapping, Sequence
+import json
+import time
+from collections.abc import Callable, Collection, Sequence
 from statistics import fmean
 from typing import Any
 
-from graphllm.config.training import TrainSettings
 from graphllm.llm.chat import ChatTokenizer
-from graphllm.tasks.base import Task
-from graphllm.training.diagnosis import ACCURACY, REWRITE_SCORE
-from graphllm.training.rewards import REWARDS, grade_all
+from graphllm.training.diagnosis import ACCURACY, REWARD_SECONDS, REWRITE_SCORE
+from graphllm.training.examples import Example
+from graphllm.training.paying import Reward
 
 
 class RolloutScorer:
     """The reward function that the trainer calls.
 
     TRL's own decoding drops special tokens, which may include `</think>`, and does not say which
-    completions were cut off.
+    completions were cut off. The column `instance` holds a place in `examples`, so that a task
+    judges by the very graph that it posed, with all its attributes.
 
     Attributes:
         latest: the prompts, completions and rewards of this process's last call.
@@ -23,43 +25,40 @@ class RolloutScorer:
 
     def __init__(
         self,
-        train: TrainSettings,
-        tasks: Mapping[str, Task],
+        reward: Reward,
+        examples: Sequence[Example],
         chat: ChatTokenizer,
         stop_tokens: Collection[int],
     ) -> None:
-        self.__name__ = train.reward  # TRL logs a reward under its function's name
+        self.__name__ = reward.name  # TRL logs a reward under its function's name
         self.latest: list[dict[str, Any]] = []
-        self._train = train
-        self._tasks = tasks
+        self._reward = reward
+        self._examples = examples
         self._chat = chat
         self._stop_tokens = stop_tokens
 
     def __call__(
-        self, completion_ids: Sequence[list[int]], completions: object, **columns: Any
+        self,
+        completion_ids: Sequence[list[int]],
+        completions: object,
+        instance: Sequence[int],
+        log_metric: Callable[[str, float], None],
+        **_: Any,
     ) -> list[float]:
-        cut = [not ids or ids[-1] not in self._stop_tokens for ids in completion_ids]
-        prompts = [self._chat.render(messages) for messages in columns["prompts"]]
-        texts = [
-            self._chat.decode_reply(prompt, ids if was_cut else ids[:-1])
-            for prompt, ids, was_cut in zip(prompts, completion_ids, cut, strict=True)
-        ]
-        names = columns["task"]
-        columns |= {
-            "task": [self._tasks[n] for n in names],
-            "cut": cut,
-            "copies": self._train.copies,
-        }
-        grades = list(grade_all(texts, **columns))
-        rewards = list(map(REWARDS[self._train.reward], grades))
-
-        columns["log_metric"](ACCURACY, fmean(one.correct for one in grades))
-        scores = [one.rewrite.score if one.rewrite else 0 for one in grades]
-        columns["log_metric"](REWRITE_SCORE, fmean(scores))
-        self.latest = [
-            {"task": name, "gold": gold, "prompt": prompt, "completion": text, "reward": reward}
-            for name, gold, prompt, text, reward in zip(
-                names, columns["gold"], prompts, texts, rewards, strict=True
+        started = time.perf_counter()
+        prompts = {at: self._chat.render(self._examples[at].messages) for at in set(instance)}
+        self.latest, grades = [], []
+        for at, ids in zip(instance, completion_ids, strict=True):
+            example, cut = self._examples[at], not ids or ids[-1] not in self._stop_tokens
+            text = self._chat.decode_reply(prompts[at], ids if cut else ids[:-1])
+            earned, grade = self._reward(example, text, cut)
+            grades.append(grade)
+            asked = {"task": example.instance.task, "gold": json.dumps(example.instance.gold)}
+            self.latest.append(
+                asked | {"prompt": prompts[at], "completion": text, "reward": earned}
             )
-        ]
-        return rewards
+
+        log_metric(ACCURACY, fmean(one.correct for one in grades))
+        log_metric(REWRITE_SCORE, fmean(one.rewrite.score if one.rewrite else 0 for one in grades))
+        log_metric(REWARD_SECONDS, time.perf_counter() - started)
+        return [one["reward"] for one in self.latest]

@@ -5,9 +5,11 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import torch
 from accelerate import PartialState
@@ -19,8 +21,8 @@ from graphllm.hashing import digest
 from graphllm.job import Job
 from graphllm.llm.checkpoint import Checkpoint
 from graphllm.llm.local import LocalModel
-from graphllm.methods.prompting import Prompter
 from graphllm.runs.tracking import Tracker
+from graphllm.training.base_model import BASE, base_model, keep_scratch_model
 from graphllm.training.checkpoints import read_seal
 from graphllm.training.diagnosis import CUT_OFF, NO_VARIANCE, WINDOW, mean_of
 from graphllm.training.fit import Footprint, check_disk, check_memory
@@ -28,18 +30,40 @@ from graphllm.training.hardware import Hardware
 from graphllm.training.memory import StageSize
 from graphllm.training.recipe import plan_stages
 from graphllm.training.shape import ModelShape
+from graphllm.training.splits import TrainingData, training_data
 from graphllm.training.stage import Stage
 from graphllm.training.trial import run_trial
 
 log = logging.getLogger(__name__)
+
+# Since format 2, rows are kept apart from the test split, and hold only rewrites that are paid.
+ROWS_FORMAT = 2
 
 Result = TypeVar("Result")
 # By stage, its figures.
 Summary = dict[str, dict[str, Any]]
 
 
-def train_model(job: Job) -> tuple[Path, Summary]:
-    """Train or resume. Returns the trained model's folder, and the stages of training.json."""
+@dataclass(frozen=True)
+class Trained:
+    """The outcome of a run.
+
+    Attributes:
+        models: by name, the base model, the one after a warm-up, and the result. None stands for
+            `llm.model`.
+        summary: the stages of training.json.
+    """
+
+    models: dict[str, Path | None]
+    summary: Summary
+
+    @property
+    def result(self) -> Path:
+        return cast(Path, [*self.models.values()][-1])
+
+
+def train_model(job: Job) -> Trained:
+    """Train or resume."""
     return _within_memory(job, _train)
 
 
@@ -49,61 +73,66 @@ def try_training(job: Job) -> Summary:
 
 
 def estimate_memory(job: Job, hardware: Hardware) -> tuple[Footprint, list[StageSize]]:
-    """From the recipe's limits, so it needs neither the data nor the GPUs."""
-    train, model = _recipe_and_model(job)
-    steps = {"warmup": train.warmup.steps, "grpo": train.grpo.steps}
-    lengths = train.max_prompt_tokens, model.settings.max_new_tokens
-    stages = [StageSize(name, n or sys.maxsize, *lengths) for name, n in steps.items() if n != 0]
-    return _checked_footprint(train, model, hardware, stages), stages
+    """From the recipe's limits, so it needs neither the GPUs nor, for a given model, the data."""
+    train = _recipe(job)
+    with base_model(job, lambda: training_data(job)) as model:
+        steps = {"warmup": train.warmup.steps, "grpo": train.grpo.steps}
+        lengths = train.max_prompt_tokens, model.settings.max_new_tokens
+        sizes = [StageSize(key, n or sys.maxsize, *lengths) for key, n in steps.items() if n != 0]
+        return _checked_footprint(train, model, hardware, sizes), sizes
 
 
 def is_first_process() -> bool:
     return os.environ.get("RANK", "0") == "0"
 
 
-def _recipe_and_model(job: Job) -> tuple[TrainSettings, LocalModel]:
-    train, model = job.settings.train, job.backend
-    assert train is not None  # the settings' check has seen to it
-    if not isinstance(model, LocalModel):
-        raise UserError(f"{model.settings.label} is behind an API; train a local model.")
-    return train, model
+def _recipe(job: Job) -> TrainSettings:
+    assert job.settings.train is not None  # the settings' check has seen to it
+    return job.settings.train
+
+
+def _rows_format(job: Job) -> int:
+    """A run keeps the rules that it began under."""
+    stored = job.folder.stored_config()
+    return stored.get("training_format", 1) if "training_basis" in stored else ROWS_FORMAT
 
 
 def _within_memory(
-    job: Job, work: Callable[[Job, TrainSettings, LocalModel, list[Prompter]], Result]
+    job: Job, work: Callable[[Job, TrainSettings, LocalModel, TrainingData], Result]
 ) -> Result:
     """Do `work`, and start it again with smaller batches whenever memory runs out."""
-    train, model = _recipe_and_model(job)
-    methods = (job.method(name, definition) for name, definition in job.arms.items())
-    prompters = [method for method in methods if isinstance(method, Prompter)]
-    while True:
-        try:
-            return work(job, train, model, prompters)
-        except torch.OutOfMemoryError:
-            # One process of several cannot tell the others to start again.
-            smaller = train.with_smaller_batches() if num_processes() == 1 else None
-            if smaller is None:
-                raise UserError(
-                    f"{model.device} ran out of memory; halve batch_size and double accumulation, "
-                    "or set train.activation_checkpointing=true or train.lora_rank=16."
-                ) from None
-        log.warning(f"{model.device} ran out of memory; going on with batches of half the size.")
-        train = smaller
-        free_memory()
+    train = _recipe(job)
+    data = cache(lambda: training_data(job, as_in_first_release=_rows_format(job) == 1))
+    with base_model(job, data) as model:
+        while True:
+            try:
+                return work(job, train, model, data())
+            except torch.OutOfMemoryError:
+                # One process of several cannot tell the others to start again.
+                smaller = train.with_smaller_batches() if num_processes() == 1 else None
+                if smaller is None:
+                    raise UserError(
+                        f"{model.device} ran out of memory; halve batch_size and double "
+                        "accumulation, or set train.activation_checkpointing=true or "
+                        "train.lora_rank=16."
+                    ) from None
+            log.warning(
+                f"{model.device} ran out of memory; going on with batches of half the size."
+            )
+            train = smaller
+            free_memory()
 
 
-def _train(
-    job: Job, train: TrainSettings, model: LocalModel, prompters: list[Prompter]
-) -> tuple[Path, Summary]:
+def _train(job: Job, train: TrainSettings, model: LocalModel, data: TrainingData) -> Trained:
     folder, checkpoints = job.folder, job.folder.path / "checkpoints"
-    stages = list(plan_stages(train, job.workload, prompters, model, checkpoints))
-    basis = _basis(job, model, stages)
+    stages = list(plan_stages(train, data, model, checkpoints))
+    basis = _basis(job, model, stages, data)
     results = {s.name: folder.path / ("model" if s is stages[-1] else s.name) for s in stages}
     if pending := [stage.size for stage in stages if not read_seal(results[stage.name])]:
         footprint = _checked_footprint(train, model, Hardware.of(model.device), pending)
         check_disk(footprint, checkpoints)
     start = model.weights_folder()
-    with _as_writer(job, basis) as tracker:
+    with _as_writer(job, model, data, basis) as tracker:
         PartialState().wait_for_everyone()
         logs = {}
         for stage in stages:
@@ -115,14 +144,15 @@ def _train(
         if is_first_process():
             summary = {name: _summary(steps) for name, steps in logs.items()}
             folder.write_summary("training", {"reward": train.reward, "stages": summary})
-    return start, summary
+    *earlier, last = results
+    base = folder.path / BASE if job.settings.starts_from_scratch else None
+    models = {BASE: base, **{name: results[name] for name in earlier}, "trained": results[last]}
+    return Trained(models, summary)
 
 
-def _try_out(
-    job: Job, train: TrainSettings, model: LocalModel, prompters: list[Prompter]
-) -> Summary:
+def _try_out(job: Job, train: TrainSettings, model: LocalModel, data: TrainingData) -> Summary:
     with TemporaryDirectory() as scratch:
-        stages = list(plan_stages(train, job.workload, prompters, model, Path(scratch)))
+        stages = list(plan_stages(train, data, model, Path(scratch)))
         sizes = [stage.size for stage in stages]
         footprint = _checked_footprint(train, model, Hardware.of(model.device), sizes)
         report = run_trial(stages, model.weights_folder())
@@ -145,15 +175,19 @@ def _checked_footprint(
     return footprint
 
 
-def _basis(job: Job, model: LocalModel, stages: Sequence[Stage]) -> dict[str, Any]:
+def _basis(
+    job: Job, model: LocalModel, stages: Sequence[Stage], data: TrainingData
+) -> dict[str, Any]:
     """What a resumed run must share with its start, and its settings do not show."""
     basis = {
         "base model": model.describe()["fingerprint"],
         "wording": digest([[_prompt_and_gold(row) for row in stage.rows] for stage in stages]),
         "number of processes": num_processes(),
     }
+    if data.reward.fingerprint:
+        basis["reward function"] = data.reward.fingerprint
     before = job.folder.stored_config().get("training_basis", basis)
-    if changed := [key for key in basis if basis[key] != before[key]]:
+    if changed := [key for key in basis if basis[key] != before.get(key)]:
         raise UserError(
             f"{job.folder.path} was trained with another {changed[0]}; go back to that, or "
             "choose another run_dir."
@@ -167,16 +201,20 @@ def _prompt_and_gold(row: dict[str, Any]) -> dict[str, Any]:
 
 
 @contextmanager
-def _as_writer(job: Job, basis: dict[str, Any]) -> Iterator[Tracker]:
+def _as_writer(
+    job: Job, model: LocalModel, data: TrainingData, basis: dict[str, Any]
+) -> Iterator[Tracker]:
     """The first process locks the folder, describes the run and opens wandb."""
     if not is_first_process():
         yield Tracker()
         return
     folder = job.folder
     with folder.locked():
-        description = job.description(job.arms, with_model=True) | {"training_basis": basis}
-        folder.write_config(description)
-        job.write_instances()
+        own: dict[str, Any] = {"model": model.describe(), "training_basis": basis}
+        own["training_format"] = _rows_format(job)
+        folder.write_config(job.description(job.arms, with_model=False) | own)
+        folder.write_instances(one.to_row() for one in data.workload.all_instances())
+        keep_scratch_model(job, model)
         job.join_sweep()
         with job.tracking() as tracker:
             yield tracker

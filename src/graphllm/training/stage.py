@@ -3,14 +3,14 @@
 import gc
 import logging
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from datasets import Dataset, disable_progress_bars
 from peft import LoraConfig, PeftModel
-from transformers import PrinterCallback, set_seed
+from transformers import PrinterCallback, TrainerCallback, set_seed
 from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 
 from graphllm.config.training import TrainSettings
@@ -52,6 +52,7 @@ class Stage:
     train: TrainSettings
     chat: ChatTokenizer
     make_scorer: Callable[[list[int]], RolloutScorer] | None = None
+    callbacks: Sequence[TrainerCallback] = ()
 
     @property
     def name(self) -> str:
@@ -100,7 +101,7 @@ class Stage:
             "train_dataset": Dataset.from_list(self.rows),
             "processing_class": self.chat.standalone(),
             "peft_config": lora,
-            "callbacks": [Monitor(self.name, tracker, scorer), SealCheckpoints()],
+            "callbacks": [*self.callbacks, Monitor(self.name, tracker, scorer), SealCheckpoints()],
         }
         try:
             trainer = (

@@ -6,6 +6,7 @@ from typing import Any
 
 from graphllm.analysis.results import Results
 from graphllm.report.page.search import searches, wordings
+from graphllm.report.page.training_curves import training_curves
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,11 @@ class Extra:
 
 def extras_of(results: Results) -> list[Extra]:
     # Each gives a section for every run that it has something to say about.
-    makers = {"search.html": searches, "wordings.html": wordings}
+    makers = {
+        "search.html": searches,
+        "wordings.html": wordings,
+        "training_curves.html": training_curves,
+    }
     return [
         Extra(title, template, values)
         for template, make in makers.items()

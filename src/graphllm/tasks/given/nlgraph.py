@@ -26,6 +26,7 @@ class NLGraph(Questions):
     """`path` has a folder for each task, with the split's file in it: cycle/test.json."""
 
     more_examples: ClassVar[str] = "add the benchmark's train.json files, with other graphs"
+    how_to_split: ClassVar[str] = "add the benchmark's {split}.json files"
 
     name: str = "nlgraph"
 

@@ -16,7 +16,7 @@ from pydantic import Field, model_validator
 from graphllm.affects import Affects
 from graphllm.data.settings import Split
 from graphllm.data.source import Sample, Source
-from graphllm.errors import UserError
+from graphllm.errors import MissingSplitError, UserError
 from graphllm.limits import MAX_GRAPHS, check_limit
 from graphllm.tasks.given.fields import plain
 from graphllm.tasks.given.json_values import json_values
@@ -36,6 +36,7 @@ class Questions(Source):
     """The questions of a file at `path`, or of `rows` from Python."""
 
     more_examples: ClassVar[str] = 'add lines with "split": "train" on graphs that are not asked'
+    how_to_split: ClassVar[str] = 'add lines on other graphs, with "split": "{split}"'
 
     name: str = "questions"
     path: Annotated[str | None, Affects.FILE_CONTENT] = None
@@ -57,7 +58,9 @@ class Questions(Source):
     def evaluated(self) -> Sequence[Line]:
         if not (lines := self.lines(self.split)):
             others = " or ".join(sorted({line.split for line in self._all_lines}))
-            raise UserError(f"No question is in the {self.split} split; set data.split={others}.")
+            raise MissingSplitError(
+                f"No question is in the {self.split} split; set data.split={others}."
+            )
         return lines
 
     def fingerprint(self) -> str:

@@ -1,0 +1,46 @@
+"""Judging a training run: its models on held-out graphs, against the last but one."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from graphllm.analysis.results import Results
+from graphllm.devices import free_memory
+from graphllm.evaluation.run import run_evaluation
+from graphllm.hashing import digest
+from graphllm.job import Job
+from graphllm.runs.stored import StoredRun
+from graphllm.runs.training_log import JUDGED
+from graphllm.training.splits import judging_job
+
+
+def judge_models(job: Job, models: Mapping[str, Path | None]) -> Results:
+    """Evaluate each of `models` in a run folder of its own. None stands for `llm.model`."""
+    assert job.settings.train is not None
+    shared, runs = judging_job(job), []
+    for name, folder in models.items():
+        free_memory()
+        weights = {} if folder is None else {"llm.model": str(folder), "llm.revision": None}
+        one = shared.changed({"llm.name": name, "report.against": None, **weights})
+        one.whole_workload = shared.whole_workload
+        # Under its hash, so that a finished run can be judged again on other graphs.
+        place = job.folder.path / JUDGED / f"{name}-{digest(one.folder.identity)[:8]}"
+        one.folder = type(one.folder)(place, one.folder.identity)
+        runs += run_evaluation(one, lambda _: None).runs
+    sizes = job.settings.train.holdout.sizes
+    runs = [_with_sizes_apart(run, sizes) for run in runs]
+    report = job.settings.report.model_dump(exclude={"runs"})
+    report["against"] = report["against"] or list(models)[-2]
+    results = Results(runs, **report)
+    job.folder.write_summary("metrics", results.report_metrics)
+    return results
+
+
+def _with_sizes_apart(run: StoredRun, sizes: tuple[int, ...]) -> StoredRun:
+    """Each held-out size counts as a data set, and so gets verdicts of its own."""
+    instances = {
+        key: replace(one, dataset=f"{one.dataset}, held-out size {one.size}")
+        for key, one in run.instances.items()
+        if one.size in sizes
+    }
+    return replace(run, instances=run.instances | instances)

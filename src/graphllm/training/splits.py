@@ -1,0 +1,194 @@
+"""Which questions a run trains on, checks its warm-up on, and is judged on."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, get_args
+
+from graphllm.analysis.sections import check_reference
+from graphllm.config.training import TrainSettings
+from graphllm.data.source import Source
+from graphllm.data.synthetic import SyntheticGraphs
+from graphllm.encoders.formats.base import Format
+from graphllm.errors import UserError
+from graphllm.job import Job
+from graphllm.methods.prompting import Prompter
+from graphllm.runs.wording_mark import without_wording
+from graphllm.tasks.given.source import Questions
+from graphllm.tasks.workload import Workload
+from graphllm.training import checks
+from graphllm.training.examples import Example, examples_of
+from graphllm.training.leakage import apart_from, with_instances, without_test_classes
+from graphllm.training.paying import Reward
+
+log = logging.getLogger(__name__)
+
+_VALIDATION_PROMPTS = 128
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    """What the stages are made from.
+
+    Attributes:
+        questions: each instance of `workload` in each encoding that is not held out.
+        validation: those on which the warm-up is checked, if it has a rule for stopping.
+        formats: what a warm-up trace may rewrite its graph in. Without any, it only answers.
+    """
+
+    workload: Workload
+    questions: Sequence[Example]
+    validation: Sequence[Example]
+    reward: Reward
+    formats: Sequence[Format]
+
+
+def training_data(job: Job, as_in_first_release: bool = False) -> TrainingData:
+    """Refuses what cannot be trained on or judged. It needs no model.
+
+    Args:
+        as_in_first_release: give a run that began then the very rows that it began with, in which
+            every trace holds a rewrite and nothing is checked against the test split.
+    """
+    train = job.settings.train
+    assert train is not None  # the settings' check has seen to it
+    held_out = _held_out_arms(job, train)
+    prompters = prompters_of(job, (name for name in job.arms if name not in held_out))
+    reward = Reward(train, job.objects.get("train.reward"))
+    checks.check_encoders(prompters, train)
+
+    workload = job.workload
+    if not as_in_first_release:
+        workload = _without_sizes(without_test_questions(job), train)
+    formats = list(get_args(Format))
+    judge = judging_job(job) if train.is_judged or train.holdout.encoders else None
+    if judge:
+        unseen = {one.format for one in prompters_of(judge, _held_out_arms(judge, train)).values()}
+        unseen -= {one.format for one in prompters.values()}
+        formats = [format for format in formats if format not in unseen]
+
+    questions = examples_of(workload, [*prompters.values()])
+    questions = [one for one in questions if one.instance.target in (None, *formats)]
+    checks.check_questions(questions, train, reward)
+    if judge and train.is_judged:
+        _check_judging(judge, train, job.settings.report.against)
+    if not (as_in_first_release or reward.pays_for_rewrites(questions[0])):
+        formats = []
+    validation = []
+    if train.warmup.steps and train.warmup.stop_at_reward is not None:
+        validation = _validation(job, workload, [*prompters.values()])
+    return TrainingData(workload, questions, validation, reward, formats)
+
+
+def _held_out_arms(job: Job, train: TrainSettings) -> list[str]:
+    """Under `wordings`, an encoder is an arm in each of them."""
+    config = {"wordings": job.settings.wordings}
+    return [name for name in job.arms if without_wording(name, config) in train.holdout.encoders]
+
+
+def prompters_of(job: Job, names: Iterable[str]) -> dict[str, Prompter]:
+    methods = {name: job.method(name, job.arms[name]) for name in names}
+    return {name: method for name, method in methods.items() if isinstance(method, Prompter)}
+
+
+def without_test_questions(job: Job) -> Workload:
+    """The job's workload, less all that would give a question of the test split away."""
+    whole = job.workload
+    test = _of_split(job, "test", limit=None, variants=None).workload
+    workload = without_test_classes(apart_from(whole, test))
+    for task, instances in workload.instances.items():
+        if not instances:
+            raise UserError(
+                f"{task} has no training split in {job.source.name}, since the test split has "
+                f"each of its graphs or targets too; {_how_to_vary(job.source)}."
+            )
+    if dropped := len(whole.all_instances()) - len(workload.all_instances()):
+        log.info(f"{dropped:,} training questions are left out, as the test split has them too.")
+    return workload
+
+
+def _how_to_vary(source: Source) -> str:
+    if isinstance(source, Questions):
+        return source.how_to_split.format(split="train")
+    if getattr(source, "whole", False):
+        return "ask about samples of the graph, with data.whole=false data.sizes=[6]"
+    if isinstance(source, SyntheticGraphs):
+        return "draw graphs that vary, with data.families=[er] data.sizes=[12]"
+    return "draw fewer or larger graphs, with data.per_size and data.sizes"
+
+
+def judging_job(job: Job) -> Job:
+    """The evaluation of the base model on held-out graphs, in every encoding and size."""
+    settings = job.settings
+    assert settings.train is not None
+    holdout, sizes = settings.train.holdout, settings.data.sizes
+    changes: dict[str, Any] = {
+        "limit": min(filter(None, [holdout.limit, settings.limit]), default=None)
+    }
+    if settings.llm.decoding == "auto":
+        changes["llm.decoding"] = "generate"  # as in training; scoring would skip the reply
+    draws_sizes = {instance.size for instance in job.workload.all_instances()} <= set(sizes)
+    if draws_sizes and set(holdout.sizes).difference(sizes):
+        changes["data.sizes"] = sorted({*sizes, *holdout.sizes})
+    for name in holdout.encoders:
+        if name not in settings.encoder and not settings.arms.get(name):
+            changes[f"encoder.{name}"] = job.preset("encoder", name)
+    return _of_split(job, holdout.split, **changes)
+
+
+def _of_split(job: Job, split: str, **changes: Any) -> Job:
+    evaluation = {"command": "evaluate", "train": None, "run_dir": None, "data.split": split}
+    return job.changed(evaluation | changes)
+
+
+def _check_judging(judge: Job, train: TrainSettings, against: str | None) -> None:
+    """Nothing that the evaluation would refuse may come to light only after the training."""
+    warmup = ["warmup"] if train.warmup.steps and train.grpo.steps != 0 else []
+    check_reference(against, ["base", *warmup, "trained", *judge.arms])
+    workload = judge.workload
+    sizes = {instance.size for instance in workload.all_instances()}
+    if absent := sorted(set(train.holdout.sizes) - sizes):
+        raise UserError(
+            f"No judged question is of the held-out size {absent[0]}; choose train.holdout.sizes "
+            f"from {sorted(sizes)}, or raise train.holdout.limit."
+        )
+    for name, definition in judge.arms.items():
+        method = judge.checked_method(name, definition)
+        if not isinstance(method, Prompter):
+            continue
+        try:
+            examples_of(workload, [method])
+        except UserError as error:
+            if name not in _held_out_arms(judge, train):
+                raise
+            cause = str(error).rpartition("; ")[0]
+            raise UserError(
+                f"{name} cannot be judged ({cause}); take it out of train.holdout.encoders."
+            ) from None
+
+
+def _without_sizes(workload: Workload, train: TrainSettings) -> Workload:
+    instances = (one for one in workload.all_instances() if one.size not in train.holdout.sizes)
+    kept = with_instances(workload, instances)
+    if not all(kept.instances.values()):
+        raise UserError(
+            f"train.holdout.sizes={list(train.holdout.sizes)} leaves a task no graph to train on; "
+            "hold out a size that is not in data.sizes."
+        )
+    return kept
+
+
+def _validation(job: Job, training: Workload, prompters: Sequence[Prompter]) -> list[Example]:
+    train = job.settings.train
+    assert train is not None
+    drawn = without_test_questions(_of_split(job, "val", limit=None, variants=None))
+    unseen = apart_from(_without_sizes(drawn, train), training)
+    each = max(1, _VALIDATION_PROMPTS // (len(prompters) * len(unseen.tasks)))
+    spread = (own[:: max(1, len(own) // each)][:each] for own in unseen.instances.values())
+    examples = examples_of(with_instances(unseen, (v for own in spread for v in own)), prompters)
+    if not examples:
+        raise UserError(
+            "The warm-up stops by its reward on validation graphs, and training has them all; set "
+            "train.warmup.stop_at_reward=null."
+        )
+    return examples
