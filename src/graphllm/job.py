@@ -15,13 +15,14 @@ from omegaconf import DictConfig, OmegaConf
 from platformdirs import user_cache_path
 
 from graphllm.composing import Composer
-from graphllm.config.arms import ArmDefinition, changed_preset, define_arms, worded
+from graphllm.config.arms import ArmDefinition, changed_preset, define_arms
 from graphllm.config.given_questions import adopt_questions
 from graphllm.config.identity import run_identity, run_path
 from graphllm.config.objects import PYTHON_OBJECT
 from graphllm.config.search import add_reference
 from graphllm.config.settings import Settings
 from graphllm.config.training import SCRATCH
+from graphllm.config.wordings import changed_words
 from graphllm.errors import UserError
 from graphllm.llm.base import Backend, Reply
 from graphllm.llm.cache import ReplyCache
@@ -189,10 +190,13 @@ class Job:
         if self.sweep_dir:
             add_to_sweep(self.sweep_dir, self.folder.path)
 
-    def arm_from(self, encoder: str, changes: Mapping[str, Any], wording: str) -> ArmDefinition:
-        """As `+arms.NAME={encoder: ..., KEY: VALUE}` would define it, in the given wording."""
-        arm = changed_preset(encoder, {"encoder": encoder, **changes}, self._composer)
-        return worded(arm, wording, self._config, self._composer)
+    def arm_from(self, encoder: str) -> ArmDefinition:
+        """As `+arms.NAME={encoder: PRESET}` would define it."""
+        return changed_preset(encoder, {"encoder": encoder}, self._composer)
+
+    def words_of(self, wording: str) -> dict[str, Any]:
+        """The `prompt` of an arm that has this wording."""
+        return changed_words(wording, self._config, self._composer)
 
     def resolve(
         self, name: str, definition: ArmDefinition

@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shlex
 import signal
 import zlib
 from pathlib import Path
@@ -11,6 +12,7 @@ import pytest
 from graphllm import encode, evaluate, load_results
 from graphllm.encoders.parts.layouts import Layout
 from graphllm.errors import UserError
+from graphllm.report.page.commands import Command
 from tests.support.fake_api import by_prompt, failure
 from tests.support.processes import start_graphllm
 
@@ -174,6 +176,7 @@ def test_second_requests_count_against_the_budget():
         ({"hops": [1]}, "No candidate of the space is left .*whole graph"),
         ({"data": [nx.path_graph(n) for n in range(3, 9)]}, "no node_count question.*val_share"),
         ({"data": [{"edges": [[0, 1]], "task": "node_count"}]}, 'add lines with "split": "val"'),
+        ({"data": "trees", "task": "preorder"}, "tested beside cl_owl: preorder needs the"),
         ({"settings": {"data.split": "val"}}, "tests its winner on the test split"),
         ({"settings": {"shard.index": 0, "shard.count": 2}}, "Shards cannot search"),
     ],
@@ -206,7 +209,9 @@ def test_the_preview_bounds_the_search_and_the_cache_repeats_it(cli, api):
     assert most["prompt_tokens"] > sent / 4
 
     api.bodies.clear()
-    cli(*ARGUMENTS, *api.overrides, "run_dir=b")
+    # The command that the page gives for repeating the run.
+    again = shlex.split(Command(load_results("a").runs[0]).text)[3:]
+    cli(*again, f"llm.base_url={api.url}", "run_dir=b")
     assert Path("b/search.json").read_text() == Path("a/search.json").read_text()
     later = ["experiment=graph_reasoning", *ARGUMENTS[1:5], *api.overrides]
     cli(*later, "encoder=[cl_owl,best]", "--config-dir", "a/presets")

@@ -86,14 +86,6 @@ def define_arms(config: DictConfig, composer: Composer | None = None) -> dict[st
     return _in_each_wording(encoders | added | baselines, config, composer)
 
 
-def worded(
-    arm: ArmDefinition, wording: str, config: DictConfig, composer: Composer | None
-) -> ArmDefinition:
-    """The encoder's arm under the preset `wording` of conf/prompt/."""
-    words = changed_words(wording, config, composer)
-    return ArmDefinition(arm.kind, arm.settings | {"prompt": words})
-
-
 def _in_each_wording(
     arms: dict[str, ArmDefinition], config: DictConfig, composer: Composer | None
 ) -> dict[str, ArmDefinition]:

@@ -31,11 +31,7 @@ def plan_search(job: Job) -> SearchPlan:
     search = job.settings.search
     assert search is not None
     candidates = Candidates(job, search.space)
-    for name, definition in job.arms.items():
-        if isinstance(method := job.checked_method(name, definition), Asker):
-            job.plans(name, method)
-        if name == job.settings.report.against and not job.tasks_for(method):
-            raise UserError(f"{name} does not apply to these tasks; choose another report.against.")
+    _check_test_arms(job)
     instances = validation_instances(job.workload, search.split, job.settings.shots)
     log.info(f"Checking the prompts of {search.space.size:,} candidates.")
     screening = Screening(job, candidates, instances, search.max_prompt_tokens)
@@ -50,6 +46,19 @@ def plan_search(job: Job) -> SearchPlan:
         )
     rounds = plan_rounds(count, len(instances), search.budget // each)
     return SearchPlan(candidates, instances, screening, rounds)
+
+
+def _check_test_arms(job: Job) -> None:
+    for name, definition in job.arms.items():
+        method = job.checked_method(name, definition)
+        if name == job.settings.report.against and not job.tasks_for(method):
+            raise UserError(f"{name} does not apply to these tasks; choose another report.against.")
+        if isinstance(method, Asker):
+            try:
+                job.plans(name, method)
+            except UserError as error:
+                # The user may not have named this arm, and would take it for a candidate.
+                raise UserError(f"The winner cannot be tested beside {name}: {error}") from None
 
 
 def _most_requests_for_an_answer(job: Job) -> int:

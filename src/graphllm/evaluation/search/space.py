@@ -47,6 +47,8 @@ class Candidates:
 
     def __init__(self, job: Job, space: Space) -> None:
         self._job = job
+        self._composed = job.arm_from("composed")
+        self._words = {wording: job.words_of(wording) for wording in space.prompt}
         self.factors = {
             factor: self._levels(factor, settings)
             for factor, settings in space.model_dump(mode="json").items()
@@ -75,10 +77,13 @@ class Candidates:
     def definition(self, candidate: Candidate) -> ArmDefinition:
         """The candidate as an arm of the run."""
         changes = candidate.settings
-        definition = self._job.arm_from("composed", changes, changes.pop("prompt"))
         if any(level.setting != _unmarked(level.setting) for level in candidate.levels.values()):
-            definition.settings[PYTHON_OBJECT] = True
-        return definition
+            changes[PYTHON_OBJECT] = True
+        return self._arm(changes)
+
+    def _arm(self, changes: dict[str, Any]) -> ArmDefinition:
+        words = {"prompt": self._words[changes["prompt"]]}
+        return ArmDefinition("encoder", self._composed.settings | changes | words)
 
     def _levels(self, factor: str, settings: list[Any]) -> list[Level]:
         levels, seen = [], Counter[str]()
@@ -92,7 +97,7 @@ class Candidates:
 
     def _value(self, factor: str, given: Any) -> Any:
         if factor == "prompt":
-            return self._job.resolve("search", self._job.arm_from("composed", {}, given))[1]
+            return self._job.resolve("search", self._arm({"prompt": given}))[1]
         if factor == "hops":
             return given
         try:

@@ -10,6 +10,7 @@ from typing import Any
 from graphllm.affects import Affects, marked_keys
 from graphllm.config.arms import KINDS
 from graphllm.config.objects import PYTHON_OBJECT
+from graphllm.config.search import WINNER
 from graphllm.config.settings import Settings as Schema
 from graphllm.nested import flatten
 from graphllm.report.page.changes import (
@@ -25,7 +26,7 @@ from graphllm.report.page.privacy import FOLDER, public
 from graphllm.report.page.shipped import as_part_of_config, merged, preset, preset_names
 from graphllm.runs.stored import StoredRun
 
-_SINGLE_GROUPS = ("data", "llm", "prompt", "palette", "train")
+_SINGLE_GROUPS = ("data", "llm", "prompt", "palette", "train", "search")
 _ALWAYS_NAMED = ("experiment", "data", "llm")
 # These are in no run's hash, yet the questions, the requests or the page depend on them.
 _KEPT = {"name", "min_distance", "connected", "balanced", "distance_bins", "report", "command"}
@@ -104,6 +105,8 @@ class Command:
         latest = {kind: self._config.get(kind) or {} for kind in KINDS}
         earlier: dict[str, dict[str, Any]] = {kind: {} for kind in KINDS}
         known = {*added, *latest["encoder"], *latest["baseline"]}
+        if self._config.get("search"):
+            known.add(WINNER)  # the search finds it again
         recorded = {record.arm for record in run.records}
         for name, definition in (self._config.get("arm_definitions") or {}).items():
             if name in recorded and run.base_arm(name) not in known:
