@@ -14,10 +14,14 @@ _AS_ASKED = re.compile(
     r"(?:«ANSWER» (?P<marked>.*)|<answer>(?P<tagged>.*)</answer>)",
     re.DOTALL,
 )
+# As the other shipped wordings ask.
+_AS_PHRASED = re.compile(r"(?:Answer|Final answer|The answer is): (.+)|\\boxed\{(.+)\}", re.DOTALL)
 
 
 def verbatim_class(reply: str, classes: Sequence[str]) -> str | None:
-    """The class in `«ANSWER» Class(node):class` or `<answer>class</answer>`, or standing alone."""
+    """The class in a shipped wording's form, such as `<answer>class</answer>`, or alone."""
+    if (phrased := _phrased_value(reply)) is not None and phrased in classes:
+        return phrased
     match = _AS_ASKED.fullmatch(reply)
     if not match:
         return reply if reply and reply in classes else None
@@ -32,6 +36,13 @@ def verbatim_class(reply: str, classes: Sequence[str]) -> str | None:
 
 
 def verbatim_nodes(reply: str, names: Sequence[str]) -> list[int] | None:
-    """The nodes in `«ANSWER» a, b` or `<answer>a, b</answer>`, as indices into `names`."""
+    """The nodes in a shipped wording's form, such as `«ANSWER» a, b`, as indices into `names`."""
+    if (phrased := _phrased_value(reply)) is not None:
+        return read_exact_nodes(phrased, names)
     match = _AS_ASKED.fullmatch(reply)
     return read_exact_nodes(match["marked"] or match["tagged"] or "", names) if match else None
+
+
+def _phrased_value(reply: str) -> str | None:
+    match = _AS_PHRASED.fullmatch(reply)
+    return match[1] or match[2] if match else None
