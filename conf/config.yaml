@@ -43,7 +43,7 @@ wordings: null # put every encoder to the instances in each of these presets of 
 context: sample # they see what the prompts see; or graph: the whole graph, with training labels
 text_encoder: sentence-transformers/all-MiniLM-L6-v2
 
-breakdown: [] # further tables of accuracy, by family, size, distance or target
+breakdown: [] # also print the accuracy for each family, size, distance or target
 distance_bins: null # the first distance of each range; null keeps each distance apart
 
 ask: # for command=ask

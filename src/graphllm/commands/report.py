@@ -10,9 +10,11 @@ from graphllm.config.identity import run_path
 from graphllm.errors import UserError
 from graphllm.hashing import digest
 from graphllm.job import Job
-from graphllm.report import tables
 from graphllm.report.report_files import write_report
 from graphllm.report.summary_table import SummaryTable
+from graphllm.report.summary_text import summary_text
+from graphllm.report.task_text import task_text
+from graphllm.report.terminal import paragraph
 from graphllm.runs.finding import find_runs
 from graphllm.runs.stored import read_runs
 
@@ -33,11 +35,20 @@ def run(job: Job) -> None:
     check_metrics(summary.cells, settings.metric)
     write_report(out, results, summary)
 
-    print(f"\n{tables.table(summary.text_rows)}\n\n{' '.join(summary.notes())}")
     for section in results.sections:
-        if section.comparisons:
-            print(f"\n{section.title}\n\n{tables.verdicts_text(section.comparisons)}")
-    print("", *results.report_notes, f"Report: {out / 'report.html'}", sep="\n")
+        title = f"{section.title}, {section.num_instances:,} instances"
+        print("", paragraph(title), "", task_text(section), sep="\n")
+    if _adds_to_the_tasks_tables(results):
+        print("", "Summary", "", summary_text(summary), sep="\n")
+    print("", *map(paragraph, [*results.report_notes, *summary.unknown_names()]), sep="\n")
+    print(f"Table: {out / 'table.tex'}", f"Report: {out / 'report.html'}", sep="\n")
+
+
+def _adds_to_the_tasks_tables(results: Results) -> bool:
+    settings = results.settings
+    is_laid_out = settings.rows is not None or settings.columns is not None
+    has_several = len(results.sections) > 1 or results.frame["seed"].nunique() > 1
+    return is_laid_out or has_several or bool(settings.order or settings.only)
 
 
 def _output_folder(job: Job, paths: Sequence[Path]) -> Path:

@@ -5,19 +5,20 @@ from typing import Any
 
 from graphllm.analysis.notes import run_notes
 from graphllm.analysis.results import Results
+from graphllm.analysis.sections import Section
 from graphllm.commands.heading import heading
 from graphllm.job import Job
-from graphllm.report import tables
-from graphllm.report.search_tables import wording_rows
+from graphllm.report.task_text import task_text
+from graphllm.report.terminal import paragraph
 from graphllm.runs.in_memory import run_in_memory, tracking_rows
 from graphllm.runs.records import Record
 from graphllm.runs.spending import Spending, describe_spent
 from graphllm.runs.stored import StoredRun
 
 
-def print_run(results: Results, with_verdicts: bool = True) -> None:
+def print_run(results: Results) -> None:
     """Print the tables, verdicts and notes of one run, and where its files are."""
-    _print(results.runs[0], results.metrics, results.notes, with_verdicts)
+    _print(results, results.notes)
 
 
 def summarize(
@@ -31,8 +32,8 @@ def print_results(
     job: Job, metrics: dict[str, Any], records: Sequence[Record], spending: Spending
 ) -> None:
     """As `print_run`, from what `summarize` returns."""
-    metrics = metrics | {"spent": spending.to_dict()}
-    _print(_as_run(job, records), metrics, run_notes(records, metrics["missing"]))
+    run = _as_run(job, records, metrics["missing"], spending.to_dict())
+    _print(Results.of_run(run), run_notes(records, metrics["missing"]))
 
 
 def record_rows(job: Job, records: Sequence[Record]) -> Iterator[dict[str, Any]]:
@@ -49,27 +50,26 @@ def _as_run(
     )
 
 
-def _print(
-    run: StoredRun, metrics: Mapping[str, Any], notes: Iterable[str], with_verdicts: bool = True
-) -> None:
-    dataset = next(iter(run.instances.values())).dataset
+def _print(results: Results, notes: Iterable[str]) -> None:
+    [run], metrics = results.runs, results.metrics
+    sections = {section.task: section for section in results.sections}
     for task, part in metrics["tasks"].items():
-        if arms := part["arms"]:
-            blocks = [heading(task, dataset, part["instances"], part["skipped"], metrics["model"])]
-            blocks.append(tables.results_table(arms))
-            more = (tables.rewrite_rows(arms), tables.flip_rows(arms))
-            blocks += [tables.table(rows) for rows in more if rows]
-            blocks += [tables.breakdown_table(arms, d) or "" for d in run.config["breakdown"]]
-            if "wordings" in part:
-                blocks.append(tables.table(wording_rows(part["wordings"])))
-            if with_verdicts:
-                blocks.append(tables.verdicts_text(part.get("comparisons", ())))
-            print("", "\n\n".join(filter(None, blocks)), sep="\n")
-    print("", *notes, sep="\n")
+        if section := sections.get(task):
+            model = _with_decoding(metrics["model"], section)
+            title = heading(task, section.dataset, part["instances"], part["skipped"], model)
+            text = task_text(section, run.config["breakdown"])
+            print("", *map(paragraph, title.splitlines()), "", text, sep="\n")
+    print("", *map(paragraph, notes), sep="\n")
     if metrics["spent"]["requests"]:
-        print(f"Spent: {describe_spent(metrics['spent'])}")
-    if figures := sorted(run.path.glob("plots/*.png")):
-        print(f"Plots: {', '.join(map(str, figures))}")
+        print(paragraph(f"Spent: {describe_spent(metrics['spent'])}"))
+    for figure in sorted(run.path.glob("plots/*.png")):
+        print(f"Plot: {figure}")
     if (page := run.path / "report.html").is_file():
         print(f"Report: {page}")
     print(f"Run folder: {run.path}", flush=True)
+
+
+def _with_decoding(model: str | None, section: Section) -> str | None:
+    """Where the arms' modes differ, the table has them."""
+    modes = {own["decoding"] for own in section.metrics.values()} - {None}
+    return f"{model}, decoding={modes.pop()}" if model and len(modes) == 1 else model

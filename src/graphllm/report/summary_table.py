@@ -3,8 +3,9 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from copy import copy
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from graphllm.analysis.frame import ABSENT
 from graphllm.analysis.layout import MAIN_DIMENSIONS, is_named
@@ -69,6 +70,12 @@ class SummaryTable:
             | self.given[row]
             for row, key in enumerate(self.rows)
         ]
+
+    def without_intervals(self) -> Self:
+        brief = copy(self)
+        brief.settings = self.settings.model_copy(update={"intervals": False})
+        vars(brief).pop("text_rows", None)
+        return brief
 
     def latex(self) -> str:
         """With the best in bold, marks for real differences, and display names."""

@@ -6,10 +6,9 @@ from typing import Any
 from tabulate import tabulate
 
 from graphllm.analysis.measures import MEASURES
-from graphllm.analysis.verdicts import as_shown
 
 MISSING = "-"
-_UNUSUAL_OUTCOMES = ("unparsed", "truncated", "too_long", "error")
+UNUSUAL_OUTCOMES = ("unparsed", "truncated", "too_long", "error")
 _WHY_LEFT_OUT = {
     "too_long": "too long",
     "error": "failed",
@@ -53,7 +52,7 @@ def results_table(arms: Arms) -> str:
 
 def result_rows(arms: Arms) -> TableRows:
     """One task's metrics, an arm to a row. Only outcomes and mistakes that occur get columns."""
-    seen = [o for o in _UNUSUAL_OUTCOMES if any(arm["outcomes"][o] for arm in arms.values())]
+    seen = [o for o in UNUSUAL_OUTCOMES if any(arm["outcomes"][o] for arm in arms.values())]
     mistakes = (arm.get("mistakes", {}).items() for arm in arms.values())
     made = list(dict.fromkeys(name for counts in mistakes for name, count in counts if count))
     unlike_prompts = differ_in_kind(arm["given"] for arm in arms.values() if "given" in arm)
@@ -64,7 +63,7 @@ def result_rows(arms: Arms) -> TableRows:
             "arm": name,
             "n": metrics["n"],
             "accuracy": percent(metrics["accuracy"]),
-            "95% interval": _interval(metrics["accuracy_ci"]),
+            "95% interval": interval(metrics["accuracy_ci"]),
         }
         if "macro_f1" in metrics:
             row["macro-F1"] = percent(metrics["macro_f1"])
@@ -115,40 +114,12 @@ def flip_rows(arms: Arms) -> TableRows:
     return [
         {"answer flips": name}
         | {
-            titles[kind]: f"{percent(flips['rate'])} ({_interval(flips['ci'])}; n={flips['n']})"
+            titles[kind]: f"{percent(flips['rate'])} ({interval(flips['ci'])}; n={flips['n']})"
             for kind, flips in metrics["flips"].items()
         }
         for name, metrics in arms.items()
         if metrics.get("flips")
     ]
-
-
-def breakdown_table(arms: Arms, dimension: str) -> str | None:
-    """Accuracy and n for each value of `dimension`, or None if the task has no such thing."""
-    rows = [
-        {f"by {dimension}": name}
-        | {
-            value: f"{percent(group['accuracy'])} (n={group['n']})"
-            for value, group in metrics["by"][dimension].items()
-        }
-        for name, metrics in arms.items()
-        if dimension in metrics["by"]
-    ]
-    return table(rows) if rows else None
-
-
-def verdicts_text(comparisons: Sequence[Mapping[str, Any]]) -> str:
-    """A table for each metric, then the instances that were left out."""
-    blocks = []
-    for metric in dict.fromkeys(comparison["metric"] for comparison in comparisons):
-        own = [as_shown(one) for one in comparisons if one["metric"] == metric]
-        blocks.append(table([{metric: c["series"], **verdict_row(c)} for c in own]))
-    notes = [
-        f"Left out of {c['series']} against {c['against']}: {left_out(c)}."
-        for c in comparisons
-        if c["left_out"] and c["metric"] == "accuracy"
-    ]
-    return "\n\n".join(filter(None, [*blocks, "\n".join(notes)]))
 
 
 def verdict_row(comparison: Mapping[str, Any]) -> dict[str, str]:
@@ -172,7 +143,7 @@ def percent(share: float | None) -> str:
     return MISSING if share is None else f"{100 * share:.1f}"
 
 
-def _interval(ends: Sequence[float] | None) -> str:
+def interval(ends: Sequence[float] | None) -> str:
     return " to ".join(map(percent, ends)) if ends else MISSING
 
 

@@ -1,0 +1,165 @@
+"""What the terminal shows of one task: a table, any caveats, and a closing sentence."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from graphllm.analysis.measures import MEASURES
+from graphllm.analysis.metrics import group_order
+from graphllm.analysis.sections import Section
+from graphllm.analysis.verdicts import Comparison, as_shown, finding_of
+from graphllm.report import tables
+from graphllm.report.closing import closing_sentence, listed, short_verdict
+from graphllm.report.tables import MISSING
+from graphllm.report.terminal import Column, fitted_table, paragraph
+
+# The columns that give way in a table that is too wide, from the first to go to the last.
+_DISPENSABLE = ["mistakes", "rmse", "mae", "prompt_tokens", "p", "own metric", "interval"]
+# Shown unasked, where a task has them.
+_OWN_METRICS = ("macro_f1", "relative_error", "feasible", "value")
+
+
+def task_text(section: Section, breakdown: Sequence[str] = ()) -> str:
+    """`breakdown` names dimensions, such as size, for each value of which accuracy is added."""
+    arms = section.metrics
+    has_models = any(" / " in label for label in arms)
+    labels = Column("model / arm" if has_models else "arm", list(arms), is_text=True)
+    more = [*_conditions(section), *_of_rows(tables.rewrite_rows(arms), arms)]
+    more += _of_rows(tables.flip_rows(arms), arms)
+    more += [column for dimension in breakdown for column in _breakdown(arms, dimension)]
+    table = fitted_table([labels], list(_main_columns(section)), more)
+    closing = closing_sentence(section)
+    sentences = [*_caveats(section, closing), closing]
+    return "\n".join([table, "", *map(paragraph, sentences)])
+
+
+def _main_columns(section: Section) -> Iterator[Column]:
+    arms = section.metrics.values()
+    yield Column("n", [f"{own['n']:,}" for own in arms])
+    yield _metric(section, section.metric)
+    if section.metric == "accuracy":
+        intervals = [tables.interval(own["accuracy_ci"]) for own in arms]
+        yield Column("95% interval", intervals, priority=_DISPENSABLE.index("interval"))
+    yield from _verdicts(section)
+    yield from (_metric(section, metric, with_verdicts=True) for metric in section.chosen[1:])
+    for metric in _unasked_metrics(section):
+        rank = _DISPENSABLE.index(metric if metric in _DISPENSABLE else "own metric")
+        yield _metric(section, metric, priority=rank)
+    for outcome in tables.UNUSUAL_OUTCOMES:
+        if any(own["outcomes"][outcome] for own in arms):
+            yield Column(outcome, [f"{own['outcomes'][outcome]:,}" for own in arms])
+    mistakes = [own.get("mistakes", {}) for own in arms]
+    for name in dict.fromkeys(name for own in mistakes for name, count in own.items() if count):
+        counts = [f"{own.get(name, 0):,}" for own in mistakes]
+        yield Column(name.replace("_", " "), counts, priority=_DISPENSABLE.index("mistakes"))
+
+
+def _unasked_metrics(section: Section) -> list[str]:
+    found = {key for own in section.metrics.values() for key in own if own[key] is not None}
+    # For answers that are no numbers, the errors only repeat the accuracy.
+    errors = ("mae", "rmse") if "relative_error" in found else ()
+    wanted = ("accuracy", *_OWN_METRICS, *errors, "prompt_tokens")
+    return [metric for metric in wanted if metric in found and metric not in section.chosen]
+
+
+def _metric(
+    section: Section, metric: str, with_verdicts: bool = False, priority: int | None = None
+) -> Column:
+    measure = MEASURES[metric]
+    values = [section.value(label, metric) for label in section.metrics]
+    texts = [MISSING if value is None else measure.text(value) for value in values]
+    if with_verdicts:
+        found = next(iter(_comparisons(section, metric).values()), {})
+        words = [finding_of(found[label]) if label in found else "" for label in section.metrics]
+        if any(words):
+            texts = [f"{text} {word:6}" for text, word in zip(texts, words, strict=True)]
+    return Column(measure.title, texts, priority=priority)
+
+
+def _verdicts(section: Section) -> Iterator[Column]:
+    """In full for arms. If models are compared too, they get one short column."""
+    labels, signed = list(section.metrics), MEASURES[section.metric].signed
+    for place, found in enumerate(_comparisons(section, section.metric).values()):
+        rows = [tables.verdict_row(found[label]) if label in found else {} for label in labels]
+        verdicts = [short_verdict(found[label]) if label in found else "" for label in labels]
+        if place > 0:
+            references = " or ".join(dict.fromkeys(one["against"] for one in found.values()))
+            gaps = [row.get("difference", "") for row in rows]
+            width = max(map(len, gaps))
+            texts = [f"{gap:>{width}} {word}" for gap, word in zip(gaps, verdicts, strict=True)]
+            yield Column(f"against {references}", texts, is_text=True)
+            continue
+        ranges = [(found.get(label) or {}).get("difference_ci") for label in labels]
+        texts = [f" ({signed(ends[0])} to {signed(ends[1])})" if ends else "" for ends in ranges]
+        width = max(map(len, texts))
+        gaps = [
+            row.get("difference", "") + text.ljust(width)
+            for row, text in zip(rows, texts, strict=True)
+        ]
+        yield Column("difference (95%)" if width else "difference", gaps)
+        p_values = [row.get("adjusted p", "") for row in rows]
+        yield Column("adj. p", p_values, priority=_DISPENSABLE.index("p"))
+        yield Column("verdict", verdicts, is_text=True)
+
+
+def _comparisons(section: Section, metric: str) -> dict[str, dict[str, Comparison]]:
+    """For "arm" and "model", the comparisons on one metric by their row's label."""
+    found: dict[str, dict[str, Comparison]] = {}
+    for one in section.comparisons:
+        if one["metric"] == metric:
+            found.setdefault(one["of"], {})[one["series"]] = as_shown(one)
+    return found
+
+
+def _conditions(section: Section) -> Iterator[Column]:
+    """How the arms answered and what they were given, where they differ in that."""
+    arms = section.metrics.values()
+    modes = [own["decoding"] or own.get("given", {}).get("decoding") for own in arms]
+    if len(set(modes) - {None}) > 1 or "mixed" in modes:
+        yield Column("decoding", [mode or MISSING for mode in modes], is_text=True)
+    if tables.differ_in_kind(own["given"] for own in arms if "given" in own):
+        given = [tables.given_columns(own["given"]) if "given" in own else {} for own in arms]
+        for name in tables.columns_of(given):
+            yield Column(name, [own.get(name, MISSING) for own in given], is_text=True)
+
+
+def _of_rows(rows: tables.TableRows, arms: tables.Arms) -> Iterator[Column]:
+    """From rows whose first entry is an arm's label. A share that is 0 throughout is left out."""
+    by_arm = {next(iter(row.values())): dict(list(row.items())[1:]) for row in rows}
+    for place, name in enumerate(tables.columns_of(list(by_arm.values()))):
+        cells = [by_arm.get(label, {}).get(name, MISSING) for label in arms]
+        if place == 0 or set(cells) - {"0.0", MISSING}:
+            is_flip = "answer flips" in rows[0]
+            yield Column(f"flips {name}" if is_flip else name, cells)
+
+
+def _breakdown(arms: tables.Arms, dimension: str) -> Iterator[Column]:
+    every: list[Mapping[str, Any]] = [own["by"].get(dimension, {}) for own in arms.values()]
+    for value in sorted({value for own in every for value in own}, key=group_order):
+        groups = [own.get(value) for own in every]
+        heading = value if dimension == "family" else f"{dimension} {value}"
+        cells = [tables.percent(group and group["accuracy"]) for group in groups]
+        sizes = [group["n"] if group else 0 for group in groups]
+        if len(set(sizes) - {0}) == 1:
+            heading += f" (n={max(sizes):,})"
+        else:
+            cells = [f"{cell} (n={n:,})" for cell, n in zip(cells, sizes, strict=True)]
+        yield Column(heading, cells)
+
+
+def _caveats(section: Section, closing: str) -> Iterator[str]:
+    """What a verdict's one word leaves out, once for all the rows that it is true of."""
+    remarks: dict[str, list[str]] = {}
+    left_out: dict[tuple[str, str], list[str]] = {}
+    for found in _comparisons(section, section.metric).values():
+        for label, one in found.items():
+            finding, *parts = one["verdict"].split("; ")
+            parts.append(finding.partition(": ")[2])
+            for part in parts:
+                if part and "would be needed" not in part and part not in closing:
+                    remarks.setdefault(part, []).append(label)
+            if one["left_out"]:
+                left_out.setdefault((one["against"], tables.left_out(one)), []).append(label)
+    for remark, labels in remarks.items():
+        yield f"For {listed(list(dict.fromkeys(labels)))}, {remark}."
+    for (against, counts), labels in left_out.items():
+        yield f"Left out of {listed(labels)} against {against}: {counts}."

@@ -1,0 +1,118 @@
+"""Text and tables that keep within a terminal's width, whatever the names in them."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from unicodedata import combining, east_asian_width
+
+from graphllm.report.tables import one_line
+
+WIDTH = 100
+_GAP = "  "
+_WIDEST_COLUMN = 34
+_WIDEST_LABELS = 48
+
+
+@dataclass(frozen=True)
+class Column:
+    """Where a table is too wide, the columns that have a `priority` go, the lowest first."""
+
+    heading: str
+    cells: Sequence[str]
+    is_text: bool = False
+    priority: int | None = None
+
+
+class _Wrapped:
+    """A column as lines of one width, with the heading as its first entry."""
+
+    def __init__(self, column: Column, widest: int = _WIDEST_COLUMN) -> None:
+        self.is_text, self.priority = column.is_text, column.priority
+        self.entries = [_wrap(text, widest) for text in (column.heading, *column.cells)]
+        self.width = max(display_width(line) for entry in self.entries for line in entry)
+
+    def pad(self, line: str) -> str:
+        padding = " " * (self.width - display_width(line))
+        return line + padding if self.is_text else padding + line
+
+
+def paragraph(text: str) -> str:
+    return "\n".join(_wrap(one_line(text), WIDTH))
+
+
+def fits(labels: Sequence[Column], columns: Sequence[Column]) -> bool:
+    return _width([*_wrapped_labels(labels), *map(_Wrapped, columns)]) <= WIDTH
+
+
+def fitted_table(
+    labels: Sequence[Column], columns: Sequence[Column], more: Sequence[Column] = ()
+) -> str:
+    """One table, if giving up columns can make it fit. Otherwise it continues below itself.
+
+    Args:
+        labels: the columns that name the rows, which each continuation repeats.
+        more: columns that move to a continuation together, sooner than be divided.
+    """
+    left = _wrapped_labels(labels)
+    room = WIDTH - _width(left) - len(_GAP)
+    main, further = [*map(_Wrapped, columns)], [*map(_Wrapped, more)]
+    panels = [_within(main + further, room)]
+    if _width(panels[0]) > room:
+        panels = [*_panels(_within(main, room), room), *_panels(further, room)]
+    return "\n\n".join("\n".join(_lines(left + panel)) for panel in panels)
+
+
+def display_width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def _wrap(text: str, widest: int) -> list[str]:
+    """Spaces that align a number stay, unless the text has to be broken."""
+    if not text.isprintable():
+        text = one_line(text)
+    lines, length = [text], widest
+    # textwrap counts characters, and some take two columns.
+    while max(map(display_width, lines)) > widest:
+        lines, length = textwrap.wrap(text, length, break_on_hyphens=False) or [""], length - 1
+    return lines
+
+
+def _wrapped_labels(labels: Sequence[Column]) -> list[_Wrapped]:
+    widest = _WIDEST_COLUMN
+    while _width(wrapped := [_Wrapped(one, widest) for one in labels]) > _WIDEST_LABELS:
+        widest -= 1
+    return wrapped
+
+
+def _width(columns: Sequence[_Wrapped]) -> int:
+    return sum(column.width for column in columns) + len(_GAP) * (len(columns) - 1)
+
+
+def _within(columns: list[_Wrapped], room: int) -> list[_Wrapped]:
+    """Without as few of the dispensable columns as it takes."""
+    dispensable = [column for column in columns if column.priority is not None]
+    for column in sorted(dispensable, key=lambda column: column.priority or 0):
+        if _width(columns) > room:
+            columns = [other for other in columns if other is not column]
+    return columns
+
+
+def _panels(columns: Sequence[_Wrapped], room: int) -> list[list[_Wrapped]]:
+    panels: list[list[_Wrapped]] = []
+    for column in columns:
+        if panels and _width([*panels[-1], column]) <= room:
+            panels[-1].append(column)
+        else:
+            panels.append([column])
+    return panels
+
+
+def _lines(columns: Sequence[_Wrapped]) -> Iterator[str]:
+    for number, entries in enumerate(zip(*(column.entries for column in columns), strict=True)):
+        for line in zip_longest(*entries, fillvalue=""):
+            yield _GAP.join(map(_Wrapped.pad, columns, line)).rstrip()
+        if number == 0:
+            yield _GAP.join("-" * column.width for column in columns)
