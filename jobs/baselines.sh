@@ -3,5 +3,9 @@
 # LLaGA needs a local model; for an API model add 'baseline=[graphtext,ofa]'.
 # Further overrides pass through, as in: jobs/baselines.sh llm=qwen3_8b command=preview
 set -euo pipefail
+# shellcheck source=jobs/common.bash
+source "$(dirname "$0")/common.bash"
 
-"${PYTHON:-python}" -m graphllm -m experiment=baselines llm.decoding=generate "$@"
+sweep experiment=baselines llm.decoding=generate
+
+table table14 'report.columns=[]'

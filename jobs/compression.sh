@@ -2,5 +2,11 @@
 # CL-OWL, Table 3: 50-node Cora samples, cut to one, two or three hops.
 # Further overrides pass through, as in: jobs/compression.sh llm=gpt_4o command=preview
 set -euo pipefail
+# shellcheck source=jobs/common.bash
+source "$(dirname "$0")/common.bash"
 
-"${PYTHON:-python}" -m graphllm -m experiment=compression llm.decoding=generate "$@"
+sweep experiment=compression llm.decoding=generate
+
+table table3 'report.columns=[]' 'report.metric=[accuracy,scaled_error,rmse]' \
+  'report.order=[tlg_a,tlg_a_2hop,tlg_a_3hop]' \
+  'report.names={tlg_a_2hop:"TLG-A, 2 hops",tlg_a_3hop:"TLG-A, 3 hops"}'

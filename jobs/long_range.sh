@@ -2,5 +2,10 @@
 # CL-OWL, Tables 11 to 13: far-apart pairs in large sparse graphs.
 # Further overrides pass through, as in: jobs/long_range.sh llm=gpt_4o command=preview
 set -euo pipefail
+# shellcheck source=jobs/common.bash
+source "$(dirname "$0")/common.bash"
 
-"${PYTHON:-python}" -m graphllm -m experiment=long_range llm.decoding=generate "$@"
+sweep experiment=long_range llm.decoding=generate
+
+table table11 'report.columns=[task,distance]' report.intervals=false
+table table12 'report.columns=[task,size]' report.totals=true report.intervals=false

@@ -2,5 +2,11 @@
 # CL-OWL, Tables 2, 17 and 18: four algorithmic tasks on ER and BA graphs.
 # Further overrides pass through, as in: jobs/reasoning.sh llm=gpt_4o command=preview
 set -euo pipefail
+# shellcheck source=jobs/common.bash
+source "$(dirname "$0")/common.bash"
 
-"${PYTHON:-python}" -m graphllm -m experiment=graph_reasoning llm.decoding=generate "$@"
+sweep experiment=graph_reasoning llm.decoding=generate
+
+layout=('report.metric=[accuracy,scaled_error]' report.intervals=false)
+table table17 "${layout[@]}" 'report.rows=[task,family]' report.totals=true
+table table2 "${layout[@]}" report.columns=task

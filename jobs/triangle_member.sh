@@ -2,6 +2,9 @@
 # CL-OWL, Table 15: do three nodes form a triangle?
 # Further overrides pass through, as in: jobs/triangle_member.sh llm=gpt_4o command=preview
 set -euo pipefail
+# shellcheck source=jobs/common.bash
+source "$(dirname "$0")/common.bash"
 
-"${PYTHON:-python}" -m graphllm -m experiment=graph_reasoning task=triangle_member \
-  llm.decoding=generate "$@"
+sweep experiment=graph_reasoning task=triangle_member llm.decoding=generate
+
+table table15 'report.columns=[]' 'report.metric=[accuracy,scaled_error,rmse]'

@@ -58,7 +58,7 @@ def _sentence(comparisons: list[Comparison], name: Namer) -> str:
         elif len(own) <= _MOST_NAMED:
             subject = listed([name(one["series"]) for one in own])
         else:
-            subject = f"{len(own)} others" if clauses else f"the {len(own)} others"
+            subject = f"all {len(own)} others" if own == comparisons else f"{len(own)} others"
         clauses.append(f"{subject} {singular if len(own) == 1 else plural}")
     *earlier, last = clauses
     findings = f"{', '.join(earlier)}, and {last}" if earlier else last
@@ -90,8 +90,10 @@ def _why_unclear(comparisons: list[Comparison]) -> str:
     if lacking:
         points = f"{100 * SMALLEST_GAP:g} points"
         return f"; about {max(lacking):,} instances would be needed to see {points}"
-    reasons = {tuple(one["verdict"].split("; ")[1:2]) for one in unclear}
-    return "".join(f"; {reason}" for reason in reasons.pop()) if len(reasons) == 1 else ""
+    reasons = {part for one in unclear for part in one["verdict"].split("; ")[1:2]}
+    if len(reasons) == 1 and all("too few" in one["verdict"] for one in unclear):
+        return f"; there are {reasons.pop()}"
+    return ""
 
 
 def _without_verdicts(section: Section, name: Namer) -> str:

@@ -14,7 +14,7 @@ from graphllm.report.names import display_name
 if TYPE_CHECKING:
     from graphllm.report.summary_table import SummaryTable
 
-_TITLES = {"arm": "Method", "dataset": "Data set", "accuracy": "Acc."}
+_TITLES = {"arm": "Method", "dataset": "Data set", "accuracy": "Acc.", "scaled_error": "Error"}
 _NO_RESULT = "--"
 
 

@@ -57,24 +57,36 @@ class SummaryTable:
             results.frame["given"].dropna()
         )
 
-    @cached_property
+    @property
     def text_rows(self) -> list[dict[str, str]]:
-        return self.as_text()
-
-    def as_text(self, marks: bool = False) -> list[dict[str, str]]:
-        """A dict from heading to text for each row. `marks` adds the signs of `mark_notes`."""
-        headings = [self._heading(key) for key in self.columns]
+        """For each row, a dict from heading to text."""
+        headings = [", ".join(self.headings(column)) for column in range(len(self.columns))]
         return [
             dict(zip(self.down, map(str, key), strict=True))
-            | {name: self._text(row, column, marks) for column, name in enumerate(headings)}
+            | {name: self.text(row, column) for column, name in enumerate(headings)}
             | self.given[row]
             for row, key in enumerate(self.rows)
         ]
 
+    def headings(self, column: int) -> list[str]:
+        """One for each dimension that goes across, or else the metric."""
+        plain = (*MAIN_DIMENSIONS, "metric")
+        labels = zip(self.across, self.columns[column], strict=True)
+        return [
+            str(own) if name in plain else f"{name} {own}" for name, own in labels
+        ] or self.metrics
+
+    def text(self, row: int, column: int, marks: bool = False) -> str:
+        """`marks` adds the signs that `mark_notes` explains."""
+        cell = self.found.get((row, column))
+        if cell is None:
+            return MISSING
+        mark = (self.mark(cell) or " ") if marks else ""
+        return MEASURES[cell["metric"]].text(cell["mean"]) + mark + self.after_number(cell)
+
     def without_intervals(self) -> Self:
         brief = copy(self)
         brief.settings = self.settings.model_copy(update={"intervals": False})
-        vars(brief).pop("text_rows", None)
         return brief
 
     def latex(self) -> str:
@@ -202,21 +214,6 @@ class SummaryTable:
 
     def _given(self, cell: Cell) -> dict[str, str]:
         return given_columns(cell["given"]) if self._shows_given and cell["given"] else {}
-
-    def _heading(self, key: tuple) -> str:
-        plain = (*MAIN_DIMENSIONS, "metric")
-        labels = zip(self.across, key, strict=True)
-        return (
-            ", ".join(str(own) if d in plain else f"{d} {own}" for d, own in labels)
-            or self.metrics[0]
-        )
-
-    def _text(self, row: int, column: int, marks: bool) -> str:
-        cell = self.found.get((row, column))
-        if cell is None:
-            return MISSING
-        mark = (self.mark(cell) or " ") if marks else ""
-        return MEASURES[cell["metric"]].text(cell["mean"]) + mark + self.after_number(cell)
 
 
 def _is_blank(value: object) -> bool:

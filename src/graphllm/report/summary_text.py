@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from graphllm.analysis.measures import MEASURES
 from graphllm.report.summary_table import SummaryTable
 from graphllm.report.tables import MISSING, columns_of
 from graphllm.report.terminal import Column, fits, fitted_table, paragraph
@@ -15,32 +16,40 @@ def summary_text(summary: SummaryTable) -> str:
         labels, columns = _columns(summary)
     is_free = summary.settings.rows is None and summary.settings.columns is None
     if is_free and not fits(labels, columns) and len(summary.columns) > len(summary.rows):
-        labels, columns = _turned_over(summary, labels, columns[: len(summary.columns)])
+        labels, columns = _turned_over(summary)
     notes = " ".join([*summary.notes(titled=True), *summary.mark_notes()])
     return f"{fitted_table(labels, columns)}\n\n{paragraph(notes)}"
 
 
 def _columns(summary: SummaryTable) -> tuple[list[Column], list[Column]]:
-    rows = summary.as_text(marks=True)
-    first, last = len(summary.down), len(summary.down) + len(summary.columns)
-    columns = []
-    for place, name in enumerate(columns_of(rows)):
-        cells = [row.get(name, MISSING) for row in rows]
-        is_number = first <= place < last
-        columns.append(Column(name, list(_aligned(cells)) if is_number else cells, not is_number))
-    return columns[:first], columns[first:]
-
-
-def _turned_over(
-    summary: SummaryTable, labels: list[Column], columns: list[Column]
-) -> tuple[list[Column], list[Column]]:
-    headings = map(" / ".join, zip(*(label.cells for label in labels), strict=True))
-    rows = zip(*(column.cells for column in columns), strict=True)
-    names = Column(", ".join(summary.across), [column.heading for column in columns], is_text=True)
-    return [names], [
-        Column(heading, list(_aligned([cell.strip() for cell in cells])))
-        for heading, cells in zip(headings, rows, strict=True)
+    """Those that name the rows, and the others."""
+    labels = [
+        Column(name, [str(key[place]) for key in summary.rows], is_text=True)
+        for place, name in enumerate(summary.down)
     ]
+    columns = []
+    for column in range(len(summary.columns)):
+        *outer, heading = summary.headings(column)
+        cells = [summary.text(row, column, marks=True) for row in range(len(summary.rows))]
+        heading = MEASURES[heading].title if summary.across[-1:] in ([], ["metric"]) else heading
+        columns.append(Column(heading, list(_aligned(cells)), group=", ".join(outer)))
+    for name in columns_of(summary.given):
+        cells = [own.get(name, MISSING) for own in summary.given]
+        columns.append(Column(name, cells, is_text=True))
+    return labels, columns
+
+
+def _turned_over(summary: SummaryTable) -> tuple[list[Column], list[Column]]:
+    places = range(len(summary.columns))
+    labels = [
+        Column(name, [str(key[place]) for key in summary.columns], is_text=True)
+        for place, name in enumerate(summary.across)
+    ]
+    columns = []
+    for row, (*outer, heading) in enumerate(summary.rows):
+        cells = [summary.text(row, column, marks=True) for column in places]
+        columns.append(Column(heading, list(_aligned(cells)), group=", ".join(outer)))
+    return labels, columns
 
 
 def _aligned(cells: list[str]) -> Iterator[str]:

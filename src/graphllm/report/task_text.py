@@ -77,25 +77,28 @@ def _metric(
 
 def _verdicts(section: Section) -> Iterator[Column]:
     """In full for arms. If models are compared too, they get one short column."""
-    labels, signed = list(section.metrics), MEASURES[section.metric].signed
     for place, found in enumerate(_comparisons(section, section.metric).values()):
-        rows = [tables.verdict_row(found[label]) if label in found else {} for label in labels]
-        verdicts = [short_verdict(found[label]) if label in found else "" for label in labels]
+        own = [found.get(label) for label in section.metrics]
+        rows = [tables.verdict_row(one) if one else {} for one in own]
+        gaps = [row.get("difference", "") for row in rows]
+        verdicts = [short_verdict(one) if one else "" for one in own]
+        references = dict.fromkeys(one["against"] for one in found.values())
         if place > 0:
-            references = " or ".join(dict.fromkeys(one["against"] for one in found.values()))
-            gaps = [row.get("difference", "") for row in rows]
             width = max(map(len, gaps))
             texts = [f"{gap:>{width}} {word}" for gap, word in zip(gaps, verdicts, strict=True)]
-            yield Column(f"against {references}", texts, is_text=True)
+            yield Column(f"against {' or '.join(references)}", texts, is_text=True)
             continue
-        ranges = [(found.get(label) or {}).get("difference_ci") for label in labels]
-        texts = [f" ({signed(ends[0])} to {signed(ends[1])})" if ends else "" for ends in ranges]
-        width = max(map(len, texts))
-        gaps = [
-            row.get("difference", "") + text.ljust(width)
-            for row, text in zip(rows, texts, strict=True)
+        ranges = [
+            f" ({row['95% interval']})" if one and one["difference_ci"] else ""
+            for one, row in zip(own, rows, strict=True)
         ]
-        yield Column("difference (95%)" if width else "difference", gaps)
+        width = max(map(len, ranges))
+        texts = [gap + text.ljust(width) for gap, text in zip(gaps, ranges, strict=True)]
+        compared = next(iter(found.values()))["of"]
+        for row, frame in enumerate(section.frames.values()):
+            if own[row] is None and frame[compared].iloc[0] in references:
+                texts[row] = "reference"
+        yield Column("difference (95%)" if width else "difference", texts)
         p_values = [row.get("adjusted p", "") for row in rows]
         yield Column("adj. p", p_values, priority=_DISPENSABLE.index("p"))
         yield Column("verdict", verdicts, is_text=True)
@@ -160,6 +163,6 @@ def _caveats(section: Section, closing: str) -> Iterator[str]:
             if one["left_out"]:
                 left_out.setdefault((one["against"], tables.left_out(one)), []).append(label)
     for remark, labels in remarks.items():
-        yield f"For {listed(list(dict.fromkeys(labels)))}, {remark}."
+        yield f"{listed(list(dict.fromkeys(labels)))}: {remark}."
     for (against, counts), labels in left_out.items():
         yield f"Left out of {listed(labels)} against {against}: {counts}."

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 from unicodedata import combining, east_asian_width
 
 from graphllm.report.tables import one_line
@@ -16,20 +16,29 @@ _WIDEST_LABELS = 48
 
 @dataclass(frozen=True)
 class Column:
-    """Where a table is too wide, the columns that have a `priority` go, the lowest first."""
+    """A column of a table.
+
+    Attributes:
+        priority: where a table is too wide, the columns that have one go, the lowest first.
+        group: a heading above this one, which equal neighbours share.
+    """
 
     heading: str
     cells: Sequence[str]
     is_text: bool = False
     priority: int | None = None
+    group: str = ""
 
 
 class _Wrapped:
     """A column as lines of one width, with the heading as its first entry."""
 
     def __init__(self, column: Column, widest: int = _WIDEST_COLUMN) -> None:
-        self.is_text, self.priority = column.is_text, column.priority
+        self.is_text, self.priority, self.group = column.is_text, column.priority, column.group
         self.entries = [_wrap(text, widest) for text in (column.heading, *column.cells)]
+        if column.group:
+            needed = max(map(display_width, [*column.cells, *column.heading.split()]))
+            self.entries[0] = _wrap(column.heading, min(needed, widest))
         self.width = max(display_width(line) for entry in self.entries for line in entry)
 
     def pad(self, line: str) -> str:
@@ -42,7 +51,7 @@ def paragraph(text: str) -> str:
 
 
 def fits(labels: Sequence[Column], columns: Sequence[Column]) -> bool:
-    return _width([*_wrapped_labels(labels), *map(_Wrapped, columns)]) <= WIDTH
+    return _width([*_wrapped_labels(labels), *_wrapped(columns)]) <= WIDTH
 
 
 def fitted_table(
@@ -56,7 +65,7 @@ def fitted_table(
     """
     left = _wrapped_labels(labels)
     room = WIDTH - _width(left) - len(_GAP)
-    main, further = [*map(_Wrapped, columns)], [*map(_Wrapped, more)]
+    main, further = _wrapped(columns), _wrapped(more)
     panels = [_within(main + further, room)]
     if _width(panels[0]) > room:
         panels = [*_panels(_within(main, room), room), *_panels(further, room)]
@@ -75,9 +84,18 @@ def _wrap(text: str, widest: int) -> list[str]:
         text = one_line(text)
     lines, length = [text], widest
     # textwrap counts characters, and some take two columns.
-    while max(map(display_width, lines)) > widest:
+    while length and max(map(display_width, lines)) > widest:
         lines, length = textwrap.wrap(text, length, break_on_hyphens=False) or [""], length - 1
     return lines
+
+
+def _wrapped(columns: Sequence[Column]) -> list[_Wrapped]:
+    """The first column of a group grows, so that the group's heading need not be broken."""
+    wrapped = [_Wrapped(column) for column in columns]
+    for group in _groups(wrapped):
+        needed = min(display_width(one_line(group[0].group)), _WIDEST_COLUMN)
+        group[0].width += max(0, needed - _width(group))
+    return wrapped
 
 
 def _wrapped_labels(labels: Sequence[Column]) -> list[_Wrapped]:
@@ -102,15 +120,30 @@ def _within(columns: list[_Wrapped], room: int) -> list[_Wrapped]:
 
 def _panels(columns: Sequence[_Wrapped], room: int) -> list[list[_Wrapped]]:
     panels: list[list[_Wrapped]] = []
-    for column in columns:
-        if panels and _width([*panels[-1], column]) <= room:
-            panels[-1].append(column)
-        else:
-            panels.append([column])
+    for group in _groups(columns):
+        stays_whole = group[0].group and _width(group) <= room
+        for unit in [group] if stays_whole else [[column] for column in group]:
+            if panels and _width(panels[-1] + unit) <= room:
+                panels[-1] += unit
+            else:
+                panels.append(unit)
     return panels
 
 
+def _groups(columns: Sequence[_Wrapped]) -> list[list[_Wrapped]]:
+    return [list(group) for _, group in groupby(columns, key=lambda column: column.group)]
+
+
 def _lines(columns: Sequence[_Wrapped]) -> Iterator[str]:
+    if any(column.group for column in columns):
+        spans = [(group[0].group, _width(group)) for group in _groups(columns)]
+        for parts in zip_longest(*(_wrap(*span) for span in spans), fillvalue=""):
+            padded = (
+                part + " " * (width - display_width(part))
+                for part, (_, width) in zip(parts, spans, strict=True)
+            )
+            yield _GAP.join(padded).rstrip()
+        yield _GAP.join(("-" if name else " ") * width for name, width in spans).rstrip()
     for number, entries in enumerate(zip(*(column.entries for column in columns), strict=True)):
         for line in zip_longest(*entries, fillvalue=""):
             yield _GAP.join(map(_Wrapped.pad, columns, line)).rstrip()
