@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.builders import metrics, presets, rows
+from tests.support.builders import job, metrics, presets, rows
 from tests.support.fake_api import FakeAPI, Response, completion, failure
 
 JOBS = Path(__file__).parents[2] / "jobs"
@@ -153,3 +153,42 @@ def test_a_server_at_a_new_address_resumes_with_a_warning(cli, api):
 
 def test_an_api_model_refuses_to_score(cli, api):
     assert "cannot score" in cli(*api.overrides, "llm.decoding=score", ok=False).error
+
+
+def test_a_job_script_ends_with_its_paper_table(tmp_path, cli, api, monkeypatch):
+    """The script's commands are recorded, and then run in this process."""
+    for slow in ("write_plots", "write_page"):
+        monkeypatch.setattr(f"graphllm.report.report_files.{slow}", lambda *_, **__: None)
+    extra = ["data.sizes=[10]", "data.per_size=2", "encoder=[tlg_a,cl_owl]", *api.overrides]
+    extra += ["hydra.sweep.dir=sweep", "report.names={cl_owl:Ours}"]
+    for command in recorded_commands(JOBS / "reasoning.sh", extra, tmp_path):
+        outcome = cli(*command)
+
+    assert "Table: sweep/table2/table.tex" in outcome.out
+    lines = Path("sweep/table2/table.tex").read_text().splitlines()
+    tasks, metrics_, *rows_ = [line for line in lines if " & " in line]
+    assert re.findall(r"\{c\}\{(.*?)\}", tasks) == [
+        "Cycle check",
+        "Maximum flow",
+        "Shortest path",
+        "Triangle counting",
+    ]
+    assert metrics_ == "Method" + r" & Acc. (\%) & Error $\downarrow$" * 4 + r" \\"
+    assert [row.split(" & ")[0] for row in rows_] == ["TLG-A", "Ours", "Majority"]
+
+
+@pytest.mark.parametrize("script", sorted(JOBS.glob("*.sh")), ids=lambda path: path.stem)
+def test_every_job_script_ends_with_a_valid_report(script, tmp_path):
+    commands = recorded_commands(script, [], tmp_path)
+    assert "command=report" in commands[-1]
+    for command in commands:
+        if "command=report" in command:
+            assert job(*(one for one in command if one != "-m")).settings.report.runs
+
+
+def recorded_commands(script, overrides, folder):
+    recorder = folder / "record-arguments"
+    recorder.write_text("#!/bin/sh\nshift 2\n{ printf '%s\\t' \"$@\"; echo; } >> commands\n")
+    recorder.chmod(0o755)
+    subprocess.run([script, *overrides], env=os.environ | {"PYTHON": str(recorder)}, check=True)
+    return [line.split("\t")[:-1] for line in Path("commands").read_text().splitlines()]

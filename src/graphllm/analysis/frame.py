@@ -14,7 +14,8 @@ The frame has a row for each record, with these columns:
     pool: numbers the values of the pooled dimensions. Records pair only within one pool.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -77,6 +78,17 @@ def frame_of(run: StoredRun, place: int = 0) -> pd.DataFrame:
 def as_objects(values: Sequence[Any]) -> pd.Series:
     """A column whose values stay as they are: pandas' own types change None and refuse bad text."""
     return pd.Series(np.fromiter(values, dtype=object, count=len(values)), dtype=object)
+
+
+def grouped(rows: Iterable[Any], dimensions: Sequence[str]) -> dict[tuple, list[Any]]:
+    """The rows of `itertuples` by their values, in order of first appearance.
+
+    A report can have thousands of groups of a few records, and a DataFrame for each is slow.
+    """
+    groups = defaultdict(list)
+    for row in rows:
+        groups[tuple(getattr(row, name) for name in dimensions)].append(row)
+    return groups
 
 
 def pool(frame: pd.DataFrame, dimensions: Sequence[str]) -> pd.DataFrame:

@@ -61,12 +61,16 @@ MEASURES = {
 
 def value_of(metric: str, summary: Mapping[str, Any], frame: pd.DataFrame) -> float | None:
     """A metric of the records in `frame`, whose entry in metrics.json is `summary`."""
-    # metrics.json leaves out what only repeats another of its figures.
+    if metric != "scaled_error":
+        return stored_value(metric, summary)
+    mean = measured(frame, metric)["measure"].mean()
+    return None if math.isnan(mean) else float(mean)
+
+
+def stored_value(metric: str, summary: Mapping[str, Any]) -> float | None:
+    """From an arm's entry in metrics.json, which has `value` only if that is not the accuracy."""
     if metric == "value":
         return summary.get("value", summary["accuracy"])
-    if metric == "scaled_error":
-        mean = measured(frame, metric)["measure"].mean()
-        return None if math.isnan(mean) else float(mean)
     found: Any = summary
     for key in metric.split("."):
         found = (found or {}).get(key)

@@ -7,6 +7,7 @@ scipy.stats, whose import alone takes longer than a small report.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
@@ -20,6 +21,7 @@ SMALLEST_GAP = 0.03
 _BOOTSTRAPS = 1999
 _PERMUTATIONS = 4999
 _VALUES_AT_ONCE = 2**22
+_FEW_CLUSTERS = 256
 
 # From [..., K] summed counts to [...] values of a metric.
 Statistic = Callable[[np.ndarray], np.ndarray]
@@ -64,14 +66,24 @@ def paired_difference(first: np.ndarray, second: np.ndarray, statistic: Statisti
     if len(first) < 2:
         return Difference(value, (-1.0, 1.0), 1.0, p_value)
 
-    rng, count, parts = np.random.default_rng(0), len(first), []
-    for size in _batch_sizes(_BOOTSTRAPS, count):
-        chosen = rng.integers(count, size=(size, count))
-        times = np.stack([np.bincount(row, minlength=count) for row in chosen])
-        parts.append(statistic(times @ first) - statistic(times @ second))
-    values = np.concatenate(parts)
+    draws = _few_resamples(len(first)) if len(first) <= _FEW_CLUSTERS else _resamples(len(first))
+    values = np.concatenate([statistic(own @ first) - statistic(own @ second) for own in draws])
     low, high = np.quantile(values, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2]).tolist()
     return Difference(value, (low, high), float(values.std(ddof=1)), p_value)
+
+
+def _resamples(count: int) -> Iterator[np.ndarray]:
+    """Batches of [resamples, clusters]: how often the bootstrap draws each cluster."""
+    rng = np.random.default_rng(0)
+    for size in _batch_sizes(_BOOTSTRAPS, count):
+        chosen = rng.integers(count, size=(size, count))
+        yield np.stack([np.bincount(row, minlength=count) for row in chosen]).astype(float)
+
+
+@lru_cache(maxsize=8)
+def _few_resamples(count: int) -> list[np.ndarray]:
+    """The draws depend only on the count, which the comparisons of a report mostly share."""
+    return list(_resamples(count))
 
 
 def _permutation_p_value(first: np.ndarray, second: np.ndarray, statistic: Statistic) -> float:

@@ -1,19 +1,24 @@
 """Metrics in the rows and columns that the user picks."""
 
 from collections.abc import Iterator, Sequence
-from itertools import compress
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from graphllm.analysis.frame import POOLED, pool
+from graphllm.analysis.frame import POOLED, grouped, pool
 from graphllm.analysis.layout import Layout, keep_only, places
-from graphllm.analysis.measures import measured, value_of
+from graphllm.analysis.measures import measured, stored_value
 from graphllm.analysis.run_settings import without_prompt_labels
 from graphllm.analysis.sections import metrics_of
 from graphllm.config.report import ReportSettings
 from graphllm.errors import UserError
+
+# metrics.json has no scaled error, and does not say which records its feasible share is over.
+_FROM_RECORDS = ("scaled_error", "feasible")
+# For each of those metrics, what each record adds to it, by the record's index in the frame.
+Measures = dict[str, dict[int, float]]
 
 
 def cells_of(frame: pd.DataFrame, layout: Layout, settings: ReportSettings) -> pd.DataFrame:
@@ -31,12 +36,17 @@ def cells_of(frame: pd.DataFrame, layout: Layout, settings: ReportSettings) -> p
     frame, dimensions = pool(frame, layout.pooled), layout.dimensions
     if "prompt" in dimensions:
         frame = without_prompt_labels(frame)
-    rows = []
+    measures = {
+        metric: measured(frame, metric)["measure"].dropna().to_dict()
+        for metric in settings.metric
+        if metric in _FROM_RECORDS
+    }
+    records, rows = list(frame.itertuples()), []
     for parts in layout.splits(settings.totals):
         split = [name for name in dimensions if name in parts or name not in layout.parts]
-        for key, part in frame.groupby(split, sort=False) if split else [((), frame)]:
+        for key, part in grouped(records, split).items():
             labels = dict.fromkeys(dimensions, POOLED) | dict(zip(split, key, strict=True))
-            rows += [labels | cell for cell in _cells(part, settings.metric)]
+            rows += [labels | cell for cell in _cells(part, frame, settings.metric, measures)]
     cells = keep_only(pd.DataFrame(rows), dimensions, settings.only)
     if cells.empty:
         raise UserError("No result has all that report.only names; name more, or other values.")
@@ -82,20 +92,21 @@ def _axis(labels: pd.DataFrame, metric: str) -> pd.Index:
     return labels.set_index(names).index if names else pd.Index([metric])
 
 
-def _cells(frame: pd.DataFrame, metrics: Sequence[str]) -> Iterator[dict[str, Any]]:
-    several = len(set(frame["seed"].tolist())) > 1
-    parts = [part for _, part in frame.groupby("seed", sort=False)] if several else [frame]
-    summaries = [metrics_of(part, breakdowns=False) for part in parts]
-    modes = set(frame["decoding"].tolist()) - {None}
+def _cells(
+    rows: list[Any], frame: pd.DataFrame, metrics: Sequence[str], measures: Measures
+) -> Iterator[dict[str, Any]]:
+    seeds = list(grouped(rows, ["seed"]).values())
+    summaries = [metrics_of(own, frame, breakdowns=False) for own in seeds]
+    modes = {row.decoding for row in rows} - {None}
     shared = {
         "decoding": "mixed" if len(modes) > 1 else next(iter(modes), ""),
-        "given": frame["given"].iloc[0],
-        "asks_model": bool(frame["asks_model"].any()),
+        "given": rows[0].given,
+        "asks_model": any(row.asks_model for row in rows),
     }
     for metric in metrics:
-        found = (_of_seed(*own, metric) for own in zip(parts, summaries, strict=True))
-        by_seed = [one for one in found if one[0] is not None]
-        instances = [_num_scored_instances(part) for _, part in by_seed]
+        found = (_of_seed(*own, metric, measures) for own in zip(seeds, summaries, strict=True))
+        by_seed = [(value, scored) for value, scored in found if value is not None]
+        instances = [len({(row.id, row.pool) for row in scored}) for _, scored in by_seed]
         mean, deviation = _weighted_spread([value for value, _ in by_seed], instances)
         intervals = [own[f"{metric}_ci"] for own in summaries if own.get(f"{metric}_ci")]
         low, high = intervals[0] if len(intervals) == 1 else (np.nan, np.nan)
@@ -103,7 +114,7 @@ def _cells(frame: pd.DataFrame, metrics: Sequence[str]) -> Iterator[dict[str, An
             "metric": metric,
             "mean": mean,
             "deviation": deviation,
-            "n": sum(int(part["scored"].sum()) for _, part in by_seed),
+            "n": sum(len(scored) for _, scored in by_seed),
             "seeds": len(by_seed),
             "low": low,
             "high": high,
@@ -111,15 +122,14 @@ def _cells(frame: pd.DataFrame, metrics: Sequence[str]) -> Iterator[dict[str, An
         }
 
 
-def _of_seed(frame: pd.DataFrame, summary: dict[str, Any], metric: str) -> tuple[Any, pd.DataFrame]:
-    """The metric, and the records that it is over."""
-    value = value_of(metric, summary, frame)
-    return value, measured(frame, metric) if metric == "feasible" else frame
-
-
-def _num_scored_instances(frame: pd.DataFrame) -> int:
-    instances = zip(frame["id"].tolist(), frame["pool"].tolist(), strict=True)
-    return len(set(compress(instances, frame["scored"].tolist())))
+def _of_seed(
+    rows: list[Any], summary: dict[str, Any], metric: str, measures: Measures
+) -> tuple[float | None, list[Any]]:
+    """The metric, and the scored records that it is over."""
+    if metric not in measures:
+        return stored_value(metric, summary), [row for row in rows if row.scored]
+    counted = [row for row in rows if row.Index in measures[metric]]
+    return fmean(measures[metric][row.Index] for row in counted) if counted else None, counted
 
 
 def _weighted_spread(values: list[float], instances: list[int]) -> tuple[float, float]:

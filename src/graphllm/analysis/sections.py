@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 import pandas as pd
 
 from graphllm.analysis.flips import flip_rates
-from graphllm.analysis.frame import POOLED
+from graphllm.analysis.frame import POOLED, grouped
 from graphllm.analysis.measures import value_of
 from graphllm.analysis.metrics import arm_metrics
 from graphllm.analysis.verdicts import Comparison, compare
@@ -70,7 +71,10 @@ def analyze(
     sections = []
     for (task, dataset), own in frame.groupby(["task", "dataset"], sort=False):
         frames = {label(*names): part for names, part in own.groupby(["model", "arm"], sort=False)}
-        metrics = {name: metrics_of(part, distance_bins) for name, part in frames.items()}
+        rows = grouped(own.itertuples(), ["model", "arm"])
+        metrics = {
+            label(*names): metrics_of(part, own, distance_bins) for names, part in rows.items()
+        }
         chosen = [
             metric
             for metric in wanted
@@ -93,18 +97,19 @@ def check_reference(against: str | None, names: Sequence[str]) -> None:
 
 
 def metrics_of(
-    frame: pd.DataFrame, distance_bins: Sequence[int] | None = None, breakdowns: bool = True
+    rows: Sequence[Any],
+    frame: pd.DataFrame,
+    distance_bins: Sequence[int] | None = None,
+    breakdowns: bool = True,
 ) -> dict[str, Any]:
-    """The metrics of these records, as metrics.json has them for one arm."""
+    """The metrics of some of `frame.itertuples()`, as metrics.json has them for one arm."""
     # In a fixed order, so that shards and resumed runs add up to the very same floats.
-    keys = list(zip(*(frame[n].tolist() for n in ("id", "seed", "repeat", "prompt")), strict=True))
-    kinds = dict(zip(frame["base_task"].tolist(), frame["answer_type"].tolist(), strict=True))
-    kind = shared_kind(list(kinds.values()))
-    pairs = list(zip(frame["instance"].tolist(), frame["record"].tolist(), strict=True))
-    order = sorted(range(len(keys)), key=keys.__getitem__)
-    metrics = arm_metrics([pairs[place] for place in order], kind, distance_bins, breakdowns)
+    rows = sorted(rows, key=attrgetter("id", "seed", "repeat", "prompt"))
+    kind = shared_kind(list({row.base_task: row.answer_type for row in rows}.values()))
+    pairs = [(row.instance, row.record) for row in rows]
+    metrics = arm_metrics(pairs, kind, distance_bins, breakdowns)
     if any(instance.variant_of for instance, _ in pairs):
-        metrics["flips"] = flip_rates(frame.take(order))
-    if (given := frame["given"].iloc[order[0]]) and frame["arm"].iloc[0] != POOLED:
-        metrics["given"] = given
+        metrics["flips"] = flip_rates(frame.loc[[row.Index for row in rows]])
+    if rows[0].given and rows[0].arm != POOLED:
+        metrics["given"] = rows[0].given
     return metrics

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from graphllm.report.summary_table import SummaryTable
 
 _TITLES = {"arm": "Method", "dataset": "Data set", "accuracy": "Acc.", "scaled_error": "Error"}
+_NUMBERED = ("size", "seed", "distance")
 _NO_RESULT = "--"
 
 
@@ -53,6 +54,9 @@ class PaperTable:
     def _notes(self) -> Iterator[str]:
         summary = self._summary
         yield from summary.notes(missing="A dash", titled=True)
+        if len(summary.across) > 1:
+            numbers = [name for name in summary.across if name in _NUMBERED]
+            yield from (f"The numbers above the columns are {name}s." for name in numbers)
         if any(cell["best"] for cell in summary.found.values()):
             yield f"Bold marks the best {self._title(summary.compared).lower()}."
         yield from summary.mark_notes(self._name)
@@ -122,7 +126,7 @@ class PaperTable:
             unit = r" (\%)" if measure.in_percent else ""
             return title + unit + (r" $\downarrow$" if measure.lower_is_better else "")
         label = self._label(dimension, value)
-        is_number = dimension in ("size", "seed", "distance") and value not in (POOLED, ABSENT)
+        is_number = dimension in _NUMBERED and value not in (POOLED, ABSENT)
         return (
             f"{latex.escape(self._title(dimension))} {label}"
             if is_number and len(self._summary.across) == 1
