@@ -15,7 +15,8 @@ from graphllm.runs.stored import StoredRun
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.kinds import Number, Option
 from tests.support.builders import metrics
-from tests.support.folders import instance_row, record_row, simple_run
+from tests.support.fake_api import completion
+from tests.support.folders import instance_row, record_row, simple_run, write_run
 
 
 def results(kinds, fields_of, arms="ab", **report):
@@ -120,6 +121,39 @@ def test_marks_follow_the_verdicts_when_the_prompt_is_a_column():
         ["default", False, ""],
         ["story", True, "better"],
     ]
+
+
+def test_each_wording_of_one_run_is_tested_by_itself(cli, api):
+    def respond(body, number):
+        is_right = "«WL_LABELS»" in str(body) and "Be brief" in str(body)
+        return completion(f"«ANSWER» {10 if is_right else 0}")
+
+    api.respond = respond
+    Path("conf/prompt").mkdir(parents=True)
+    Path("conf/prompt/brief.yaml").write_text(
+        "defaults: [default, _self_]\nname: brief\nsystem: Be brief"
+    )
+    settings = [
+        "data=synthetic",
+        "task=node_count",
+        "data.sizes=[10]",
+        "data.per_size=5",
+        *api.overrides,
+    ]
+    settings += ["encoder=[no_wl,l_owl]", "baseline=[]", "wordings=[default,brief]", "run_dir=run"]
+    cli(*settings, "--config-dir", "conf")
+
+    cells = SummaryTable(load_results("run", rows="arm", columns="prompt")).cells
+    marked = cells[cells["best"] | (cells["verdict"] != "")]
+    assert marked[["arm", "prompt", "verdict"]].to_numpy().tolist() == [
+        ["l_owl", "brief", "better"]
+    ]
+
+
+def test_the_order_of_tasks_is_not_that_in_which_replies_arrived():
+    instances = [instance_row(0, prefix=task, task=task) for task in ("first", "second")]
+    write_run("all", instances, [record_row(one, "a", True) for one in reversed(instances)])
+    assert list(load_results("all").table()) == ["first", "second"]
 
 
 def test_a_run_gives_verdicts_on_its_metric_or_says_that_it_has_none(cli):

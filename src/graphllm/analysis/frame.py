@@ -30,9 +30,12 @@ ABSENT = "-"
 
 
 def frame_of(run: StoredRun, place: int = 0) -> pd.DataFrame:
-    """The run's records, an arm after the other."""
+    """The run's records by arm and instance, so that no table depends on when replies arrived."""
     rank = {arm: number for number, arm in enumerate(_arm_order(run))}
-    records = sorted(run.records, key=lambda record: rank.get(record.arm, len(rank)))
+    for record in run.records:
+        rank.setdefault(record.arm, len(rank))
+    position = {name: number for number, name in enumerate(run.instances)}
+    records = sorted(run.records, key=lambda one: (rank[one.arm], position[one.instance]))
     instances = [run.instances[record.instance] for record in records]
     tasks = [instance.task for instance in instances]
     arms = [run.base_arm(record.arm) for record in records]

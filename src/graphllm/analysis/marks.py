@@ -27,8 +27,11 @@ def with_marks(cells: pd.DataFrame, results: Results) -> pd.DataFrame:
         if one["p_value"] is not None
     }
     own = [found.get(key) for key in cells[keys].itertuples(index=False, name=None)]
+    rivals = [compared]
+    if "prompt" in cells and "arm" in cells and cells["arm"][cells["asks_model"]].nunique() == 1:
+        rivals.append("prompt")
     return cells.assign(
-        best=_is_best(cells, [key for key in keys if key not in (compared, "prompt")]),
+        best=_is_best(cells, [key for key in keys if key not in rivals]),
         verdict=as_objects([finding_of(one) if one else "" for one in own]).to_numpy(),
         against=as_objects([one["against"] if one else "" for one in own]).to_numpy(),
     )
@@ -43,25 +46,36 @@ def compared_dimension(results: Results) -> str:
 def _comparisons(
     results: Results, compared: str, metrics: Sequence[str]
 ) -> Iterator[dict[str, Any]]:
-    layout = results.layout
-    for parts in layout.splits(results.settings.totals):
-        totals = dict.fromkeys(layout.parts, POOLED)
-        for section in results.sections:
-            own = [one for one in section.comparisons if one["of"] == compared]
-            if parts and own:
+    layout, settings = results.layout, results.settings
+    for section in results.sections:
+        whole = [one for one in section.comparisons if one["of"] == compared]
+        tested = [metric for metric in metrics if any(one["metric"] == metric for one in whole)]
+        place = dict.fromkeys(layout.parts, POOLED) | {
+            "task": section.task,
+            "dataset": section.dataset,
+        }
+        renamed, wordings = _prompts(section) if "prompt" in layout.dimensions else ({}, [])
+        for parts in layout.splits(settings.totals):
+            own = whole
+            if tested and (parts or wordings):
                 frame = results.binned(pd.concat(section.frames.values()))
-                tested = [metric for metric in metrics if any(c["metric"] == metric for c in own)]
-                own = list(compare(frame, compared, results.settings.against, tested, parts))
-            place = {**totals, "task": section.task, "dataset": section.dataset}
-            renamed = _without_prompts(section) if "prompt" in layout.dimensions else {}
+                own = list(compare(frame, compared, settings.against, tested, parts + wordings))
             yield from (place | one | renamed.get(one["arm"], {}) for one in own)
 
 
-def _without_prompts(section: Section) -> dict[str, dict[str, str]]:
-    """From an arm's name in the verdicts to its arm and prompt in a table that has both."""
-    arms = pd.concat(frame[:1] for frame in section.frames.values())
+def _prompts(section: Section) -> tuple[dict[str, dict[str, str]], list[str]]:
+    """How verdicts map to a table that has the prompt as a dimension.
+
+    Arms of several runs have their prompt in their name, so the first value maps each name to
+    an arm and a prompt. Arms that were asked in several wordings are instead divided by
+    prompt, as the second value then says.
+    """
+    frames = section.frames.values()
+    if any(frame["prompt"].nunique() > 1 for frame in frames):
+        return {}, ["prompt"]
+    arms = pd.concat(frame[:1] for frame in frames)
     labels = without_prompt_labels(arms)[["arm", "prompt"]].to_dict("records")
-    return dict(zip(arms["arm"], labels, strict=True))
+    return dict(zip(arms["arm"], labels, strict=True)), []
 
 
 def _is_best(cells: pd.DataFrame, keys: list[str]) -> pd.Series:

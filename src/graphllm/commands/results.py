@@ -1,6 +1,7 @@
 """Printing a run's results."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from graphllm.analysis.notes import run_notes
@@ -8,17 +9,18 @@ from graphllm.analysis.results import Results
 from graphllm.analysis.sections import Section
 from graphllm.commands.heading import heading
 from graphllm.job import Job
-from graphllm.report.task_text import task_text
-from graphllm.report.terminal import paragraph
+from graphllm.report.search_tables import wording_rows
+from graphllm.report.task_text import task_findings, task_table
+from graphllm.report.terminal import paragraph, rows_table
 from graphllm.runs.in_memory import run_in_memory, tracking_rows
 from graphllm.runs.records import Record
 from graphllm.runs.spending import Spending, describe_spent
 from graphllm.runs.stored import StoredRun
 
 
-def print_run(results: Results) -> None:
+def print_run(results: Results, with_verdicts: bool = True) -> None:
     """Print the tables, verdicts and notes of one run, and where its files are."""
-    _print(results, results.notes)
+    _print(results, results.notes, with_verdicts)
 
 
 def summarize(
@@ -50,15 +52,21 @@ def _as_run(
     )
 
 
-def _print(results: Results, notes: Iterable[str]) -> None:
+def _print(results: Results, notes: Iterable[str], with_verdicts: bool = True) -> None:
     [run], metrics = results.runs, results.metrics
     sections = {section.task: section for section in results.sections}
     for task, part in metrics["tasks"].items():
         if section := sections.get(task):
             model = _with_decoding(metrics["model"], section)
             title = heading(task, section.dataset, part["instances"], part["skipped"], model)
-            text = task_text(section, run.config["breakdown"])
-            print("", *map(paragraph, title.splitlines()), "", text, sep="\n")
+            shown = section if with_verdicts else replace(section, comparisons=[])
+            blocks = ["\n".join(map(paragraph, title.splitlines()))]
+            blocks.append(task_table(shown, run.config["breakdown"]))
+            if "wordings" in part:
+                blocks.append(rows_table(wording_rows(part["wordings"])))
+            if with_verdicts:
+                blocks.append(task_findings(section))
+            print("", "\n\n".join(blocks), sep="\n")
     print("", *map(paragraph, notes), sep="\n")
     if metrics["spent"]["requests"]:
         print(paragraph(f"Spent: {describe_spent(metrics['spent'])}"))

@@ -13,7 +13,6 @@ _VERBS = {
     "better": ("is better", "are better"),
     "worse": ("is worse", "are worse"),
     "unclear": ("shows no clear difference", "show no clear difference"),
-    "not compared": ("could not be compared", "could not be compared"),
 }
 
 Namer = Callable[[str], str]
@@ -47,6 +46,14 @@ def listed(names: Sequence[str]) -> str:
 
 def _sentence(comparisons: list[Comparison], name: Namer) -> str:
     first = comparisons[0]
+    against = name(first["against"])
+    apart = [name(one["series"]) for one in comparisons if short_verdict(one) == "not compared"]
+    if apart:
+        who = listed(apart) if len(apart) <= _MOST_NAMED else f"{len(apart)} others"
+        rest = [one for one in comparisons if short_verdict(one) != "not compared"]
+        if not rest:
+            return f"No comparison with {against} was possible."
+        return f"{_sentence(rest, name)} No comparison was possible for {who}."
     measure = MEASURES[first["metric"]]
     clauses: list[str] = []
     for verdict, (singular, plural) in _VERBS.items():
@@ -58,12 +65,12 @@ def _sentence(comparisons: list[Comparison], name: Namer) -> str:
         elif len(own) <= _MOST_NAMED:
             subject = listed([name(one["series"]) for one in own])
         else:
-            subject = f"all {len(own)} others" if own == comparisons else f"{len(own)} others"
+            subject = f"{len(own)} others" if clauses else f"{len(own)} {first['of']}s"
         clauses.append(f"{subject} {singular if len(own) == 1 else plural}")
     *earlier, last = clauses
     findings = f"{', '.join(earlier)}, and {last}" if earlier else last
     ending = "" if any(map(finding_of, comparisons)) else _why_unclear(comparisons)
-    return f"Against {name(first['against'])} in {measure.title}, {findings}{ending}."
+    return f"Against {against} in {measure.title}, {findings}{ending}."
 
 
 def _with_gaps(comparisons: list[Comparison], measure: Measure, name: Namer) -> str:
@@ -79,11 +86,8 @@ def _with_gaps(comparisons: list[Comparison], measure: Measure, name: Namer) -> 
     return listed(names)
 
 
-def _why_unclear(comparisons: list[Comparison]) -> str:
+def _why_unclear(unclear: list[Comparison]) -> str:
     """What it would take to tell, where no comparison shows a difference."""
-    unclear = [one for one in comparisons if short_verdict(one) == "unclear"]
-    if not unclear or len(unclear) < len(comparisons):
-        return ""
     lacking = [
         one["instances_needed"] for one in unclear if (one["instances_needed"] or 0) > one["n"]
     ]

@@ -18,7 +18,17 @@ _DISPENSABLE = ["mistakes", "rmse", "mae", "prompt_tokens", "p", "own metric", "
 _OWN_METRICS = ("macro_f1", "relative_error", "feasible", "value")
 
 
-def task_text(section: Section, breakdown: Sequence[str] = ()) -> str:
+def task_text(section: Section) -> str:
+    return f"{task_table(section)}\n\n{task_findings(section)}"
+
+
+def task_findings(section: Section) -> str:
+    """The caveats, and then the closing sentence."""
+    closing = closing_sentence(section)
+    return "\n".join(map(paragraph, [*_caveats(section, closing), closing]))
+
+
+def task_table(section: Section, breakdown: Sequence[str] = ()) -> str:
     """`breakdown` names dimensions, such as size, for each value of which accuracy is added."""
     arms = section.metrics
     has_models = any(" / " in label for label in arms)
@@ -26,10 +36,7 @@ def task_text(section: Section, breakdown: Sequence[str] = ()) -> str:
     more = [*_conditions(section), *_of_rows(tables.rewrite_rows(arms), arms)]
     more += _of_rows(tables.flip_rows(arms), arms)
     more += [column for dimension in breakdown for column in _breakdown(arms, dimension)]
-    table = fitted_table([labels], list(_main_columns(section)), more)
-    closing = closing_sentence(section)
-    sentences = [*_caveats(section, closing), closing]
-    return "\n".join([table, "", *map(paragraph, sentences)])
+    return fitted_table([labels], list(_main_columns(section)), more)
 
 
 def _main_columns(section: Section) -> Iterator[Column]:

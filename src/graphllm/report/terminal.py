@@ -1,12 +1,12 @@
 """Text and tables that keep within a terminal's width, whatever the names in them."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby, zip_longest
 from unicodedata import combining, east_asian_width
 
-from graphllm.report.tables import one_line
+from graphllm.report.tables import MISSING, columns_of, one_line
 
 WIDTH = 100
 _GAP = "  "
@@ -70,6 +70,16 @@ def fitted_table(
     if _width(panels[0]) > room:
         panels = [*_panels(_within(main, room), room), *_panels(further, room)]
     return "\n\n".join("\n".join(_lines(left + panel)) for panel in panels)
+
+
+def rows_table(rows: Sequence[Mapping[str, object]]) -> str:
+    """Rows under their keys, of which the first names the rows."""
+    keys = columns_of(rows)
+    label, *columns = (
+        Column(key, [str(row.get(key, MISSING)) for row in rows], key in (keys[0], "verdict"))
+        for key in keys
+    )
+    return fitted_table([label], columns)
 
 
 def display_width(text: str) -> int:
