@@ -36,7 +36,7 @@ def cells_of(frame: pd.DataFrame, layout: Layout, settings: ReportSettings) -> p
     frame, dimensions = pool(frame, layout.pooled), layout.dimensions
     if "prompt" in dimensions:
         frame = without_prompt_labels(frame)
-    measures = {
+    measures: Measures = {
         metric: measured(frame, metric)["measure"].dropna().to_dict()
         for metric in settings.metric
         if metric in _FROM_RECORDS

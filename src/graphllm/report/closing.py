@@ -46,15 +46,15 @@ def listed(names: Sequence[str]) -> str:
 
 def _sentence(comparisons: list[Comparison], name: Namer) -> str:
     first = comparisons[0]
-    against = name(first["against"])
+    measure = MEASURES[first["metric"]]
+    opening = f"Against {name(first['against'])} in {measure.title}"
     apart = [name(one["series"]) for one in comparisons if short_verdict(one) == "not compared"]
     if apart:
         who = listed(apart) if len(apart) <= _MOST_NAMED else f"{len(apart)} others"
         rest = [one for one in comparisons if short_verdict(one) != "not compared"]
         if not rest:
-            return f"No comparison with {against} was possible."
+            return f"{opening}, no comparison was possible."
         return f"{_sentence(rest, name)} No comparison was possible for {who}."
-    measure = MEASURES[first["metric"]]
     clauses: list[str] = []
     for verdict, (singular, plural) in _VERBS.items():
         own = [one for one in comparisons if short_verdict(one) == verdict]
@@ -70,7 +70,7 @@ def _sentence(comparisons: list[Comparison], name: Namer) -> str:
     *earlier, last = clauses
     findings = f"{', '.join(earlier)}, and {last}" if earlier else last
     ending = "" if any(map(finding_of, comparisons)) else _why_unclear(comparisons)
-    return f"Against {against} in {measure.title}, {findings}{ending}."
+    return f"{opening}, {findings}{ending}."
 
 
 def _with_gaps(comparisons: list[Comparison], measure: Measure, name: Namer) -> str:
