@@ -12,7 +12,9 @@ from graphllm.config.identity import refuse_to_restart_earlier_recipe
 from graphllm.config.training import TrainSettings
 from graphllm.evaluation.judging import judge_models
 from graphllm.report.run_files import write_training_page
-from graphllm.report.tables import MISSING, results_table, table, verdicts_text
+from graphllm.report.tables import MISSING, table
+from graphllm.report.task_text import task_text
+from graphllm.report.terminal import paragraph
 from graphllm.training.diagnosis import WINDOW
 from graphllm.training.fit import Footprint, gigabytes
 from graphllm.training.hardware import Hardware
@@ -79,9 +81,8 @@ def _print_summary(summary: Summary, result: Path) -> None:
 def _print_verdicts(job: Invocation, train: TrainSettings, results: Results) -> None:
     for section in results.sections:
         heading = f"{section.title}: {section.num_instances:,} {train.holdout.split} instances"
-        blocks = [heading, results_table(section.metrics), verdicts_text(section.comparisons)]
-        print("", "\n\n".join(filter(None, blocks)), sep="\n")
-    print("", *results.notes, sep="\n")
+        print("", paragraph(heading), "", task_text(section), sep="\n")
+    print("", *map(paragraph, results.notes), sep="\n")
     if unseen := train.holdout.encoders:
         print(f"Encoders that training never saw: {', '.join(unseen)}")
     print(f"Report: {job.folder.path / 'report.html'}\nRun folder: {job.folder.path}")

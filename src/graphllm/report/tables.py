@@ -6,7 +6,6 @@ from typing import Any
 from tabulate import tabulate
 
 from graphllm.analysis.measures import MEASURES
-from graphllm.analysis.verdicts import as_shown
 
 MISSING = "-"
 UNUSUAL_OUTCOMES = ("unparsed", "truncated", "too_long", "error")
@@ -121,20 +120,6 @@ def flip_rows(arms: Arms) -> TableRows:
         for name, metrics in arms.items()
         if metrics.get("flips")
     ]
-
-
-def verdicts_text(comparisons: Sequence[Mapping[str, Any]]) -> str:
-    """A table for each metric, then the instances that were left out."""
-    blocks = []
-    for metric in dict.fromkeys(comparison["metric"] for comparison in comparisons):
-        own = [as_shown(one) for one in comparisons if one["metric"] == metric]
-        blocks.append(table([{metric: c["series"], **verdict_row(c)} for c in own]))
-    notes = [
-        f"Left out of {c['series']} against {c['against']}: {left_out(c)}."
-        for c in comparisons
-        if c["left_out"] and c["metric"] == "accuracy"
-    ]
-    return "\n\n".join(filter(None, [*blocks, "\n".join(notes)]))
 
 
 def verdict_row(comparison: Mapping[str, Any]) -> dict[str, str]:
