@@ -183,7 +183,8 @@ def test_every_job_script_ends_with_a_valid_report(script, tmp_path):
     assert "command=report" in commands[-1]
     for command in commands:
         if "command=report" in command:
-            assert job(*(one for one in command if one != "-m")).settings.report.runs
+            single = [re.sub(r"^([\w.]+=\d+),.*", r"\1", one) for one in command if one != "-m"]
+            assert job(*single).settings.report.runs
 
 
 def recorded_commands(script, overrides, folder):

@@ -56,7 +56,7 @@ def test_a_mixture_trains_and_ends_in_verdicts(cli, monkeypatch):
         for model in ("base", "trained")
         for arm in ("cl_owl", "tlg_f", "edge_list")
     }
-    assert re.search(r"trained / edge_list +warmup ", first.out)
+    assert re.search(r"^trained / edge_list .*Against warmup in accuracy", first.out, re.M | re.S)
     assert 'data-series="reward"' in Path("run/report.html").read_text("utf-8")
     trained_on = map(json.loads, Path("run/instances.jsonl").read_text().splitlines())
     assert {(row["split"], row["size"]) for row in trained_on} == {("train", 10)}

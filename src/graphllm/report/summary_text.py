@@ -57,4 +57,5 @@ def _aligned(cells: list[str]) -> Iterator[str]:
     numbers = [cell.split(" ")[0].rstrip("+-†‡") for cell in cells]
     rests = [cell.removeprefix(number) for cell, number in zip(cells, numbers, strict=True)]
     width = max(map(len, rests))
-    return (number + rest.ljust(width) for number, rest in zip(numbers, rests, strict=True))
+    for number, rest in zip(numbers, rests, strict=True):
+        yield number + rest.ljust(width) if number[:1].isdigit() else number
