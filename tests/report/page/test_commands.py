@@ -37,11 +37,12 @@ def arms_of(one):
 @pytest.mark.parametrize(
     "line",
     [
-        "experiment=algorithms data.sizes=[12] llm=gpt_4o llm.temperature=0.7 balanced=false",
+        "experiment=wording wordings=[terse,story] llm=gpt_4o llm.temperature=0.7 balanced=false",
         "experiment=colors arms.c3=null ~arms.c6 palette=c9 hops=2 data=pubmed data.seed=1",
         "encoder.cl_owl.hops=3 seed=3 +arms.x={encoder:composed,annotations:[degree]}",
         "experiment=baselines baseline.gcn.epochs=3 baseline=[gcn,graphtext] name=mine",
         """experiment=regraph_qa 'prompt.system="It\\"s: a, {b} $x"' repeats=2 prompt.hops=null""",
+        "search=default search.budget=900 search.space.hops=[null,2] encoder=tlg_a",
         "experiment=long_range task.max_flow.min_distance=4 llm=qwen3_8b_thinking limit=7",
         "experiment=regraph_train train.grpo.learning_rate=0.001 train=paper",
         "experiment=compression palette.names=[a,b] palette.starts=null wl.scope=graph",

@@ -9,6 +9,9 @@ import networkx as nx
 import pytest
 
 from graphllm import evaluate
+from graphllm.report.page.gallery import MOST_BYTES, gallery
+from graphllm.report.page.privacy import Redactor
+from graphllm.report.page.shipped import preset_names
 from tests.support.browser import with_page
 from tests.support.builders import rows
 from tests.support.folders import instance_row, record_row, write_run
@@ -209,3 +212,14 @@ def test_colours_and_names_are_those_of_each_arms_prompt(visit):
     people = re.search(r"Nodes: (.*)", prompts["tlg_f"])[1].split(", ")
     titles = by_node(page, "title")
     assert [re.search(r"in the prompt (\w+)", title)[1] for title in titles.values()] == people
+
+
+def test_colours_are_read_from_every_shipped_wording():
+    wordings = preset_names("prompt")
+    settings = {"limit": 1, "shots": 1, "wordings": [one for one in wordings if one != "regraph"]}
+    results = evaluate(encoder="cl_owl", baseline=[], llm=json.dumps, settings=settings)
+    [item] = gallery(results, Redactor([]), MOST_BYTES)
+    read = [(reply["colors"], reply["labels"]) for reply in item["replies"]]
+    assert len(read) == len(wordings) - 1
+    assert all(one == read[0] for one in read)
+    assert None not in read[0][0]

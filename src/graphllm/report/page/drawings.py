@@ -108,11 +108,17 @@ class PromptReader:
             return None
         block, item, between = (str(self._wording_with(key).entry(key) or "") for key in keys)
         opening, _, closing = block.partition("{items}")
-        # The last block is the question's own, since worked examples come first.
-        start = prompt.rfind(opening)
-        if not opening or start < 0 or not (pattern := _item_pattern(item, between, closing)):
+        if not (pattern := _item_pattern(item, between, closing)):
             return None
-        values, start = {}, start + len(opening)
+        # The last block is the question's own, since worked examples come first.
+        if opening.strip():
+            before, heading, _ = prompt.rpartition(opening)
+            start = len(before + heading) if heading else None
+        else:
+            start = _last_bare_block(prompt, pattern) if _has_words(item) else None
+        if start is None:
+            return None
+        values = {}
         while found := pattern.match(prompt, start):
             values[found["node"]], start = found["value"], found.end()
         # The marks show only what the prompt has, so a node that `hops` cut off gets none.
@@ -121,6 +127,22 @@ class PromptReader:
             for name in names
         ]
         return own if any(own) else None
+
+
+def _has_words(item: str) -> bool:
+    """With no heading, only an item's own words tell it from the graph's lines."""
+    return any(map(str.isalpha, re.sub(r"\{\w+\}", "", item)))
+
+
+def _last_bare_block(prompt: str, item: re.Pattern[str]) -> int | None:
+    """Where the last run of lines that begin with an item starts."""
+    found = None
+    for start in reversed([0, *(end.end() for end in re.finditer("\n", prompt))]):
+        if item.match(prompt, start):
+            found = start
+        elif found is not None:
+            break
+    return found
 
 
 @lru_cache(maxsize=64)

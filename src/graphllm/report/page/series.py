@@ -7,6 +7,7 @@ from typing import Any
 
 from graphllm.analysis.frame import POOLED
 from graphllm.analysis.results import Results
+from graphllm.config.search import WINNER
 from graphllm.nested import flatten
 from graphllm.report.closing import Namer
 from graphllm.report.page.changes import (
@@ -86,6 +87,8 @@ def _definition(run: StoredRun, arm: str) -> tuple[str, bool]:
     if base is None:
         return f"The author's own {kind}, {settings.get('_target_', arm)}.", False
     text = description(kind, base)
+    if arm == WINNER and run.config.get("search"):
+        text = f"The winner of the search. {text}"
     if changed := ", ".join(_changed_settings(settings, arm_preset(kind, base), run.config)):
         text += f" Here with {changed}."
     return text, base in _CONTROL_PRESETS or "placebo" in str(settings.get("annotations"))
