@@ -298,13 +298,17 @@ def test_an_extra_section_gets_its_values_and_the_pages_macros(monkeypatch):
     environment = build._template().environment
     own = DictLoader({"own.html": "{{ plain_table(own.rows) }}"})
     monkeypatch.setattr(environment, "loader", ChoiceLoader([own, environment.loader]))
-    extra = Extra("Search", "own.html", {"rows": [{"best": "<json>"}]})
+    extra = Extra("Search", "own.html", {"rows": [{"best": "<json>", "n": 3, "verdict": "better"}]})
     monkeypatch.setattr(build, "extras_of", lambda results: [extra])
     instance = instance_row(0)
     write_page(
         Path("report.html"), "Title", results_of([instance], [record_row(instance, "a", True)])
     )
-    assert "<td>&lt;json&gt;</td>" in Path("report.html").read_text()
+    section = (
+        Path("report.html").read_text().split('<section id="extra-0">')[1].split("<section")[0]
+    )
+    assert re.findall("<td.*?>(.*?)</td>", section) == ["&lt;json&gt;", "better", "3"]
+    assert "Copy LaTeX" in section
 
 
 @pytest.mark.parametrize(("module", "limit"), [(gallery, "MOST_BYTES"), (build, "MOST_PAGE_BYTES")])

@@ -19,6 +19,7 @@ from graphllm.report import tables
 from graphllm.report.closing import Namer
 from graphllm.report.names import display_name
 from graphllm.report.page.choices import OUTCOME_WORDS, choices
+from graphllm.report.page.copies import copies_of
 from graphllm.report.page.extras import extras_of
 from graphllm.report.page.finding import finding
 from graphllm.report.page.gallery import as_script, gallery
@@ -141,4 +142,5 @@ def _template() -> Template:
         "thousands": "{:,}".format,
     }
     environment.globals |= {"measures": MEASURES, "fewest_clusters": FEWEST_CLUSTERS, "link": _link}
+    environment.globals["copies_of"] = copies_of
     return environment.get_template("page.html")

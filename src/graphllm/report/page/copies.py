@@ -21,7 +21,7 @@ def _as_numbers(row: Mapping[str, Any]) -> dict[str, Any]:
     cells = dict([name])
     for column, text in others:
         if column == _INTERVAL:
-            low, _, high = text.partition(" to ")
+            low, _, high = str(text).partition(" to ")
             cells |= {"low": _number(low), "high": _number(high)}
         else:
             cells[column] = _number(text)

@@ -50,7 +50,7 @@ def section_view(section: Section, series: Mapping[str, Series], name_of: Namer)
         ],
         "results": [(series[label], cells[label], section.metrics[label]) for label in labels],
         "copies": copies_of([{"arm": series[label].name} | cells[label] for label in labels]),
-        "more_tables": [(own, copies_of(own)) for own in more if own],
+        "more_tables": list(filter(None, more)),
         "charts": [_chart(chart) for chart in charts_of(section) if _has_a_course(chart)],
         "confusion": matrices,
         "constant": list(_constant(matrices["constant"] if matrices else {}, series)),
