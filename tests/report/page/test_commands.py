@@ -44,7 +44,7 @@ def arms_of(one):
         """experiment=regraph_qa 'prompt.system="It\\"s: a, {b} $x"' repeats=2 prompt.hops=null""",
         "search=default search.budget=900 search.space.hops=[null,2] encoder=tlg_a",
         "experiment=long_range task.max_flow.min_distance=4 llm=qwen3_8b_thinking limit=7",
-        "experiment=regraph_train train.grpo.learning_rate=0.001 train=paper",
+        "experiment=grpo train=paper train.grpo.learning_rate=0.001",
         "experiment=compression palette.names=[a,b] palette.starts=null wl.scope=graph",
     ],
 )
