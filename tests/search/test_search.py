@@ -19,17 +19,17 @@ from tests.support.processes import start_graphllm
 ONE = {"layout": "tuples", "order": "given", "nodes": "own", "annotations": [[]], "hops": [None]}
 ONE |= {"prompt": "default"}
 ARGUMENTS = [
-    *("experiment=search", "data=synthetic", "task=cycle", "data.sizes=[8]", "data.per_size=6"),
+    *("experiment=search", "data=synthetic", "task=cycle", "data.sizes=[8]", "data.per_size=12"),
     *("search.space.layout=[tuples,json,incident]", "search.space.order=[given,bfs]"),
     *("search.space.nodes=own", "search.space.annotations=[[]]", "search.space.hops=[null]"),
-    *("search.space.prompt=[default,story]", "search.budget=90"),
+    *("search.space.prompt=default", "search.budget=40", "data.families=[er]"),
 ]
 
 
 def search(llm, budget=60, data="synthetic", task="node_count", settings=(), **space):
     own = {f"search.space.{factor}": levels for factor, levels in (ONE | space).items()}
     if data == "synthetic":
-        own |= {"data.sizes": [7], "data.per_size": 6}
+        own |= {"data.sizes": [7], "data.families": ["er"], "data.per_size": 12}
     own |= {"search.budget": budget, **dict(settings)}
     return evaluate("search", data=data, task=task, llm=llm, settings=own)
 
@@ -111,7 +111,7 @@ def test_no_test_target_or_its_class_reaches_the_search():
 
 def test_candidates_that_cannot_help_are_dropped():
     space = {"layout": ["tuples", "graphml", "ascii_tree"], "nodes": ["own", "integers"]}
-    limit = {"search.max_prompt_tokens": 200}
+    limit = {"search.max_prompt_tokens": 200, "data.families": ["ba"]}
     found = search(never_long, hops=[None, 1], settings=limit, **space).search
     assert found["candidates"] == 1
     assert found["requests"] == 0
@@ -213,7 +213,7 @@ def test_the_preview_bounds_the_search_and_the_cache_repeats_it(cli, api):
     again = shlex.split(Command(load_results("a").runs[0]).text)[3:]
     cli(*again, f"llm.base_url={api.url}", "run_dir=b")
     assert Path("b/search.json").read_text() == Path("a/search.json").read_text()
-    later = ["experiment=graph_reasoning", *ARGUMENTS[1:5], *api.overrides]
+    later = ["experiment=graph_reasoning", *ARGUMENTS[1:5], ARGUMENTS[-1], *api.overrides]
     cli(*later, "encoder=[cl_owl,best]", "--config-dir", "a/presets")
     assert not api.bodies
 
@@ -238,7 +238,7 @@ def test_killed_three_times_it_ends_as_an_unbroken_search(cli, api):
     assert Path("whole/search-failures.json").is_file()
 
     # In the first round, in a later one, and in the test.
-    kills = [total + 7, total + 60, 2 * total - 8]
+    kills = [total + 5, total + 25, 2 * total - 8]
     for _ in kills:
         process = start_graphllm(*arguments, "run_dir=killed")
         process.join()
@@ -254,6 +254,7 @@ def test_killed_three_times_it_ends_as_an_unbroken_search(cli, api):
 
 def test_max_cost_covers_the_search_and_its_test(cli, api):
     api.respond = by_prompt
-    prices = ["llm.input_price=10", "llm.output_price=0", "llm.max_cost=0.1"]
+    prices = ["llm.input_price=10", "llm.output_price=0", "llm.max_cost=0.06"]
     assert "llm.max_cost" in cli(*ARGUMENTS, *api.overrides, *prices, ok=False).error
-    assert 80 < len(api.bodies) <= 100  # each costs $0.001
+    # Each costs $0.001, so either the search or the test alone would stay within the limit.
+    assert 40 < len(api.bodies) <= 60
