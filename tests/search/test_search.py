@@ -258,3 +258,12 @@ def test_max_cost_covers_the_search_and_its_test(cli, api):
     assert "llm.max_cost" in cli(*ARGUMENTS, *api.overrides, *prices, ok=False).error
     # Each costs $0.001, so either the search or the test alone would stay within the limit.
     assert 40 < len(api.bodies) <= 60
+
+
+def test_the_winners_later_runs_pool_with_its_test():
+    found = search(repr, task="node_degree", hops=[1], prompt="story")
+    later = evaluate(
+        data="synthetic", task="node_degree", encoder=found.folder / found.search["preset"],
+        baseline=[], llm=repr, settings={"data.sizes": [7], "data.per_size": 6, "data.seed": 1},
+    )  # fmt: skip
+    assert set(load_results(found.folder, later.folder).records["arm"]) == {"cl_owl", "best"}

@@ -99,3 +99,24 @@ def test_the_terminal_shows_the_gains(cli, api):
     assert "gain of no_wl" in out
     assert "\nspread " in out
     assert "repeats a name" in cli("experiment=wording", "wordings=[story,story]", ok=False).error
+
+
+def test_an_arm_keeps_the_entries_that_it_changes():
+    settings = SMALL | {"limit": 1, "wordings": ["default", "story"]}
+    settings["arms.kind"] = {"encoder": "tlg_a", "prompt": {"system": "Be kind."}}
+    records = evaluate(
+        data="synthetic", task="cycle", encoder=[], baseline=[], llm=repr, settings=settings
+    ).records
+    assert [prompt[0]["content"] for prompt in records["prompt"]] == ["Be kind."] * 2
+    assert ["friend" in str(prompt) for prompt in records["prompt"]] == [False, True]
+
+
+def test_merged_with_a_plain_run_it_is_labelled_by_its_wordings():
+    for folder, wordings in [("all/plain", None), ("all/both", ["story", "terse"])]:
+        settings = SMALL | {"limit": 1, "wordings": wordings}
+        evaluate(
+            data="synthetic", task="cycle", encoder="tlg_a", baseline="majority", llm=repr,
+            run_dir=folder, settings=settings,
+        )  # fmt: skip
+    arms = set(load_results("all").records["arm"])
+    assert arms == {"tlg_a (prompt=default)", "tlg_a (prompt=story+terse)", "majority"}

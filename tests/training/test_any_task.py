@@ -111,7 +111,7 @@ def test_own_graphs_task_encoder_and_reward_train_from_python():
     assert {paint for instance in paid for paint in instance.graph.paint} == {"red"}
     assert {one.graph.num_nodes for one in paid}.isdisjoint(results.records["size"])
     assert stages()["grpo"]["last"] < 0
-    assert not same_weights("run/model", "run/warmup")
+    assert not same_weights(results.folder / "model", "run/warmup")
 
     def brevity(reply, instance, grade):
         return grade.value

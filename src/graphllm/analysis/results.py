@@ -32,6 +32,7 @@ class Results:
 
     Args:
         reading_notes: what was found amiss while the runs were read.
+        folder: that of the training run whose judged models `runs` are.
         report: the config's `report` section, such as `against`, `metric`, `rows` and `columns`.
             What varies and is in neither rows nor columns is pooled.
 
@@ -47,11 +48,12 @@ class Results:
         *,
         distance_bins: Sequence[int] | None = None,
         reading_notes: Iterable[str] = (),
+        folder: Path | None = None,
         **report: Any,
     ) -> None:
         if not any(run.records for run in runs):
             raise UserError("These runs have no records yet; run their commands first.")
-        self.runs = list(runs)
+        self.runs, self._folder = list(runs), folder
         with checking("report"):
             self.settings = ReportSettings(**report)
         against = self.settings.against
@@ -98,8 +100,8 @@ class Results:
 
     @property
     def folder(self) -> Path | None:
-        """The run's folder, or None if there are several."""
-        return self.runs[0].path if len(self.runs) == 1 else None
+        """The run's folder, or None if there are several. After training, it holds `model/`."""
+        return self._folder or (self.runs[0].path if len(self.runs) == 1 else None)
 
     @cached_property
     def records(self) -> pd.DataFrame:

@@ -10,6 +10,7 @@ import pandas as pd
 from graphllm.affects import Affects, fields_of, marked_keys
 from graphllm.analysis.frame import NO_MODEL
 from graphllm.config.settings import Settings as Schema
+from graphllm.config.wordings import wording_name
 from graphllm.hashing import digest
 from graphllm.nested import flatten
 from graphllm.runs.outside_code import targets_in
@@ -176,16 +177,18 @@ def _of_arm(run: StoredRun, example: pd.Series, blind: set[str]) -> Settings:
     if own_words:
         definition["encoder.prompt"] = "${prompt}"  # which they are laid over
         identity["prompt.name"] = example["prompt"]
+    if wordings := identity.pop("wordings", None):
+        identity["prompt.name"] = "+".join(map(wording_name, wordings))
+    _count_as_the_runs(definition, identity)
     own = {key: value for key, value in definition.items() if "${" not in str(value)}
     references = " ".join(str(definition[key]) for key in definition.keys() - own)
     unused = {key for key in _ARM_DEFAULTS if key not in references}
     if target := definition.get("baseline._target_"):
         wording = flatten(run.config.get("prompt", {}).get(target.split(".")[-1].lower()) or {})
-        unused |= {"wordings", *(_INPUTS if arm in blind else ())}
+        unused |= _INPUTS if arm in blind else set()
     else:
         wording = {} if "prompt" in unused else _wording(run, example["base_task"], own_words)
-        shows_text = own.get("encoder.show_text", identity.get("show_text"))
-        unused |= _INPUTS - {"data.text"} if shows_text else _INPUTS
+        unused |= _INPUTS - {"data.text"} if identity.get("show_text") else _INPUTS
     return {
         **{f"arm.{key}": value for key, value in own.items()},
         **{
@@ -194,6 +197,18 @@ def _of_arm(run: StoredRun, example: pd.Series, blind: set[str]) -> Settings:
         "wording": wording,
         **_code(run, nested),
     }
+
+
+def _count_as_the_runs(definition: Settings, identity: Settings) -> None:
+    """An arm's own `hops` or `palette` is the same setting as one that it takes from its run."""
+    for key, value in list(definition.items()):
+        setting = key.removeprefix("encoder.")
+        if _section(setting) in _ARM_DEFAULTS - {"prompt"} and "${" not in str(value):
+            del definition[key]
+            definition[f"encoder.{_section(setting)}"] = f"${{{_section(setting)}}}"
+            if setting == "palette.starts" and value:
+                value = list(map(float, value))  # as an identity holds them
+            identity[setting] = value
 
 
 def _code(run: StoredRun, settings: object) -> Settings:

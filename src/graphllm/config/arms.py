@@ -105,8 +105,12 @@ def _in_each_wording(
         if arm.kind == "baseline":
             expanded[name] = arm
             continue
+        # Entries that an arm changes stay changed. A whole wording, which has a name, gives way.
+        kept = arm.settings["prompt"]
+        kept = kept if isinstance(kept, dict) and "name" not in kept else {}
         for own in words:
-            settings = arm.settings | {"prompt": own}
+            merged = as_dict(cast(DictConfig, OmegaConf.merge(own, kept)), resolve=False)
+            settings = arm.settings | {"prompt": merged}
             expanded[f"{name}{WORDING_MARK}{own['name']}"] = ArmDefinition(arm.kind, settings)
     return expanded
 

@@ -31,7 +31,7 @@ def judge_models(job: Job, models: Mapping[str, Path | None]) -> Results:
     runs = [_with_sizes_apart(run, sizes) for run in runs]
     report = job.settings.report.model_dump(exclude={"runs"})
     report["against"] = report["against"] or list(models)[-2]
-    results = Results(runs, **report)
+    results = Results(runs, folder=job.folder.path, **report)
     job.folder.write_summary("metrics", results.report_metrics)
     return results
 

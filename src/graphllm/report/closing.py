@@ -92,8 +92,8 @@ def _why_unclear(unclear: list[Comparison]) -> str:
         one["instances_needed"] for one in unclear if (one["instances_needed"] or 0) > one["n"]
     ]
     if lacking:
-        points = f"{100 * SMALLEST_GAP:g} points"
-        return f"; about {max(lacking):,} instances would be needed to see {points}"
+        gap = f"a {100 * SMALLEST_GAP:g}-point difference"
+        return f"; about {max(lacking):,} instances would be needed to detect {gap}"
     reasons = {part for one in unclear for part in one["verdict"].split("; ")[1:2]}
     if len(reasons) == 1 and all("too few" in one["verdict"] for one in unclear):
         return f"; there are {reasons.pop()}"
