@@ -202,6 +202,19 @@ def test_training_sees_no_class_of_a_test_node():
     assert shown(training_data(run).workload) == {False}
 
 
+def test_the_examples_in_training_prompts_give_nothing_away():
+    run = job(*GRPO, "data=karate", "task=node_class", "data.sizes=[12]", "shots=1")
+    [example] = training_data(run).workload.examples("node_class", 1)
+    shown = zip(example.source_nodes, example.visible_classes, strict=True)
+    known = [example.source_nodes[example.query[0]], *(node for node, name in shown if name)]
+    assert len(known) > 1
+    assert run.source.mask("train")[known].all()
+
+    run = job(*GRPO, "train.holdout.sizes=[9]", "shots=1")
+    [example] = training_data(run).workload.examples("route", 1)
+    assert (example.split, example.size) == ("train", 8)
+
+
 def test_the_warmup_stops_by_its_reward_on_validation_graphs(cli):
     rule = ["train.warmup.steps=200", "train.warmup.stop_at_reward=0.3", "llm.max_new_tokens=4"]
     rule += ["train.warmup.check_steps=10", "train.warmup.learning_rate=2e-2"]

@@ -52,3 +52,12 @@ def test_the_example_trains_with_plain_trl(untrained, monkeypatch):
     row = example["prompts"][0]
     replies = [[{"content": text}] for text in (row["solution"], "no idea")]
     assert example["reward"](replies, [row["instance"]] * 2) == [1, 0]
+
+
+def test_a_question_that_serves_as_an_example_is_not_asked():
+    lines = [
+        {"edges": [[0, v]], "question": "Is it odd?", "answer": v % 2 == 1, "split": split}
+        for v, split in enumerate(["train", "train", "train", "test"], start=1)
+    ]
+    rows = make_dataset(data=lines, encoder="edge_list", settings={"shots": 1})
+    assert [row["prompt"][-1]["content"].count(row["graph"]) for row in rows] == [1, 1]

@@ -57,6 +57,7 @@ class Workload:
         self._evaluated = self.instances  # a shard keeps those of the whole run here
         self.skipped: dict[str, Counter[str]] = {}
         self._examples: dict[str, list[Instance]] = {}
+        self._borrowed_examples: tuple[Workload, Callable[[Instance], Instance]] | None = None
         for task in tasks:
             if query and not isinstance(tasks[task], Link):
                 posed = [self._poser.pose_about(task, self._drawer.samples(task), query)]
@@ -99,6 +100,12 @@ class Workload:
             other.instances[instance.task].append(instance)
         return other
 
+    def with_examples_of(self, lender: "Workload", change: Callable[[Instance], Instance]) -> Self:
+        """The same instances, whose prompts have the examples of `lender`, each after `change`."""
+        other = copy(self)
+        other._borrowed_examples = lender, change
+        return other
+
     def posed_on(self, task: str, split: Split) -> list[Instance]:
         """Instances like the evaluated ones, from `split`. Their graphs may be evaluated too."""
         return self._unasked(task, self._drawer.held_out(task, split))
@@ -122,6 +129,9 @@ class Workload:
         """Held-out instances of a size that is not evaluated, so none can share a graph."""
         if shots == 0:
             return []
+        if self._borrowed_examples:
+            lender, change = self._borrowed_examples
+            return list(map(change, lender.examples(task, shots, usable)))
         if task not in self._examples:
             instances = self._unasked(task, self._drawer.for_examples(task, shots))
             # Given questions may have one graph in two splits.

@@ -29,12 +29,15 @@ def apart_from(workload: Workload, other: Workload) -> Workload:
     return with_instances(workload, kept)
 
 
-def without_test_classes(workload: Workload) -> Workload:
-    """A sample shows the classes of its other nodes, and those may be targets of the test split."""
+def without_test_classes(workload: Workload, test: Workload) -> Workload:
+    """A sample shows the classes of its other nodes, and those may be targets of the test split.
+
+    The examples in its prompts become those of `test`, since its own are validation questions.
+    """
     source = workload.source
     instances = workload.all_instances()
     if not isinstance(source, SampledSource) or not any(one.visible_classes for one in instances):
-        return workload
+        return workload.with_examples_of(test, lambda one: one)
     is_hidden = (source.mask("test") | source.mask("val")).tolist()
 
     def hide(one: Instance) -> Instance:
@@ -43,7 +46,7 @@ def without_test_classes(workload: Workload) -> Workload:
         shown = zip(one.source_nodes, one.visible_classes, strict=True)
         return replace(one, visible_classes=[None if is_hidden[v] else name for v, name in shown])
 
-    return with_instances(workload, map(hide, instances))
+    return with_instances(workload, map(hide, instances)).with_examples_of(test, hide)
 
 
 class _Keys:

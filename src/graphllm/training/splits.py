@@ -95,7 +95,12 @@ def without_test_questions(job: Job) -> Workload:
     """The job's workload, less all that would give a question of the test split away."""
     whole = job.workload
     test = _of_split(job, "test", limit=None, variants=None).workload
-    workload = without_test_classes(apart_from(whole, test))
+    train = job.settings.train
+    # An example is of a size that its workload lacks, which must not be a held-out one.
+    lender = judging_job(job).workload if train and train.holdout.sizes else test
+    examples = (one for task in whole.tasks for one in lender.examples(task, job.settings.shots))
+    unseen = with_instances(test, [*test.all_instances(), *examples])
+    workload = without_test_classes(apart_from(whole, unseen), lender)
     for task, instances in workload.instances.items():
         if not instances:
             raise UserError(
@@ -103,7 +108,7 @@ def without_test_questions(job: Job) -> Workload:
                 f"each of its graphs or targets too; {_how_to_vary(job.source)}."
             )
     if dropped := len(whole.all_instances()) - len(workload.all_instances()):
-        log.info(f"{dropped:,} training questions are left out, as the test split has them too.")
+        log.info(f"{dropped:,} training questions are left out, as test prompts have them too.")
     return workload
 
 
