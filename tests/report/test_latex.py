@@ -97,6 +97,12 @@ def test_display_names_keep_settings_and_a_users_own_names():
     assert display_name("cl_owl (hops=2)", {"cl_owl": "Ours"}) == "Ours (hops=2)"
 
 
+@pytest.mark.parametrize("caption", ["Four tasks", "Four tasks."])
+def test_a_caption_ends_before_the_notes_begin(caption):
+    simple_run("all", {"a": 10, "b": 30})
+    assert r"\caption{Four tasks. Accuracy" in latex_of(caption=caption)
+
+
 def test_escaping():
     assert escape("Erdős --x 中") == r"Erd\H{o}s -{}-x {[}U+4E2D{]}"
     rows = [{"arm": "-1", "gap": "-1.5 to +2.0"}, {"arm": "b", "gap": "-"}]

@@ -267,3 +267,18 @@ def test_the_winners_later_runs_pool_with_its_test():
         baseline=[], llm=repr, settings={"data.sizes": [7], "data.per_size": 6, "data.seed": 1},
     )  # fmt: skip
     assert set(load_results(found.folder, later.folder).records["arm"]) == {"cl_owl", "best"}
+
+
+def test_encode_follows_the_winners_preset():
+    labelled = {"hops": [1], "annotations": [["wl_labels"]]}
+    found = search(repr, task="node_degree", settings={"wl.rounds": 1}, **labelled)
+    preset, path = found.folder / found.search["preset"], nx.path_graph(7)
+    same = {"layout": "tuples", "annotations": ["wl_labels"], "num_rounds": 1}
+    assert encode(path, preset) == encode(path, "composed", **same)
+    assert encode(path, preset, query=3) == encode(path, "composed", query=3, hops=1, **same)
+
+
+def test_a_baseline_can_be_the_reference():
+    found = search(likes("Edges"), settings={"report.against": "majority"})
+    assert found.search["comparison"]["against"] == "majority"
+    assert set(found.records["arm"]) == {"best", "majority"}

@@ -63,9 +63,10 @@ def check_metrics(cells: pd.DataFrame, metrics: Sequence[str]) -> None:
     found = set(cells["metric"][cells["mean"].notna()])
     for metric in metrics:
         if metric not in found:
-            raise UserError(
-                f"These runs have no {metric}; choose another metric, such as accuracy."
-            )
+            fix = "choose another metric, such as accuracy"
+            if metric == "macro_f1" and "task" not in cells:
+                fix += ", or if a task has classes, put task in the rows or columns"
+            raise UserError(f"These runs have no {metric}; {fix}.")
 
 
 def column_dimensions(layout: Layout, settings: ReportSettings) -> list[str]:

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, NonNegativeInt, PositiveInt, model_validat
 from graphllm.composing import Composer
 from graphllm.errors import UserError
 from graphllm.limits import MAX_CANDIDATES, MAX_QUESTIONS, at_most, check_limit
-from graphllm.presets import Configured, as_dict, load_preset
+from graphllm.presets import CONF_DIR, Configured, as_dict, load_preset
 
 # The name of the winner's arm, and of its preset.
 WINNER = "best"
@@ -101,5 +101,7 @@ def add_reference(config: DictConfig, composer: Composer | None) -> None:
     with open_dict(config):
         OmegaConf.update(config, "report.against", reference, force_add=True)
         if reference not in arms:
-            preset = load_preset("encoder", reference, composer)
-            config.encoder = {reference: next(iter(preset.values()))} | written.get("encoder", {})
+            is_baseline = (CONF_DIR / "baseline" / f"{reference}.yaml").is_file()
+            kind = "baseline" if is_baseline else "encoder"
+            preset = load_preset(kind, reference, composer)
+            config[kind] = {reference: next(iter(preset.values()))} | written.get(kind, {})

@@ -40,8 +40,9 @@ def encode(
 
     Args:
         graph: a networkx or PyG graph, an adjacency matrix or a list of edges.
-        encoder: a name in conf/encoder/, a preset's YAML file, or an `Encoder`. The `hops` and
-            `prompt` of a file, such as a search writes, count unless they are given here.
+        encoder: a name in conf/encoder/, a preset's YAML file, or an `Encoder`. The `prompt` and WL
+            rounds of a file, such as a search writes, count unless they are given here. So does
+            its `hops`, if there is a query.
         query: the node or nodes to mark as the target, by name or, in a PyG graph, by index.
         hops: show only the nodes this near the query. Labels are those of the whole graph.
         weights: also write each edge's `weight`, or in a PyG graph its `edge_weight`.
@@ -53,7 +54,10 @@ def encode(
         raise UserError(f"hops is {hops}; give 0 or more, or None for the whole graph.")
     if isinstance(encoder, str | Path) and names_a_file(encoder):
         encoder, around = _encoder_from_file(Path(encoder), settings)
-        hops = around.get("hops") if hops is None else hops
+        if hops is None and query is not None:
+            hops = around.get("hops")
+        if num_rounds is None:
+            num_rounds = (around.get("wl") or {}).get("rounds")
         prompt = prompt or around.get("prompt")
     elif isinstance(encoder, str):
         encoder = encoder_from_preset(encoder, **settings)

@@ -43,6 +43,8 @@ class PaperTable:
         notes, caption = list(self._notes()), self._summary.settings.caption
         if caption is None:
             return latex.comments(notes) + table
+        if caption and not caption.rstrip().endswith((".", "!", "?", ":")):
+            caption += "."
         caption = latex.escape(" ".join([caption, *notes]))
         start = f"\\begin{{table}}\n\\centering\\small\n\\caption{{{caption}}}\n\\smallskip\n"
         return f"{start}{table}\\end{{table}}\n"

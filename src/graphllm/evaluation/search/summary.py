@@ -53,7 +53,7 @@ def verdict_on_winner(results: Results, against: str | None) -> dict[str, Any] |
 
 
 def preset_text(job: Job, plan: SearchPlan, winner: Entrant) -> str:
-    """It holds its palette and all its words, so it gives the same prompts under any others."""
+    """It holds its palette, WL rounds and words, and so gives the same prompts under others."""
     definition = plan.candidates.definition(winner.candidate)
     settings, around = job.resolve(WINNER, definition)
     assert around is not None
@@ -64,7 +64,8 @@ def preset_text(job: Job, plan: SearchPlan, winner: Entrant) -> str:
         if key.partition(".")[0] not in _WORDS_OF_BASELINES
     }
     palette = settings.pop("palette")
-    preset = settings | {"hops": around.hops, "palette": palette, "prompt": _nested(words)}
+    preset = settings | {"hops": around.hops, "wl": {"rounds": around.wl.rounds}}
+    preset |= {"palette": palette, "prompt": _nested(words)}
     text = yaml.safe_dump({WINNER: as_text(preset)}, sort_keys=False, allow_unicode=True, width=100)
     return f"# The winner of a search by graphllm.\n{text}"
 

@@ -77,7 +77,8 @@ def _target_key(one: Instance) -> Hashable | None:
 
 def _fix(source: Source, split: Split) -> str:
     if isinstance(source, NLGraph):
-        return "set search.split=train, with train.json files that hold other graphs"
+        files = "train.json files that hold other graphs"
+        return f"add {files}" if split == "train" else f"set search.split=train, with {files}"
     if isinstance(source, Questions):
         return f'add lines with "split": "{split}" on other graphs'
     if getattr(source, "split_file", None):
