@@ -151,6 +151,8 @@ def test_several_tasks_get_one_winner_and_one_verdict():
     results = search(likes("JSON"), task=["node_count", "edge_count"], layout=["tuples", "json"])
     assert results.search["best"]["layout"] == "json"
     assert results.search["comparison"]["n"] == 24
+    page = (results.folder / "report.html").read_text("utf-8")
+    assert '"finding">Over all 2 tasks, against CL-OWL in accuracy, best (+' in page
 
 
 def test_second_requests_count_against_the_budget():

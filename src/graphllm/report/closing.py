@@ -32,6 +32,12 @@ def closing_sentence(section: Section, name: Namer = str) -> str:
     return " ".join(_sentence(own, name) for own in by_reference.values())
 
 
+def sentence_over_tasks(comparison: Comparison, num_tasks: int, name: Namer = str) -> str:
+    """For a comparison in which the tasks are pooled."""
+    sentence = _sentence([as_shown(comparison)], name)
+    return f"Over all {num_tasks} tasks, {sentence[0].lower()}{sentence[1:]}"
+
+
 def short_verdict(comparison: Comparison) -> str:
     """From a comparison `as_shown`: "better", "worse", "unclear" or "not compared"."""
     if comparison["difference"] is None:

@@ -65,7 +65,7 @@ def write_page(
     render = partial(
         _template().render,
         title=title,
-        finding=finding(results.sections, series, name_of),
+        finding=finding(results, series, name_of),
         facts=_facts(results, name_of),
         warnings=[redact.message(warning) for warning in warnings],
         overview=overview(results.sections, series, titles, name_of),

@@ -4,18 +4,24 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from graphllm.analysis.measures import MEASURES
+from graphllm.analysis.results import Results
 from graphllm.analysis.sections import Section
 from graphllm.analysis.verdicts import Comparison, finding_of
-from graphllm.report.closing import Namer, closing_sentence, listed
+from graphllm.report.closing import Namer, closing_sentence, listed, sentence_over_tasks
 from graphllm.report.page.series import Role, Series
 
 _MOST_NAMED = 2
 _MOST_LISTED = 4
 
 
-def finding(sections: Sequence[Section], series: Mapping[str, Series], name_of: Namer) -> str:
+def finding(results: Results, series: Mapping[str, Series], name_of: Namer) -> str:
+    sections = results.sections
     if len(sections) == 1:
         return closing_sentence(sections[0], name_of)
+    # A search has one verdict, whatever its tasks show one by one.
+    if verdict := (results.search or {}).get("comparison"):
+        first = sentence_over_tasks(verdict, len(sections), name_of)
+        return f"{first} {_without_a_model(sections, series)}".strip()
     every = [one for own in sections for one in own.comparisons if one["metric"] == own.metric]
     tested = [one for one in every if _is_tested(one)]
     # A control that wins is no gain, so controls count only where nothing else is compared.
