@@ -10,7 +10,12 @@ EXAMPLE = re.compile(r"```python\n((?:(?!```).)*)```\n```text\n(.*?)```", re.DOT
 
 @pytest.mark.parametrize(
     ("code", "printed"),
-    [example for page in PAGES for example in EXAMPLE.findall(page.read_text("utf-8"))],
+    [
+        example
+        for page in PAGES
+        if page.name != "tutorial.md"  # its blocks build on each other; see test_tutorial.py
+        for example in EXAMPLE.findall(page.read_text("utf-8"))
+    ],
     ids=lambda _: "",
 )
 def test_python_examples_print_what_the_docs_show(code, printed, capsys):
@@ -18,7 +23,16 @@ def test_python_examples_print_what_the_docs_show(code, printed, capsys):
     assert capsys.readouterr().out == printed
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    broken = []
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(f"{path}#{anchor}")
+    assert broken == []
