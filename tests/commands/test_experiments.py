@@ -27,7 +27,7 @@ SMALL = {
     [
         name
         for name in presets("experiment")
-        if not re.match("regraph|grpo|baselines|questions|nlgraph|graph_cls", name)
+        if not re.match("regraph|grpo|baselines|questions|nlgraph|graph_cls|algorithms", name)
     ],
 )
 def test_every_experiment_runs_small(cli, tiny_model, experiment):
@@ -40,6 +40,17 @@ def test_every_experiment_runs_small(cli, tiny_model, experiment):
     ] * num_tasks
     asked = [row for row in rows("run/records.jsonl") if row["model"]]
     assert len({row["request"] for row in asked}) > len(asked) / 2
+
+
+def test_algorithms_asks_every_structural_task_under_both_encoders(cli, api):
+    small = ["data.sizes=[8]", "data.per_size=2", "limit=1", "baseline=shortcut"]
+    cli("experiment=algorithms", *api.overrides, *small, "run_dir=run")
+    tasks = metrics("run")["tasks"]
+    not_structural = {"node_class", "link", "graph_class", "reformulate", "preference"}
+    shipped = {name for name in presets("task") if not name.startswith("free_")}
+    assert set(tasks) == shipped - not_structural
+    for task in tasks.values():
+        assert task["arms"]["tlg_a_directed"]["n"] == task["arms"]["cl_owl_directed"]["n"] == 1
 
 
 @pytest.mark.parametrize("script", sorted(JOBS.glob("*.sh")), ids=lambda path: path.stem)
