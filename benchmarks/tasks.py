@@ -13,6 +13,7 @@ from pathlib import Path
 from statistics import fmean
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from graphllm.commands.garbage import collect_old_garbage_rarely
 from graphllm.data.source import Source
 from graphllm.job import Job
 from graphllm.methods.base import Baseline
@@ -68,13 +69,15 @@ def slowest_gold(name: str, task: Task, size: int) -> float:
     return max(seconds(partial(Workload, source, {name: task}), 1) for source in sources)
 
 
-def long_prompt(edges: int) -> None:
-    """From drawing a tree to the text of its prompt."""
+def long_prompt(edges: int) -> tuple[float, float]:
+    """The seconds to generate a tree with its question and gold, and to write their prompt."""
     source = builders.source("synthetic", families=["tree"], sizes=[edges + 1], per_size=1)
-    builders.requests(builders.workload(source, "nodes_at_depth"), "tlg_a_directed")
+    draw = partial(builders.workload, source, "nodes_at_depth")
+    return seconds(draw, 5), seconds(partial(builders.requests, draw(), "tlg_a_directed"), 5)
 
 
 def main() -> None:
+    collect_old_garbage_rarely()  # as the command line does
     job = builders.job("experiment=algorithms")
     source, workload = job.source, job.workload
     print("| task | majority | shortcut | draw with golds, over graphs alone | replies a second |")
@@ -91,9 +94,10 @@ def main() -> None:
         if size := getattr(task, "largest_size", None):
             print(f"| `{name}` | {size} | {slowest_gold(name, task, size):.2f} s |", flush=True)
 
-    small, large = (seconds(partial(long_prompt, edges)) for edges in (10_000, 100_000))
-    print(f"\nnodes_at_depth: {small:.2f} s at 10,000 edges, and {large:.2f} s at 100,000", end="")
-    print(f" ({large / small:.1f}x)")
+    print("\n| nodes_at_depth | 10,000 edges | 100,000 edges | ratio |\n|---|---|---|---|")
+    steps = ("tree, question and gold", "prompt")
+    for step, small, large in zip(steps, long_prompt(10_000), long_prompt(100_000), strict=True):
+        print(f"| {step} | {small:.3f} s | {large:.3f} s | {large / small:.1f}x |")
 
 
 if __name__ == "__main__":
