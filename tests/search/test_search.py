@@ -121,6 +121,13 @@ def test_candidates_that_cannot_help_are_dropped():
         assert words in reasons
 
 
+@pytest.mark.parametrize(("task", "left"), [("cycle", 1), ("neighbors", 2)])
+def test_hops_that_can_hide_the_answer_are_dropped(task, left):
+    found = search(likes(), task=task, hops=[None, 0, 1]).search
+    assert found["candidates"] == left
+    assert f"hops=0 can hide what the answer to {task} depends on" in found["dropped"]
+
+
 def never_long(messages):
     assert "graphml" not in str(messages)
     return "7"

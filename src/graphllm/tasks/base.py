@@ -70,6 +70,8 @@ class Task(Configured):
     answer_phrases: ClassVar[dict[str, Answer]] = {}
     # What the text of the graph must show. An arm that does not show it is refused.
     needs: ClassVar[Set[Aspect]] = frozenset()
+    # How far from the query the answer can depend on the graph. A search drops fewer `hops`.
+    hops_needed: ClassVar[float] = 0
     # Whether a task that needs weights also takes a graph with none. Its wording must cover both.
     weights_are_optional: ClassVar[bool] = False
     # The same as needing both "direction" and "order".

@@ -23,6 +23,7 @@ class StructuralTask(Task):
     `baseline=shortcut` applies to it if it has a method `shortcut_answer(instance)`.
     """
 
+    hops_needed = math.inf
     # Whether `ask` gets a directed graph as an undirected one.
     ignores_direction: ClassVar[bool] = False
     # For an NP-hard task, the most nodes for which it computes a gold. Larger graphs are refused.
@@ -226,6 +227,7 @@ class TriangleMember(StructuralTask):
     """
 
     answer_type = "boolean"
+    hops_needed = 1
     ignores_direction = True
     answer_phrases: ClassVar[dict[str, Answer]] = {"a triangle": True, "form a triangle": True}
     query_size = 3

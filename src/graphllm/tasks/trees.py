@@ -1,5 +1,6 @@
 """The ReGraph paper's six questions. The counts apply to any graph, the traversals to trees."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Iterable, Set
 from random import Random
@@ -48,6 +49,7 @@ class NodeDegree(Task):
     """How many edges does the node have, in and out together?"""
 
     answer_type = "number"
+    hops_needed = 1
     query_size = 1
 
     def pose(self, sample: Sample, rng: Random, turn: int) -> Question:
@@ -75,6 +77,7 @@ class Traversal(Task):
     """In which order does a walk from the root visit the nodes? Children go in written order."""
 
     answer_type = "nodes"
+    hops_needed = math.inf
     needs = frozenset({"direction", "order"})
 
     @abstractmethod

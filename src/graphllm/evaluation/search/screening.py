@@ -79,6 +79,10 @@ class Screening:
             if len(prompter.instances(self._whole, task)) < len(instances):
                 raise UserError("its layout is a format that the task asks for")
         first = list(self.requests(prompter, self._first).values())
+        hops = candidate.levels["hops"].value
+        for name, asked in self._job.workload.tasks.items():
+            if hops is not None and hops < asked.hops_needed:
+                raise UserError(f"hops={hops} can hide what the answer to {name} depends on")
         longest = self.requests(prompter, self._with_longest_prompts(candidate, prompter))
         counted, backend = [*first, *longest.values()], self._job.backend
         tokens = [backend.count_tokens(request) for request in counted]

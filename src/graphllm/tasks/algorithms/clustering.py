@@ -24,6 +24,7 @@ class Clustering(SolvedTask):
     """What share of the pairs of the node's neighbors does an edge join?"""
 
     answer_type = Number(tolerance=_TOLERANCE)
+    hops_needed = 1
     ignores_direction = True
     query_size = 1
     wording = (

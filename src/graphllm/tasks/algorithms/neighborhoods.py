@@ -28,6 +28,7 @@ class EdgeExists(SolvedTask):
     """
 
     answer_type = "boolean"
+    hops_needed = 1
     needs = frozenset({"direction"})
     answer_phrases: ClassVar[dict[str, Answer]] = {"an edge": True, "no edge": False}
     query_size = 2
@@ -75,6 +76,7 @@ class Neighbors(SolvedTask):
     """To which nodes does an edge lead from the node? No rule is cheaper than looking them up."""
 
     answer_type = "node_set"
+    hops_needed = 1
     needs = frozenset({"direction"})
     query_size = 1
     wording = (
@@ -118,6 +120,7 @@ class CommonNeighbors(SolvedTask):
     """Which nodes are neighbors of both nodes?"""
 
     answer_type = "node_set"
+    hops_needed = 1
     ignores_direction = True
     query_size = 2
     wording = (
