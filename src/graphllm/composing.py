@@ -3,8 +3,11 @@
 So it works twice in one process, and inside a user's own Hydra application.
 """
 
+import pickle
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
@@ -84,11 +87,22 @@ class PresetFiles(FileConfigSource):
         return f"{cls.scheme()}://{folder.absolute()}"
 
     def load_config(self, config_path: str) -> ConfigResult:
-        loaded = super().load_config(config_path)
-        text = Path(self.path, self._normalize_file_name(config_path)).read_text("utf-8")
-        if (quoted := quote_names_in_yaml(text)) != text:
-            loaded.config = OmegaConf.create(quoted)
-        return loaded
+        name = self._normalize_file_name(config_path)
+        text = Path(self.path, name).read_text("utf-8")
+        loaded: ConfigResult = pickle.loads(_parsed(self.path, name, text))
+        return replace(loaded, provider=self.provider, path=self.full_path())
+
+
+@lru_cache(maxsize=512)
+def _parsed(folder: str, name: str, text: str) -> bytes:
+    """A config file, parsed once for each `text`, though Hydra loads it for every composition.
+
+    Hydra changes what it loads, so each load needs a copy; unpickling is faster than `deepcopy`.
+    """
+    loaded = FileConfigSource("", folder).load_config(name)
+    if (quoted := quote_names_in_yaml(text)) != text:
+        loaded.config = OmegaConf.create(quoted)
+    return pickle.dumps(loaded)
 
 
 class GroupFolders(PresetFiles):
