@@ -5,7 +5,15 @@ import os
 import sys
 
 _CONTEXT = multiprocessing.get_context("forkserver")
-_CONTEXT.set_forkserver_preload(["graphllm.commands.evaluate", "graphllm.llm.api", __name__])
+_CONTEXT.set_forkserver_preload(
+    [
+        "graphllm.__main__",
+        "graphllm.commands.evaluate",
+        "graphllm.llm.api",
+        "openai.resources.chat",
+        __name__,
+    ]
+)
 
 
 def start_graphllm(*arguments):
