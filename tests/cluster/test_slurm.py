@@ -104,13 +104,10 @@ def test_an_array_with_a_requeued_shard_gives_the_unbroken_result(cli, api):
     wait_until(lambda: jobs("pending") and not jobs("completing"))
     release.set()
 
-    def hurry():
-        """SLURM would wait two minutes before it starts a requeued job."""
-        for job in jobs("pending"):
-            subprocess.run(["scontrol", "update", f"JobId={job}", "StartTime=now"])
-        return not jobs("pending,running,completing")
-
-    wait_until(hurry)
+    # SLURM would wait two minutes. It kills a job that restarts in the second in which it was
+    # stopped, since the credential then counts as revoked, so "now" is too soon.
+    subprocess.run(["scontrol", "update", f"JobId={running}", "StartTime=now+2"], check=True)
+    wait_until(lambda: not jobs("pending,running,completing"))
 
     assert "Reusing 2 replies; 4 to ask for" in Path(f"slurm-{running}.out").read_text()
     assert len(api.bodies) == 12 + 1
