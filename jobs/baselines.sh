@@ -4,7 +4,7 @@
 # Further overrides pass through, as in: jobs/baselines.sh llm=qwen3_8b command=preview
 set -euo pipefail
 # shellcheck source=jobs/common.bash
-source "$(dirname "$0")/common.bash"
+PATH=$(dirname "$0"):${GRAPHLLM_HOME:-.}/jobs:$PATH source common.bash
 
 sweep experiment=baselines llm.decoding=generate
 

@@ -3,7 +3,7 @@
 # Further overrides pass through, as in: jobs/colors.sh llm=gpt_4o command=preview
 set -euo pipefail
 # shellcheck source=jobs/common.bash
-source "$(dirname "$0")/common.bash"
+PATH=$(dirname "$0"):${GRAPHLLM_HOME:-.}/jobs:$PATH source common.bash
 
 # Each table has a sweep of its own, since a report would merge their samples.
 both=$folder

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # What the scripts in this folder share. It reads the arguments of the script that sources it.
+# They look for it beside themselves and then in the checkout, since sbatch runs a copy.
 
 folder=runs/sweeps/$(date +%Y-%m-%d_%H-%M-%S)_$$
 overrides=()

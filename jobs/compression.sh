@@ -3,7 +3,7 @@
 # Further overrides pass through, as in: jobs/compression.sh llm=gpt_4o command=preview
 set -euo pipefail
 # shellcheck source=jobs/common.bash
-source "$(dirname "$0")/common.bash"
+PATH=$(dirname "$0"):${GRAPHLLM_HOME:-.}/jobs:$PATH source common.bash
 
 sweep experiment=compression llm.decoding=generate
 

@@ -3,7 +3,7 @@
 # Further overrides pass through, as in: jobs/node_cls.sh llm=gpt_4o command=preview
 set -euo pipefail
 # shellcheck source=jobs/common.bash
-source "$(dirname "$0")/common.bash"
+PATH=$(dirname "$0"):${GRAPHLLM_HOME:-.}/jobs:$PATH source common.bash
 
 sweep experiment=node_cls data=cora,citeseer,pubmed,arxiv \
   'encoder=[tlg_a,no_wl,l_owl,c_owl,cl_owl]' llm.decoding=generate

@@ -3,7 +3,7 @@
 # Further overrides pass through, as in: jobs/regraph.sh llm=qwen3_8b_thinking command=preview
 set -euo pipefail
 # shellcheck source=jobs/common.bash
-source "$(dirname "$0")/common.bash"
+PATH=$(dirname "$0"):${GRAPHLLM_HOME:-.}/jobs:$PATH source common.bash
 
 sweep experiment=regraph_reformulate,regraph_qa,regraph_preference
 

@@ -3,7 +3,7 @@
 # Further overrides pass through, as in: jobs/triangle_member.sh llm=gpt_4o command=preview
 set -euo pipefail
 # shellcheck source=jobs/common.bash
-source "$(dirname "$0")/common.bash"
+PATH=$(dirname "$0"):${GRAPHLLM_HOME:-.}/jobs:$PATH source common.bash
 
 sweep experiment=graph_reasoning task=triangle_member llm.decoding=generate
 

@@ -1,5 +1,6 @@
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -196,6 +197,13 @@ def test_every_job_script_ends_with_a_valid_report(script, tmp_path):
         if "command=report" in command:
             single = [re.sub(r"^([\w.]+=\d+),.*", r"\1", one) for one in command if one != "-m"]
             assert job(*single).settings.report.runs
+
+
+@pytest.mark.parametrize("script", sorted(JOBS.glob("*.sh")), ids=lambda path: path.stem)
+def test_a_copy_of_a_job_script_runs_as_sbatch_would_run_it(script, tmp_path, monkeypatch):
+    copy = shutil.copy(script, tmp_path / "slurm_script")
+    monkeypatch.setenv("GRAPHLLM_HOME", str(JOBS.parent))
+    assert "command=report" in recorded_commands(copy, [], tmp_path)[-1]
 
 
 def recorded_commands(script, overrides, folder):
