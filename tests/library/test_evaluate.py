@@ -142,6 +142,27 @@ def test_the_command_line_leaves_out_an_arm_that_it_cannot_rebuild(cli, api):
     assert "own" in set(load_results("run").records["arm"])
 
 
+def test_a_report_names_an_arm_that_an_edited_task_has_not_graded(cli):
+    class Strict(AnyNeighbor):
+        def score(self, instance, answer):
+            return False
+
+    def run(task, *arms):
+        encoders = {arm: Counted(arm) for arm in arms}
+        model = Model("«ANSWER» 1")
+        return evaluate(data=GRAPHS, task={"t": task}, encoder=encoders, llm=model, run_dir="run")
+
+    note = "run holds dots, which its last run left out"
+    run(AnyNeighbor(), "dots")
+    assert note not in str(run(Strict(), "beads"))
+    assert note in str(load_results("run"))
+    assert note in cli("command=report", "run_dir=run").out
+
+    run(Strict(), "dots", "beads")
+    assert "left out" not in str(load_results("run"))
+    assert set(load_results("run").records["outcome"]) == {"wrong"}
+
+
 def test_it_prints_only_a_progress_bar(capfd, caplog):
     evaluate(data=GRAPHS, task="cycle", encoder="tlg_a", llm=Model())
     printed = capfd.readouterr()

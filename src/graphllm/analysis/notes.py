@@ -25,6 +25,7 @@ def report_notes(
     if differing := confounders(runs):
         yield f"The runs also differ in {', '.join(differing)}, which may explain a difference."
     yield from (unfinished_note(run) for run in runs if not run.finished)
+    yield from left_out_notes(runs)
     for section in sections:
         if against and not section.comparisons:
             yield f"Nothing in {section.title} can be compared with {against}."
@@ -43,6 +44,15 @@ def unfinished_note(run: StoredRun) -> str:
     if lost := ", ".join(f"{count:,} of {arm}" for arm, count in run.lost_records.items()):
         note += f" It has lost records that its metrics.json counts ({lost}); rerun its command."
     return note
+
+
+def left_out_notes(runs: Sequence[StoredRun]) -> Iterator[str]:
+    for run in runs:
+        if arms := ", ".join(run.left_out_arms):
+            yield (
+                f"{run.path} holds {arms}, which its last run left out, so those prompts and "
+                "grades may be outdated; rerun with every arm."
+            )
 
 
 def metric_notes(wanted: Sequence[str], shown: Sequence[str]) -> Iterator[str]:

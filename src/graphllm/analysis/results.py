@@ -200,6 +200,7 @@ class Results:
         own = [*self._notes, *notes.unanswered_notes(self.sections)]
         own += notes.metric_notes(self.settings.metric, self.shown_metrics)
         own += notes.run_notes(run.records, run.metrics.get("missing", 0))
+        own += notes.left_out_notes(self.runs)
         if run.lost_records or not run.metrics:
             own.append(notes.unfinished_note(run))
         return own

@@ -58,6 +58,13 @@ class StoredRun:
         return {(task, arm): own for task, part in tasks for arm, own in part["arms"].items()}
 
     @cached_property
+    def left_out_arms(self) -> list[str]:
+        """The arms with records that the folder's last run could not bring up to date."""
+        counted = {arm for _, arm in self.arm_metrics}
+        held = {self.base_arm(arm) for arm in {record.arm for record in self.records}}
+        return sorted(held - counted) if counted else []
+
+    @cached_property
     def lost_records(self) -> Counter[str]:
         """By arm, how many of the records that metrics.json counts are not in the folder.
 
