@@ -1,4 +1,4 @@
-"""What release 28712d0 stored still opens, and costs no request and no training step."""
+"""What each release stored still opens, and costs no request and no training step."""
 
 import shutil
 from pathlib import Path
@@ -7,22 +7,29 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
+from graphllm import load_results
 from graphllm.llm.local import LocalModel
 from graphllm.methods.baselines.gcn import GCN
 from graphllm.methods.baselines.llaga.arm import LLaGA
 from graphllm.training.monitor import Monitor
-from tests.release.runs import LOCAL, SERVED, SHARDED, TRAINING
+from tests.release.commands import BATCH, LOCAL, SERVED, SHARDED, TRAINING, evaluate_a_function
 from tests.support.builders import latest_records, metrics
 
-RELEASE = Path(__file__).with_name("28712d0")
+RELEASES = list(LOCAL)
+FIRST, SECOND = RELEASES
+
+
+def each(commands):
+    pairs = [(release, name) for release, named in commands.items() for name in named]
+    return pytest.mark.parametrize(("release", "name"), pairs)
 
 
 @pytest.fixture(autouse=True)
-def copy_of_the_release(isolated, monkeypatch):
+def copy_of_the_release(release, isolated, monkeypatch):
     def refuse(*_):
         pytest.fail("The release's work was done again")
 
-    shutil.copytree(RELEASE, ".", dirs_exist_ok=True)
+    shutil.copytree(Path(__file__).with_name(release), ".", dirs_exist_ok=True)
     monkeypatch.setattr(LocalModel, "answer", refuse)
     monkeypatch.setattr(GCN, "fit", refuse)
     monkeypatch.setattr(LLaGA, "fit", refuse)
@@ -43,10 +50,11 @@ def folder(name):
     return found
 
 
-def assert_untouched(path):
-    for name in ("records.jsonl", "instances.jsonl"):
-        assert (path / name).read_bytes() == (RELEASE / path / name).read_bytes()
-    assert_holds(metrics(path)["tasks"], metrics(RELEASE / path)["tasks"])
+def assert_untouched(path, release):
+    original = Path(__file__).with_name(release) / path
+    for file in original.glob("*.jsonl"):
+        assert (path / file.name).read_bytes() == file.read_bytes(), file.name
+    assert_holds(metrics(path)["tasks"], metrics(original)["tasks"])
 
 
 def assert_holds(now, before):
@@ -61,53 +69,79 @@ def assert_holds(now, before):
         assert now == pytest.approx(before)
 
 
-@pytest.mark.parametrize("name", LOCAL)
-def test_a_run_resumes_from_its_records(cli, name):
+@each(LOCAL)
+def test_a_run_resumes_from_its_records(cli, release, name):
     shutil.rmtree("cache/v1")
-    cli(*LOCAL[name], "cache_dir=cache")
-    assert_untouched(folder(name))
+    cli(*LOCAL[release][name], "cache_dir=cache")
+    assert_untouched(folder(name), release)
 
 
-@pytest.mark.parametrize("name", LOCAL)
-def test_the_cache_and_the_baseline_store_answer_a_new_run(cli, name):
-    cli(*LOCAL[name], "cache_dir=cache", "run_dir=new")
+@each(LOCAL)
+def test_the_cache_and_the_baseline_store_answer_a_new_run(cli, release, name):
+    cli(*LOCAL[release][name], "cache_dir=cache", "run_dir=new")
     found = latest_records("new")
     for key, record in latest_records(folder(name)).items():
         assert_holds(found[key], record)
 
 
-def test_stored_weights_predict_as_they_did(cli):
+@pytest.mark.parametrize("release", [FIRST])
+def test_stored_weights_predict_as_they_did(cli, release):
     for file in Path("cache/baselines/v1").glob("predictions-*"):
         file.unlink()
-    cli(*LOCAL["node_cls"], "cache_dir=cache")
-    assert_untouched(folder("node_cls"))
+    cli(*LOCAL[release]["node_cls"], "cache_dir=cache")
+    assert_untouched(folder("node_cls"), release)
 
 
-@pytest.mark.parametrize("index", [0, 1])
-def test_a_shard_resumes(cli, index):
+@pytest.mark.parametrize(("release", "index"), [(FIRST, 0), (FIRST, 1)])
+def test_a_shard_resumes(cli, release, index):
     cli(*SHARDED, f"shard.index={index}")
-    assert_untouched(folder("shards") / f"shard-00{index}-of-002")
+    assert_untouched(folder("shards") / f"shard-00{index}-of-002", release)
 
 
-def test_a_servers_run_resumes(cli, api):
-    cli(*SERVED, *api.overrides)
+@each(SERVED)
+def test_a_servers_run_resumes(cli, api, release, name):
+    cli(*SERVED[release][name], *api.overrides)
     assert api.bodies == []
-    assert_untouched(folder("served"))
+    assert_untouched(folder(name), release)
 
 
-def test_the_report_on_all_runs_has_the_releases_figures(cli):
-    cli("command=report", "report.runs=[runs]", "run_dir=new")
+@pytest.mark.parametrize("release", [SECOND])
+def test_an_imported_batch_is_complete_and_can_be_imported_again(cli, release):
+    cli(*BATCH)
+    cli(*BATCH, "command=import", "replies=replies.jsonl")
+    assert_untouched(folder("batch"), release)
+
+
+@pytest.mark.parametrize("release", [SECOND])
+def test_a_functions_run_resumes(release):
+    assert evaluate_a_function().metrics["spent"]["requests"] == 0
+    assert_untouched(folder("function"), release)
+
+
+@pytest.mark.parametrize(
+    ("release", "runs"), [(FIRST, "[runs]"), (SECOND, "[runs/composed-*,runs/batch-*]")]
+)
+def test_a_report_has_the_releases_figures(cli, runs):
+    cli("command=report", f"report.runs={runs}", "run_dir=new")
     assert_holds(metrics("new")["tasks"], metrics("report")["tasks"])
     assert Path("new/report.html").is_file()
 
 
-def test_finished_training_takes_no_step(cli, steps):
-    assert f"Model: {folder('trained')}/model" in cli(*TRAINING, "name=trained").out
+@pytest.mark.parametrize("release", RELEASES)
+def test_every_run_opens_whole():
+    for file in Path("runs").rglob("records.jsonl"):
+        assert len(load_results(file.parent).records) == len(latest_records(file.parent))
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_finished_training_takes_no_step(cli, steps, release):
+    assert f"Model: {folder('trained')}/model" in cli(*TRAINING[release], "name=trained").out
     assert steps == []
 
 
-def test_a_checkpoint_resumes_to_the_weights_of_the_unbroken_run(cli, steps):
-    cli(*TRAINING, "name=interrupted")
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_checkpoint_resumes_to_the_weights_of_the_unbroken_run(cli, steps, release):
+    cli(*TRAINING[release], "name=interrupted", *["train.judge=false"] * (release == SECOND))
     assert steps == [3, 4]
     resumed, unbroken = (
         load_file(folder(name) / "model/model.safetensors") for name in ("interrupted", "trained")
