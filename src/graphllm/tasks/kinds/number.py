@@ -29,11 +29,16 @@ _ROUGHLY = re.compile(r"≈|~|\\approx\b|\b(?:approximately|about|roughly)\b")
 _LARGEST_ERROR = 10**100
 # Binary floats miss a bound such as 0.35 - 0.34 <= 0.01 by far less than this.
 _ROUNDING = 1e-9
+_RELATIVE_TOLERANCE = 0.1
 
 
 @dataclass(frozen=True)
 class Number(AnswerKind):
-    """An int, or "inf". With a `tolerance` also a float, which is right that close to the gold."""
+    """An int, or "inf". With a `tolerance` also a float, which is right that close to the gold.
+
+    A gold so small that 0 would pass for it must be met within a tenth of itself, or be rounded
+    to at least one significant digit.
+    """
 
     tolerance: float | None = None
 
@@ -64,7 +69,9 @@ class Number(AnswerKind):
         return _positional(answer) if isinstance(answer, float) else str(answer)
 
     def describe(self, answer: Any, names: Words) -> str:
-        return str(round(answer, 6) if isinstance(answer, float) else answer)
+        if not isinstance(answer, float):
+            return str(answer)
+        return str(round(answer, 6)) if abs(answer) >= 0.01 else f"{answer:.4g}"
 
     def to_json(self, answer: Any) -> Answer:
         if isinstance(answer, int) or not isinstance(answer, Real):
@@ -79,10 +86,17 @@ class Number(AnswerKind):
         return isinstance(gold, int) or gold == INFINITY
 
     def compare(self, answer: Any, gold: Any, names: Words) -> Grade:
-        allowed = (self.tolerance or 0) * (1 + _ROUNDING)
-        if _both_finite(answer, gold) and abs(answer - gold) <= allowed:
+        if _both_finite(answer, gold) and abs(answer - gold) <= self._allowed_error(answer, gold):
             return Grade(answer, True)
         return super().compare(answer, gold, names)
+
+    def _allowed_error(self, answer: float, gold: float) -> float:
+        allowed = (self.tolerance or 0) * (1 + _ROUNDING)
+        if not 0 < abs(gold) < 1 or abs(gold) > allowed:
+            return allowed
+        places = len(_positional(float(answer)).partition(".")[2])
+        rounding = 0.5 * 10.0**-places if answer else 0
+        return min(allowed, max(_RELATIVE_TOLERANCE * abs(gold), rounding) * (1 + _ROUNDING))
 
     def metrics(self, golds: Sequence[Any], grades: Sequence[Graded]) -> dict[str, Any]:
         """Adds the relative error. The absolute errors are those of the finite answers."""
