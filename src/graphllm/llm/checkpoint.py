@@ -9,6 +9,7 @@ from huggingface_hub import snapshot_download, try_to_load_from_cache
 
 from graphllm.errors import UserError, first_line
 from graphllm.hashing import digest, hash_file
+from graphllm.llm.telemetry import disable_telemetry
 
 _SMALL_FILES = ["*.json", "*.jinja", "*.txt", "*.model", "*.tiktoken"]
 # Not every small file: a folder also gathers results and notes, which change no reply.
@@ -25,6 +26,7 @@ class Checkpoint:
     """A model by name or folder. A copy in the Hub's cache is used without asking the network."""
 
     def __init__(self, model: str, revision: str | None = None, setting: str = "llm.model") -> None:
+        disable_telemetry()  # every download, load and training starts from a checkpoint
         self._model = model
         self._revision = revision
         self._setting = setting
