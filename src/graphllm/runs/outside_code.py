@@ -64,6 +64,11 @@ def code_hash(definition: object) -> str:
     return digest(sorted(texts))[:12]
 
 
+def is_installed(file: str) -> bool:
+    """Whether it is part of Python, of an installed package or of graphllm."""
+    return any(map(Path(file).is_relative_to, _LIBRARIES))
+
+
 def _already_imported(target: str) -> object | None:
     parts = target.split(".")
     for length in range(len(parts) - 1, 0, -1):
@@ -126,4 +131,4 @@ def _is_library(module: ModuleType, beside: object) -> bool:
     if module.__name__.partition(".")[0] == beside.__module__.partition(".")[0]:
         return False
     file = getattr(module, "__file__", None)
-    return file is None or any(map(Path(file).is_relative_to, _LIBRARIES))
+    return file is None or is_installed(file)
