@@ -13,7 +13,7 @@ from graphllm.llm import generation, scoring
 from graphllm.runs import records
 from graphllm.training.stage import Stage
 from tests.support.builders import latest_records, metrics, rows
-from tests.support.citation_files import planetoid_files
+from tests.support.citation_files import HASHES, planetoid_files
 from tests.support.fake_api import by_prompt, failure
 from tests.support.fake_wandb import FakeWandb
 from tests.support.loopback import FileServer
@@ -65,6 +65,7 @@ def test_eight_processes_share_a_data_folder_and_a_cache(cli, api):
         settings = [
             "data=cora",
             *ring,
+            f"+data.sha256={HASHES}",
             f"data.mirror={mirror.url}",
             "data.root=data",
             "task=[node_class,cycle]",

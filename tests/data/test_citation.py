@@ -1,5 +1,7 @@
 """Downloads, against a loopback mirror of small made-up graphs in the real file formats."""
 
+import os
+import pickle
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -79,7 +81,7 @@ def test_another_copy_of_the_graph_is_refused(load):
 
 
 def test_prepare_fetches_the_data(cli, mirror, tmp_path, tiny_model):
-    shape = [f"data.{key}={value}" for key, value in SHAPES["cora"].items()]
+    shape = [f"++data.{key}={value}" for key, value in SHAPES["cora"].items()]
     settings = ["data=cora", f"data.root={tmp_path / 'data'}", f"data.mirror={mirror.url}", *shape]
     assert "Model ready" in cli("command=prepare", *settings, f"llm.model={tiny_model}").out
     assert len(data_files(tmp_path)) == 8
@@ -92,3 +94,23 @@ def test_missing_data_with_no_network(cli, tmp_path):
     assert str(tmp_path / "Cora") in line
     assert "command=prepare data=cora" in line
     assert not (tmp_path / "runs").exists()
+
+
+class MakesAFolder:
+    def __init__(self, path):
+        self.path = str(path)
+
+    def __reduce__(self):
+        return os.mkdir, (self.path,)
+
+
+@pytest.mark.parametrize("place", ["mirror", "data.root"])
+def test_a_pickle_with_an_unknown_hash_is_never_loaded(mirror, tmp_path, place):
+    mirror.files["ind.cora.x"] = pickle.dumps(MakesAFolder(tmp_path / "loaded"))
+    if place == "data.root":
+        (raw := tmp_path / "data/Cora/raw").mkdir(parents=True)
+        for name in planetoid_files():
+            (raw / name).write_bytes(mirror.files[name])
+    with pytest.raises(UserError, match=r"ind\.cora\.x has an unknown SHA-256"):
+        source("cora", root=str(tmp_path / "data"), mirror=mirror.url).prepare()
+    assert not (tmp_path / "loaded").exists()

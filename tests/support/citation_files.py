@@ -1,6 +1,7 @@
 """Small made-up graphs in the file formats of Planetoid and OGB."""
 
 import gzip
+import hashlib
 import io
 import pickle
 from zipfile import ZipFile
@@ -9,10 +10,6 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 RING = 520
-SHAPES = {
-    "cora": {"num_nodes": RING, "num_edges": RING, "class_counts": [260, 260]},
-    "arxiv": {"num_nodes": 4, "num_edges": 3, "class_counts": [2, 2]},
-}
 
 
 def planetoid_files():
@@ -43,3 +40,10 @@ def arxiv_files():
             text = lines.replace(" ", "\n") + "\n"
             members.writestr(f"arxiv/{name}.csv.gz", gzip.compress(text.encode()))
     return {"arxiv.zip": archive.getvalue()}
+
+
+HASHES = [hashlib.sha256(content).hexdigest() for content in planetoid_files().values()]
+SHAPES = {
+    "cora": {"num_nodes": RING, "num_edges": RING, "class_counts": [260, 260], "sha256": HASHES},
+    "arxiv": {"num_nodes": 4, "num_edges": 3, "class_counts": [2, 2]},
+}

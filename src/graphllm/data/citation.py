@@ -4,6 +4,7 @@ Each is read from its raw files by PyG's or ogb's own reader. Their dataset clas
 they write a cache with no lock, and ogb's can ask questions on stdin.
 """
 
+import hashlib
 import io
 import sys
 import warnings
@@ -24,6 +25,7 @@ from torch_geometric.utils import index_to_mask, remove_self_loops, to_undirecte
 
 from graphllm.data.download import DownloadError, download, ensure_files
 from graphllm.data.node_inputs import SourceWithInputs
+from graphllm.data.planetoid_hashes import FILE_OF_HASH
 from graphllm.data.sampling import NO_CLASS
 from graphllm.errors import UserError, first_line
 
@@ -105,9 +107,15 @@ class _WrongFiles(Exception):
 
 
 class Planetoid(CitationGraph):
-    """Cora, Citeseer or PubMed with the public split, in the folder layout that PyG uses."""
+    """Cora, Citeseer or PubMed with the public split, in the folder layout that PyG uses.
+
+    Attributes:
+        sha256: the hashes of files that the user trusts, beside the published ones.
+    """
 
     feature_kind: ClassVar[str] = "bow"
+
+    sha256: tuple[str, ...] = ()
 
     def file_names(self) -> list[str]:
         parts = ["x", "tx", "allx", "y", "ty", "ally", "graph", "test.index"]
@@ -118,6 +126,8 @@ class Planetoid(CitationGraph):
             download(f"{address}/{Path(name).name}", folder / name)
 
     def read(self, folder: Path) -> Data:
+        for name in self.file_names():
+            self._check_hash(folder / name)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # the pickles date from old NumPy and SciPy
             graph = read_planetoid_data(str(folder / "raw"), self.folder)
@@ -126,6 +136,11 @@ class Planetoid(CitationGraph):
         filler = ~graph.test_mask & (torch.arange(graph.num_nodes) > test_ids.min())
         graph.y[filler] = NO_CLASS
         return graph
+
+    def _check_hash(self, file: Path) -> None:
+        found = hashlib.sha256(file.read_bytes()).hexdigest()
+        if FILE_OF_HASH.get(found) != file.name and found not in self.sha256:
+            raise _WrongFiles(f"{file.name} has an unknown SHA-256, so it was not loaded")
 
 
 class OgbnArxiv(CitationGraph):
