@@ -8,7 +8,7 @@ import networkx as nx
 import pytest
 import torch
 
-from graphllm import Encoder, Question, Task, UserError, evaluate
+from graphllm import Encoder, Question, Task, evaluate
 from graphllm.data.graphs import make_graph
 from graphllm.data.source import Sample, Source
 from graphllm.encoders.structure import StructureEncoder
@@ -47,7 +47,6 @@ def run(task=None, encoder="tlg_a", data=None, **settings):
 def test_a_task_may_have_settings_of_the_new_names():
     class Fields(StructuralTask):
         answer_type: ClassVar = "number"
-        score: str = "degree"
         wording: str = "short"
         needs: int = 2
         largest_size: int = 1
@@ -61,11 +60,7 @@ def test_a_task_may_have_settings_of_the_new_names():
 def test_a_task_may_have_helpers_of_the_new_names():
     class Helpers(Count):
         def pose(self, sample, rng, turn):
-            graph = sample.as_networkx()
-            return Question([0], max(self.score(graph, node) for node in graph) + self.needs())
-
-        def score(self, graph, node):
-            return graph.degree[node]
+            return Question([0], 2 + self.needs())
 
         def needs(self):
             return 1
@@ -75,22 +70,6 @@ def test_a_task_may_have_helpers_of_the_new_names():
 
     assert run(Helpers()) == run()
     assert run()[1] == "correct"
-
-
-def test_a_verifier_may_name_its_arguments_freely_but_must_take_two():
-    class Strict(Count):
-        def score(self, item, given):
-            return False
-
-    class Mistaken(Count):
-        wording = "How many?"
-
-        def score(self, answer):
-            return False
-
-    assert run(Strict())[1] == "wrong"
-    with pytest.raises(UserError, match=r"write score\(self, instance, answer\)"):
-        run(Mistaken())
 
 
 def test_an_encoder_may_have_attributes_of_the_new_names():

@@ -1,6 +1,6 @@
 """What a task declares with `score`, `wording` and `needs`.
 
-An earlier release left these names free, so a task written for it may use them for something else.
+An earlier release left the last two names free, so a task may use them for something else.
 """
 
 from __future__ import annotations
@@ -9,12 +9,11 @@ import inspect
 from collections.abc import Set
 from difflib import get_close_matches
 from functools import cache
-from types import CodeType
 from typing import TYPE_CHECKING, Any, get_args
 
 from graphllm.aspects import Aspect
 from graphllm.errors import UserError, suggest
-from graphllm.plug_ins import is_annotated, is_shipped, users_classes
+from graphllm.plug_ins import is_annotated
 
 if TYPE_CHECKING:
     from graphllm.tasks.base import Task
@@ -45,29 +44,23 @@ def needs_of(task: Task) -> Set[Aspect]:
 
 
 def judges_itself(task: Task) -> bool:
-    """False where `score` is a setting, or a helper of the task's other methods."""
-    if is_shipped(type(task)):
-        return True
-    if not callable(task.score):
-        return False
-    signature = inspect.signature(task.score)
-    try:
-        signature.bind(None, None)
-    except TypeError:
-        if wording_of(task) is None or _calls_own_score(type(task)):
-            return False
-        raise UserError(
-            f"{type(task).__name__}.score takes {signature}; write score(self, instance, answer)."
-        ) from None
-    return "instance" in signature.parameters or not _calls_own_score(type(task))
+    """Whether the task overrides `score`. One that cannot be called as `Task.score` is refused."""
+    return _overrides_score(type(task))
 
 
 @cache
-def _calls_own_score(cls: type) -> bool:
-    members = [item for one in users_classes(cls) for item in vars(one).items()]
-    methods = [one for name, one in members if name != "score" and inspect.isfunction(one)]
-    # One that takes an instance could be asking for a grade.
-    codes = [one.__code__ for one in methods if "instance" not in one.__code__.co_varnames]
-    for code in codes:  # which grows by the comprehensions and lambdas inside them
-        codes += [inner for inner in code.co_consts if isinstance(inner, CodeType)]
-    return any("score" in code.co_names for code in codes)
+def _overrides_score(cls: type[Task]) -> bool:
+    name, fix = f"{cls.__name__}.score", "score(self, instance, answer)"
+    if "score" in cls.model_fields or not callable(cls.score):
+        raise UserError(f"{name} is no method; rename it, since {fix} judges the answers.")
+    signature = inspect.signature(cls.score)
+    # A static method or a class method is not given the task.
+    own = [None] * inspect.isfunction(inspect.getattr_static(cls, "score"))
+    try:
+        given = signature.bind(*own, "instance", "answer").arguments
+        fits = all(given.get(key, key) == key for key in ("instance", "answer"))
+    except TypeError:
+        fits = False
+    if not fits:
+        raise UserError(f"{name} takes {signature}; write {fix}, or rename it if it is a helper.")
+    return sum("score" in vars(base) for base in cls.__mro__) > 1
