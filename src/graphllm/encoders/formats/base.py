@@ -32,6 +32,11 @@ _KEYWORD = re.compile(
     re.IGNORECASE,
 )
 _IS_BARE = re.compile(_BARE_NAME).fullmatch
+# The tags of a reply, fences, markers and hard spaces are dealt with before names are read.
+_READ_BEFORE_NAMES = re.compile(
+    r"<(?=\||/?(?i:graph|answer|(?:seed:)?think|thinking|reasoning|thought|scratchpad)>|channel\|)"
+    r"|`(?=``)|«(?=[A-Z_]+»)|\xa0"
+)
 _CLOSING = re.compile(r"[\s,;.\]})]*+")
 
 
@@ -100,8 +105,7 @@ def quote(name: str) -> str:
 
 def in_quotes(name: str) -> str:
     text = json.dumps(name, ensure_ascii=False)
-    # Tags, fences, markers and hard spaces are dealt with before names are read.
-    return re.sub(r"[<`«\xa0]", lambda match: f"\\u{ord(match[0]):04x}", text)
+    return _READ_BEFORE_NAMES.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def unquote(token: str) -> str:

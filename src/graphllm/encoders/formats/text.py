@@ -20,6 +20,7 @@ REWRITE_FORMATS: tuple[Format, ...] = ("ascii_tree", "adjacency_list", "edge_lis
 
 _OPEN, _CLOSE = "<graph>", "</graph>"
 _ONLY_A_MENTION = re.compile(r"[ `'\"]*+(?:and|\.\.\.|…)[ `'\"]*+")
+_NEXT_MARKER = re.compile(r"«[A-Z_]++»|^«", re.MULTILINE)
 _FENCED = re.compile(r"```[\w+-]*+[ \t]*+\n(.*?)(?:```|\Z)", re.DOTALL)
 _TITLE = re.compile(
     r"[\s#*]*+(?=\w)(?:the )?(?:(?P<direction>(?:un)?directed) ?)?"
@@ -94,7 +95,7 @@ def _without_heading(text: str) -> tuple[str, list[str], bool]:
     """The rest of the text, the nodes that its heading lists, and whether it is directed."""
     listed, directed = [], True
     if "«GRAPH»" in text:  # the CL-OWL encoders
-        text, directed = text.rpartition("«GRAPH»")[2].partition("«")[0], False
+        text, directed = _NEXT_MARKER.split(text.rpartition("«GRAPH»")[2])[0], False
     for _ in range(3):
         if title := _TITLE.match(text):
             if title["direction"]:
