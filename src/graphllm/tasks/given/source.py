@@ -18,6 +18,7 @@ from graphllm.data.settings import Split
 from graphllm.data.source import Sample, Source
 from graphllm.errors import MissingSplitError, UserError
 from graphllm.limits import MAX_GRAPHS, check_limit
+from graphllm.tasks.given.decimals import with_whole_golds_as_decimals
 from graphllm.tasks.given.fields import plain
 from graphllm.tasks.given.json_values import json_values
 from graphllm.tasks.given.lines import Line, read_line
@@ -96,7 +97,7 @@ class Questions(Source):
             check_limit(len(lines), MAX_GRAPHS, "The data has {} questions or more", "split it")
         if not lines:
             raise UserError(f"{self.path or 'The data'} has no question; give at least one.")
-        return lines
+        return with_whole_golds_as_decimals(lines)
 
     def _read(self) -> Iterator[Line]:
         if self.rows is not None:
