@@ -4,3 +4,4 @@ link:
   test_share: 0.2 # of all pairs of nodes, and so of the edges
   val_share: 0.1
   pair: null # two nodes, by name, to ask about alone
+  show_names: null # true lets prompts show the nodes' own names, which may give the answer away

@@ -59,18 +59,16 @@ def test_the_drawn_split_is_stratified_and_leaves_unlabelled_nodes_out(club):
     assert not data.graph.train_mask.equal(split(1)[1].graph.train_mask)
 
 
-def test_examples_on_a_whole_graph_give_no_answer_away(club):
+def test_held_out_questions_on_a_whole_graph_give_no_answer_away(club):
     data = source("file", path="club.gml", class_attribute="club", whole=True, per_size=9)
-    work = workload(data, "node_degree")
-    asked = [instance.query for instance in work.all_instances()]
-    assert not any(example.query in asked for example in work.examples("node_degree", 20))
-    with pytest.raises(UserError, match="give 0 triangle_count examples"):
-        workload(data, "triangle_count").examples("triangle_count", 1)
+    with pytest.raises(UserError, match=r"give 0 node_degree examples.*data\.whole=false"):
+        workload(data, "node_degree").examples("node_degree", 1)
 
     node = int(data.graph.train_mask.nonzero()[0])
     named = source("file", **data.model_dump() | {"target": f"no. {node}, Esq"})
-    [example] = workload(named, "node_class").examples("node_class", 1)
-    assert (example.visible_classes[node], named.graph.train_mask[node]) == (None, False)
+    other = workload(named, "node_class").held_out("node_class")[0]
+    assert other.visible_classes[other.source_nodes.index(node)] is None
+    assert not named.graph.train_mask[node]
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,8 @@ def names(instance):
 
 
 def prompts(work):
-    arms = [("cl_owl", {"wl": {"scope": "graph"}, "shots": 2}), (ORDERED, {"hops": 1})]
+    shots = 0 if work.source.whole else 2
+    arms = [("cl_owl", {"wl": {"scope": "graph"}, "shots": shots}), (ORDERED, {"hops": 1})]
     return [builders.user_texts(work, encoder, **around) for encoder, around in arms]
 
 

@@ -121,6 +121,26 @@ def keeps_names(graph: Data) -> bool:
     return graph.get("keeps_names", False) is True
 
 
+def hides_names(graph: Data) -> bool:
+    """Whether its names could give an answer away, so that prompts number its nodes."""
+    return graph.get("hides_names", False) is True
+
+
+def shown_names(graph: Data) -> list[str]:
+    """The names that an encoder may see."""
+    return [str(v) for v in range(graph.num_nodes)] if hides_names(graph) else graph.node_names
+
+
+def as_shown(graph: Data) -> Data:
+    """The graph under `shown_names`."""
+    if not hides_names(graph):
+        return graph
+    numbered = copy(graph)
+    numbered.node_names = shown_names(graph)
+    del numbered.hides_names
+    return numbered
+
+
 def written_edges(graph: Data) -> list[Edge]:
     """Each edge once, in the order in which it first appears."""
     return distinct_edges(arcs_of(graph), graph.directed)

@@ -30,6 +30,7 @@ def source_of(
     node_classes: bool = False,
     links: bool = False,
     graph_classes: bool = False,
+    shots: int = 0,
     **settings: Any,
 ) -> Source:
     """The source for one graph or several, in any form that `as_graph` takes.
@@ -40,14 +41,16 @@ def source_of(
             around its nodes. Otherwise each graph is asked about whole.
         links: whether a task predicts links, for which the one graph is sampled too.
         graph_classes: whether a task asks for each graph's `y`.
+        shots: the most examples in a prompt. As many whole graphs are kept out of the test for
+            them, unless `train_share` is given.
         **settings: the fields of `GraphList`, `GivenGraphSet` or `ClassifiedGraph`.
 
     Returns:
         A source whose `model_dump()` leaves the graphs out and holds their `fingerprint`.
     """
     given = _as_graphs(graphs)
-    fingerprint = digest([_fingerprint(graph) for graph in given])[:16]
-    settings = {"name": "graphs"} | settings | {"fingerprint": fingerprint}
+    fingerprints = [_fingerprint(graph) for graph in given]
+    settings = {"name": "graphs"} | settings | {"fingerprint": digest(fingerprints)[:16]}
     with checking("data"):
         if graph_classes:
             own = {"graphs": _listed(graphs), "data_names": _tu_names(graphs)}
@@ -58,15 +61,17 @@ def source_of(
                 raise UserError(
                     f"Classes or links are sampled from one graph; give one, not {len(given)}."
                 )
-            defaults = {"sizes": [default_size(given[0])], "per_size": 30}
+            defaults: dict[str, Any] = {"sizes": [default_size(given[0])], "per_size": 30}
             sampled = ClassifiedGraph if node_classes else UnclassifiedGraph
             return sampled.model_validate(defaults | settings | {"given": given[0]})
         if "sizes" in settings:
             raise UserError("Your graphs are asked about whole; leave data.sizes out.")
         sizes = sorted({graph.num_nodes for graph in given})
-        return GraphList.model_validate(
-            {"per_size": 1, "sizes": sizes} | settings | {"graphs": given}
-        )
+        defaults = {"per_size": 1, "sizes": sizes}
+        distinct = len(set(fingerprints))
+        if 0 < shots < distinct and settings.get("split") != "train":
+            defaults["train_share"] = shots / distinct
+        return GraphList.model_validate(defaults | settings | {"graphs": given})
 
 
 class GraphList(Source):
@@ -75,10 +80,10 @@ class GraphList(Source):
     Attributes:
         per_size: the most questions of a task about each graph. None is asked twice.
         train_share: the part of the graphs that is kept for the training split, as `val_share` is
-            for validation. With 0, examples and controls get other questions about the test graphs.
+            for validation. With 0, controls get other questions about the test graphs.
     """
 
-    more_examples: ClassVar[str] = "keep graphs for them with data.train_share"
+    more_examples: ClassVar[str] = "give more graphs and keep some with data.train_share"
 
     graphs: tuple[Any, ...] = Field(exclude=True, repr=False)
     fingerprint: str

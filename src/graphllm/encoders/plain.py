@@ -4,7 +4,7 @@ from functools import cache, lru_cache
 
 from torch_geometric.data import Data
 
-from graphllm.data.graphs import Edge, arcs_of, distinct_edges
+from graphllm.data.graphs import Edge, arcs_of, distinct_edges, shown_names
 from graphllm.encoders.composed import ComposedEncoder
 from graphllm.encoders.formats.base import Format, NamedGraph
 from graphllm.encoders.formats.text import write_graph
@@ -41,12 +41,12 @@ def _compose(format: Format) -> ComposedEncoder:
 
 
 def named_graph(graph: Data) -> NamedGraph:
-    return _named(tuple(graph.node_names), tuple(arcs_of(graph)), graph.directed)
+    return _named(tuple(shown_names(graph)), tuple(arcs_of(graph)), graph.directed)
 
 
 def graph_text(graph: Data, format: Format) -> str:
     """The graph without its weights, as a model's rewrite is compared with it."""
-    return _text(tuple(graph.node_names), tuple(arcs_of(graph)), graph.directed, format)
+    return _text(tuple(shown_names(graph)), tuple(arcs_of(graph)), graph.directed, format)
 
 
 def _named(names: tuple[str, ...], arcs: tuple[Edge, ...], directed: bool) -> NamedGraph:

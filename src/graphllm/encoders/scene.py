@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from torch import Tensor
 from torch_geometric.data import Data
 
-from graphllm.data.graphs import neighbor_lists, subgraph, written_edges
+from graphllm.data.graphs import as_shown, neighbor_lists, subgraph, written_edges
 from graphllm.data.type_names import EDGE_TYPES, NODE_TYPES
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.type_blocks import type_blocks
@@ -41,8 +41,8 @@ def write_scene(
     The graph that the encoder gets also has `own_names`, those from before the encoder's naming.
     Under `hops` its `cut_from` is the whole graph and the indices that its nodes have there.
     """
-    names = encoder.name_nodes(graph, wording)
-    shown = whole = copy(graph)
+    shown = whole = copy(as_shown(graph))
+    names = encoder.name_nodes(whole, wording)
     whole["own_names"], whole["node_names"] = graph.node_names, list(names)
     if labels is not None:
         whole["wl_label"], whole["wl_span"] = labels.values, labels.span

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import cast
 
+from graphllm.data.graphs import as_shown
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.formats.base import Format
 from graphllm.encoders.formats.text import REWRITE_FORMATS, can_hold
@@ -78,4 +79,4 @@ class Answers:
         return self.wording("rewrite.block", graph=graph_text(instance.graph, format))
 
     def _names(self, instance: Instance) -> list[str]:
-        return self.encoder.name_nodes(instance.graph, self.wording)
+        return self.encoder.name_nodes(as_shown(instance.graph), self.wording)

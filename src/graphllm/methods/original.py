@@ -1,9 +1,11 @@
 """The arm of `encoder=original`: our answer line, then the question's own text, unchanged."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 
+from graphllm.data.graphs import hides_names
 from graphllm.data.source import Source
 from graphllm.errors import UserError
 from graphllm.llm.base import Reply
@@ -18,6 +20,9 @@ class OriginalPrompter(Prompter):
         if reply.text and (sides := _sides_of(instance)):
             reply = replace(reply, text=_with_node_names(reply.text, sides))
         return super().grade(reply, task, instance)
+
+    def _as_shown(self, task: Task, instances: Iterable[Instance]) -> list[Instance]:
+        return list(map(_under_own_names, super()._as_shown(task, instances)))
 
     def _refuse_unanswerable(self, name: str, task: Task, instances: Sequence[Instance]) -> None:
         if self._settings.hops is not None or any(one.variant_of for one in instances):
@@ -42,6 +47,15 @@ class OriginalPrompter(Prompter):
                     "give each line of data=questions the field original."
                 )
             yield line.original
+
+
+def _under_own_names(instance: Instance) -> Instance:
+    """The question's own text names the nodes, so the answer line must too."""
+    if not hides_names(instance.graph):
+        return instance
+    graph = copy(instance.graph)
+    del graph.hides_names
+    return replace(instance, graph=graph)
 
 
 def _sides_of(instance: Instance) -> tuple[str, str] | None:

@@ -1,9 +1,10 @@
 """The words of a prompt that state the question."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
-from graphllm.data.graphs import keeps_names
+from graphllm.data.graphs import as_shown, keeps_names
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.formats.base import in_quotes
 from graphllm.encoders.wording import Wording, is_shipped_statement
@@ -14,6 +15,7 @@ from graphllm.tasks.declarations import wording_of
 from graphllm.tasks.given.free import FreeQuestion
 from graphllm.tasks.given.free_answers import QUERY_NODE
 from graphllm.tasks.instance import Instance
+from graphllm.tasks.named_nodes import refuse_renaming
 
 
 def task_statement(task: Task, instance: Instance, wording: Wording) -> str:
@@ -41,9 +43,7 @@ def task_statement(task: Task, instance: Instance, wording: Wording) -> str:
 
 def question_details(instance: Instance, encoder: Encoder, wording: Wording) -> Iterator[str]:
     """What follows the graph and the target: the question's own values, and a format to write."""
-    for name, value in (instance.params or {}).items():
-        if name == "question" and isinstance(instance.posed_by, FreeQuestion):
-            value = _free_question(value, instance, encoder, wording)
+    for name, value in _params(instance, encoder, wording).items():
         try:
             wording.entry(f"params.{name}")
         except UserError:
@@ -54,15 +54,34 @@ def question_details(instance: Instance, encoder: Encoder, wording: Wording) -> 
         yield f"\n\n{wording(f'formats.{instance.target}.request')}"
 
 
-def _free_question(text: str, instance: Instance, encoder: Encoder, wording: Wording) -> str:
-    """The question, with the query's nodes under the names that this prompt gives them."""
-    names, own = encoder.name_nodes(instance.graph, wording), instance.graph.node_names
-    pairs = zip(names, own, strict=True)
-    if keeps_names(instance.graph) and any(new not in (old, in_quotes(old)) for new, old in pairs):
+def _params(instance: Instance, encoder: Encoder, wording: Wording) -> dict[str, Any]:
+    """The question's values, with its nodes under the names that this prompt gives them."""
+    params, task = dict(instance.params or {}), instance.posed_by
+    is_free = isinstance(task, FreeQuestion)
+    if is_shipped(type(task)) and not is_free:
+        return params
+    names, own = encoder.name_nodes(as_shown(instance.graph), wording), instance.graph.node_names
+    kept = [new in (old, in_quotes(old)) for new, old in zip(names, own, strict=True)]
+    refuse_renaming(instance, kept, "an encoder of this run")
+    if is_free and keeps_names(instance.graph) and not all(kept):
         raise UserError(
-            f"The question {text!r} may name nodes, and {type(encoder).__name__} renames them; "
-            'refer to them as {query[0]}, or add "keep_names": false if it names none.'
+            f"The question {params['question']!r} may name nodes, and "
+            f"{type(encoder).__name__} renames them; refer to them as {{query[0]}}, or add "
+            '"keep_names": false if it names none.'
         )
-    return QUERY_NODE.sub(
-        lambda one: encoder.mention_after_graph(names[instance.query[int(one[1])]]), text
-    )
+    query = [encoder.mention_after_graph(names[node]) for node in instance.query]
+    return {key: _with_query(value, query) for key, value in params.items()}
+
+
+def _with_query(value: Any, query: Sequence[str]) -> Any:
+    if isinstance(value, list):
+        return [_with_query(one, query) for one in value]
+    if isinstance(value, dict):
+        return {_with_query(key, query): _with_query(one, query) for key, one in value.items()}
+    if not isinstance(value, str):
+        return value
+    if any(int(place) >= len(query) for place in QUERY_NODE.findall(value)):
+        raise UserError(
+            f"params has {value!r}, but the query has {len(query)} nodes; count from 0."
+        )
+    return QUERY_NODE.sub(lambda one: query[int(one[1])], value)

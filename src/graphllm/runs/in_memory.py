@@ -34,9 +34,11 @@ def run_in_memory(
         spent: as metrics.json has it.
         whole: for a shard, the whole run's workload, so that all shards say the same of an arm.
     """
+    rejected = workload.rejected_answers
     tasks = {
         task: {
             "skipped": dict(workload.skipped[task]),
+            **({"rejected_answers": rejected[task]} if task in rejected else {}),
             "arms": {
                 without_wording(arm, config): _given(method, whole or workload, task)
                 for arm, method in methods.items()

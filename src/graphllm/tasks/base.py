@@ -26,6 +26,7 @@ __all__ = [
     "Answer",
     "AnswerType",
     "Grade",
+    "PredictionTask",
     "Question",
     "Task",
     "as_task",
@@ -47,7 +48,8 @@ class Question:
         options: for the kind "option", the answers to choose from.
         visible_classes: the classes that the prompt shows, by node.
         target: for the kind "graph", the format that is asked for.
-        params: JSON values that the prompt shows after the graph, as in `{"depth": 2}`.
+        params: JSON values that the prompt shows after the graph, as in `{"depth": 2}`. In a
+            text, `{query[0]}` stands for that node under the prompt's name.
     """
 
     query: list[int]
@@ -64,7 +66,7 @@ class Task(Configured):
 
     # One of `graphllm.tasks.kinds`, or its name.
     answer_type: ClassVar[AnswerType]
-    # The question as the prompt opens with it. An entry under `prompt.tasks` goes before it.
+    # The question as the prompt opens with it. An entry under `prompt.tasks` overrides it.
     wording: ClassVar[str | None] = None
     # Words that models write in place of a value, in lower case.
     answer_phrases: ClassVar[dict[str, Answer]] = {}
@@ -78,6 +80,8 @@ class Task(Configured):
     needs_direction: ClassVar[bool] = False
     # Whether `score` tells valid answers from invalid ones, so that a feasible share is reported.
     grades_feasibility: ClassVar[bool] = False
+    # Set it where a word of its params, options or text golds only looks like a node's name.
+    names_no_nodes: ClassVar[bool] = False
     # How many nodes `pose_about` takes.
     query_size: ClassVar[int] = 0
 
@@ -108,6 +112,16 @@ class Task(Configured):
         if self.weights_are_optional and "edge_weight" not in instance.graph:
             needs.discard("weights")
         return needs if instance.graph.directed else needs - {"direction"}
+
+
+class PredictionTask(Task):
+    """Asks for what the prompt leaves out, such as a class, so prompts number the nodes.
+
+    Attributes:
+        show_names: let encoders show the graph's own names.
+    """
+
+    show_names: bool | None = None
 
 
 def kind_of(task: Task) -> AnswerKind:

@@ -4,10 +4,10 @@ from random import Random
 
 from graphllm.data.source import Sample
 from graphllm.errors import UserError
-from graphllm.tasks.base import Question, Task
+from graphllm.tasks.base import PredictionTask, Question
 
 
-class GraphClass(Task):
+class GraphClass(PredictionTask):
     """Which class does the graph have?"""
 
     answer_type = "choice"

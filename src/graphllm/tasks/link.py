@@ -8,10 +8,10 @@ from graphllm.data.pairs import NodePairs, PairSettings
 from graphllm.data.sampling import SampledSource
 from graphllm.data.source import Sample, Source
 from graphllm.errors import UserError
-from graphllm.tasks.base import Question, Task
+from graphllm.tasks.base import PredictionTask, Question
 
 
-class Link(Task, PairSettings):
+class Link(PredictionTask, PairSettings):
     """Does the source graph have an edge between the pair? The sample never shows it."""
 
     answer_type = "boolean"

@@ -5,10 +5,10 @@ from typing import ClassVar
 
 from graphllm.data.source import Sample
 from graphllm.errors import UserError
-from graphllm.tasks.base import Question, Task
+from graphllm.tasks.base import PredictionTask, Question
 
 
-class NodeClass(Task):
+class NodeClass(PredictionTask):
     """Which class does the sample's root have, given the visible classes of the other nodes?"""
 
     answer_type = "option"

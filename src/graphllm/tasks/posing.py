@@ -22,7 +22,9 @@ from graphllm.hashing import digest, seeded
 from graphllm.plug_ins import is_shipped
 from graphllm.tasks.base import Question, Task, kind_of
 from graphllm.tasks.declarations import needs_of
+from graphllm.tasks.hidden_names import NameHider
 from graphllm.tasks.instance import Instance
+from graphllm.tasks.node_class import NodeClass
 from graphllm.tasks.question_checks import checked_question
 
 _ID_LENGTH = 16
@@ -34,12 +36,18 @@ def first_turn(task: str, source: Source, split: Split, family: str | None, size
 
 
 class Poser:
-    """Poses the tasks of a run, each by its name."""
+    """Poses the tasks of a run, each by its name.
+
+    Attributes:
+        rejected_answers: by task and by the place of a given line, why its answer is wrong.
+    """
 
     def __init__(self, source: Source, tasks: Mapping[str, Task]) -> None:
         self.source = source
         self.tasks = tasks
+        self.rejected_answers: dict[str, dict[str, str]] = {}
         self._unweighted: dict[int, Data] = {}
+        self._hider = NameHider(source.seed)
 
     def pose(self, task: str, draws: Iterable[Sample | Skip]) -> Iterator[Instance | Skip]:
         posed: Counter[tuple[str | None, int]] = Counter()
@@ -65,6 +73,13 @@ class Poser:
                 seen.add(instance.id)
 
     def _as_task_sees(self, task: str, sample: Sample) -> Sample:
+        judge, sample = self.tasks[task], self._with_needed_weights(task, sample)
+        is_whole = getattr(self.source, "whole", False) and sample.source_nodes is not None
+        if is_whole and isinstance(judge, NodeClass) and not judge.show_names:
+            return self._hider.shuffled(sample)
+        return sample
+
+    def _with_needed_weights(self, task: str, sample: Sample) -> Sample:
         """The sample with checked weights if the task needs them, and otherwise with none."""
         graph = sample.graph
         if "weights" in needs_of(self.tasks[task]):
@@ -95,8 +110,7 @@ class Poser:
 
     def _instance(self, task: str, sample: Sample, question: Question) -> Instance:
         judge = self.tasks[task]
-        if not is_shipped(type(judge)):
-            question = checked_question(judge, question, sample.graph.num_nodes)
+        question = checked_question(judge, question, sample.graph.num_nodes)
         draw = (self.source.name, sample.split, sample.family, sample.size, sample.index)
         edges = written_edges(sample.graph)
         # A pair's index names it, and a file's numbering may depend on the edge that is asked for.
@@ -116,7 +130,7 @@ class Poser:
             task=task,
             dataset=self.source.name,
             graph_id=graph_id,
-            graph=sample.graph,
+            graph=self._hider.graph_for(judge, sample, question),
             size=sample.size,
             split=sample.split,
             family=sample.family,

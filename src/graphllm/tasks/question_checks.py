@@ -6,12 +6,15 @@ from typing import Any
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from graphllm.errors import UserError
+from graphllm.plug_ins import is_shipped
 from graphllm.tasks.base import Question, Task, kind_of
 from graphllm.tasks.declarations import judges_itself
 
 
 def checked_question(task: Task, question: object, num_nodes: int) -> Question:
     """The question with plain Python values in place of NumPy's and torch's."""
+    if is_shipped(type(task)) and isinstance(question, Question):
+        return question
     pose = f"{type(task).__name__}.pose"
     if not isinstance(question, Question):
         raise UserError(f"{pose} returned {question!r}; return a Question, or Skip(reason).")

@@ -11,6 +11,7 @@ from torch_geometric.data import Data
 from graphllm.data.graphs import Edge, inherit_attributes, keeps_names, make_graph, written_edges
 from graphllm.hashing import digest, seeded
 from graphllm.tasks.instance import VARIANT_MARK, Instance
+from graphllm.tasks.named_nodes import refuse_renaming
 
 Value = TypeVar("Value")
 
@@ -25,6 +26,7 @@ def variant(instance: Instance, number: int) -> Instance:
 
     is_numbered = all(name.isdecimal() for name in graph.node_names) and not keeps_names(graph)
     names = graph.node_names if is_numbered else [graph.node_names[node] for node in original]
+    refuse_renaming(instance, [not is_numbered] * graph.num_nodes, "a variant")
     edges = [(new[u], new[v]) for u, v in _reordered(graph, rng)]
     return replace(
         instance,

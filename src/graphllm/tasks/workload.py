@@ -18,6 +18,7 @@ from graphllm.tasks.given.source import Questions
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.link import Link
 from graphllm.tasks.posing import Poser
+from graphllm.tasks.same_graphs import on_other_graphs
 from graphllm.tasks.variants import variant
 
 log = logging.getLogger(__name__)
@@ -81,6 +82,11 @@ class Workload:
         """The graphs that the questions were posed on, and the draws that gave none."""
         return self._drawer.all_evaluated()
 
+    @property
+    def rejected_answers(self) -> Mapping[str, Mapping[str, str]]:
+        """By task and by the place of a given line, why the verifier rejects its answer."""
+        return self._poser.rejected_answers
+
     def shard(self, index: int, count: int) -> Self:
         """Every `count`th instance of each task, with its variants."""
         part = copy(self)
@@ -126,7 +132,7 @@ class Workload:
     def examples(
         self, task: str, shots: int, usable: Callable[[Instance], bool] | None = None
     ) -> list[Instance]:
-        """Held-out instances of a size that is not evaluated, so none can share a graph."""
+        """Held-out instances, on graphs that no task of the run asks about."""
         if shots == 0:
             return []
         if self._borrowed_examples:
@@ -134,15 +140,19 @@ class Workload:
             return list(map(change, lender.examples(task, shots, usable)))
         if task not in self._examples:
             instances = self._unasked(task, self._drawer.for_examples(task, shots))
-            # Given questions may have one graph in two splits.
+            evaluated = (draw for draw in self.draws if isinstance(draw, Sample))
+            instances = on_other_graphs(instances, evaluated)
+            # Given lines may also differ only in their nodes without an edge.
             asked = {one.cluster for one in self._given.get(task, ())}
             instances = [one for one in instances if one.cluster not in asked]
             self._examples[task] = _in_turns(instances, lambda instance: str(instance.gold))
         found = list(filter(usable, self._examples[task]))
         if len(found) < shots:
+            is_whole = getattr(self.source, "whole", False)
+            fix = "set data.whole=false" if is_whole else self.source.more_examples
             raise UserError(
                 f"shots={shots}, but the held-out graphs give {len(found)} {task} examples; "
-                f"lower shots or {self.source.more_examples}."
+                f"lower shots or {fix}."
             )
         return found[:shots]
 

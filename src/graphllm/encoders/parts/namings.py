@@ -6,7 +6,7 @@ from string import ascii_uppercase
 
 from torch_geometric.data import Data
 
-from graphllm.data.graphs import keeps_names
+from graphllm.data.graphs import as_shown, keeps_names
 from graphllm.encoders.parts.base import Part
 from graphllm.encoders.wording import Wording
 from graphllm.errors import UserError
@@ -22,6 +22,7 @@ class Naming(Part):
 
     def names_in_prompt(self, graph: Data, wording: Wording) -> list[str]:
         """As `names`, unless the question refers to the graph's own."""
+        graph = as_shown(graph)
         return list(graph.node_names) if keeps_names(graph) else self.names(graph, wording)
 
 

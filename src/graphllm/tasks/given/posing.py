@@ -16,6 +16,7 @@ from graphllm.tasks.given.lines import Line, errors_at
 from graphllm.tasks.given.source import LineSample
 from graphllm.tasks.instance import VARIANT_MARK, Instance
 from graphllm.tasks.posing import Poser
+from graphllm.tasks.question_checks import checked_question
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +34,8 @@ class LinePoser(Poser):
                 instances = list(self._instances(task, sample))
                 if line.question is None and (fault := fault_of_answer(line, instances[0])):
                     faults.append(f"{line.place}: {fault}")
+                    if line.split == self.source.split:
+                        self.rejected_answers.setdefault(task, {})[line.place] = fault
             if line.keep_names:
                 with_names.append(line.place)
             for one in instances:
@@ -49,7 +52,8 @@ class LinePoser(Poser):
             raise UserError(f"{task} needs weights; write each edge as [u, v, weight].")
         seen = self._as_task_sees(task, sample)
         graph_id = _graph_id(line, is_weighted="edge_weight" in seen.graph)
-        for question in _questions(judge, seen, line):
+        for posed in _questions(judge, seen, line):
+            question = checked_question(judge, posed, len(line.nodes))
             asked = (question.query, question.visible_classes, question.target, question.params)
             gold = kind_of(judge).to_json(question.gold)
             fields: dict[str, Any] = vars(question) | {"gold": gold}
@@ -58,7 +62,7 @@ class LinePoser(Poser):
                 task=task,
                 dataset=self.source.name,
                 graph_id=graph_id,
-                graph=seen.graph,
+                graph=self._hider.graph_for(judge, seen, question),
                 size=sample.size,
                 split=sample.split,
                 family=sample.family,
@@ -87,7 +91,7 @@ def _questions(task: Task, sample: Sample, line: Line) -> list[Question]:
         sample = replace(sample, root=query[0], root_class=line.answer, **known)
     if type(task).pose_about is not Task.pose_about:
         return [task.pose_about(sample, query)]
-    posed = task.pose(sample, seeded(line.content()), 0)
+    posed = task.pose(sample, seeded(line.content()), 0) or Skip("pose returned none")
     if isinstance(posed, Skip):
         raise UserError(f"The graph gives no {line.task} question ({posed.reason}); change it.")
     return posed if isinstance(posed, list) else [posed]
