@@ -42,7 +42,12 @@ def failure(status, message="failed", code=None, headers=None):
 
 
 class FakeAPI(LoopbackServer):
-    """`respond(body, number)` gives a `Response`, or `DROP` to hang up. Numbers start at 0."""
+    """`respond(body, number)` gives a `Response`, or `DROP` to hang up. Numbers start at 0.
+
+    /v1/models tells `weights` as vLLM would, or only a name if that is None, and /metrics tells
+    when the server `started`. `pages` holds other answers to a GET, by path. Each GET is noted in
+    `inquiries`, and not in `bodies` or `headers`.
+    """
 
     def __init__(self, delay=0.0):
         super().__init__(_ChatHandler)
@@ -50,6 +55,8 @@ class FakeAPI(LoopbackServer):
         self.delay = delay
         self.respond = lambda body, number: completion("«ANSWER» Yes")
         self.bodies, self.headers = [], []
+        self.weights, self.started = "first", 2000
+        self.pages, self.inquiries, self.inquiry_headers = {}, [], []
         self.in_flight = self.most_in_flight = 0
         self.lock = threading.Lock()
 
@@ -57,8 +64,26 @@ class FakeAPI(LoopbackServer):
     def overrides(self):
         return ["llm=server", "llm.model=fake", f"llm.base_url={self.url}"]
 
+    def page(self, path):
+        if path in self.pages:
+            page = self.pages[path]
+            return page if isinstance(page, Response) else Response(200, page)
+        if path == "/metrics" and self.started is not None:
+            return Response(200, f"# HELP\nprocess_start_time_seconds {self.started:e}\n".encode())
+        if path != "/v1/models":
+            return failure(404, "Not Found")
+        card = {"id": "fake", "object": "model", "created": len(self.inquiries)}
+        if self.weights is not None:
+            card |= {"owned_by": "vllm", "root": f"/served/{self.weights}"}
+        return Response(200, {"object": "list", "data": [card]})
+
 
 class _ChatHandler(Handler):
+    def do_GET(self):
+        self.server.inquiries.append(self.path)
+        self.server.inquiry_headers.append({k.title(): v for k, v in self.headers.items()})
+        self.send(self.server.page(self.path))
+
     def do_POST(self):
         api = self.server
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -72,6 +97,9 @@ class _ChatHandler(Handler):
         response = api.respond(body, number)
         with api.lock:
             api.in_flight -= 1
+        self.send(response)
+
+    def send(self, response):
         if response is DROP:
             self.close_connection = True
             return

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import count
 from pathlib import Path
@@ -13,8 +14,10 @@ from typing import TYPE_CHECKING, Any
 
 from graphllm.errors import UserError
 from graphllm.llm.api_errors import Fault, RequestFailed, retry_after, seconds_to_wait
+from graphllm.llm.api_identity import Inquiry
+from graphllm.llm.api_names import answers_for
 from graphllm.llm.api_replies import ReplyReader
-from graphllm.llm.base import ERROR, Backend, Reply, Request
+from graphllm.llm.base import ERROR, Backend, Reply, Request, WeightsId
 from graphllm.llm.checkpoint import hash_model
 from graphllm.llm.completion import Completion, read_completion
 from graphllm.llm.dispatch import Dispatcher
@@ -22,7 +25,7 @@ from graphllm.llm.endpoint import Endpoint
 from graphllm.llm.request_fields import Fields, as_sent, named_in, sampling_spellings
 from graphllm.llm.settings import LLMSettings
 from graphllm.llm.token_count import TokenCounter, counter_for
-from graphllm.llm.transport import post_chat
+from graphllm.llm.transport import get_text, post_chat
 
 if TYPE_CHECKING:
     import openai
@@ -31,12 +34,18 @@ log = logging.getLogger(__name__)
 
 _RETRIES_BEFORE_FIRST_CONTACT = 3
 _LONGEST_SILENT_WAIT_SECONDS = 3
+_INQUIRY_TIMEOUT_SECONDS = 10
+
+
+class OtherModelError(UserError):
+    """A response that came by another way names another model than `llm.model`."""
 
 
 class OpenAIModel(Backend):
     """Sends only the fields that OpenAI documents, and leaves out those that are null."""
 
     _limit_field = "max_completion_tokens"
+    _has_providers_names = True
 
     def __init__(self, settings: LLMSettings, seed: int) -> None:
         super().__init__(settings, seed)
@@ -50,6 +59,15 @@ class OpenAIModel(Backend):
     def describe(self) -> dict[str, Any]:
         host = "openai" if self._endpoint.is_openai else "server"
         return {"model": self.settings.model, "revision": self.settings.revision, "host": host}
+
+    def identify(self) -> WeightsId | None:
+        """The weights that are served now, or None if the server does not tell.
+
+        Raises:
+            UserError: if the server is away, since then it has not said that it cannot tell.
+        """
+        trust_dates = self._has_providers_names or self._endpoint.is_provider
+        return Inquiry(self._endpoint, self._get).identify(str(self.settings.model), trust_dates)
 
     @property
     def cache_scope(self) -> str:
@@ -77,9 +95,18 @@ class OpenAIModel(Backend):
         return as_sent(self._fields(request), self.settings)
 
     def reply_from(self, response: Completion | RequestFailed, request: Request) -> Reply:
-        """Read a response that came by another way, as `answer` reads its own."""
+        """Read a response that came by another way, as `answer` reads its own.
+
+        Raises:
+            OtherModelError: if the response says that another model wrote it.
+        """
         if isinstance(response, RequestFailed):
             return self._reader.from_failure(response, request, self._fields(request))
+        if response.model and not answers_for(response.model, str(self.settings.model)):
+            raise OtherModelError(
+                f"The reply is by {response.model[:200]!r}, not by llm.model="
+                f"{self.settings.model}; run the batch with that model and under that name."
+            )
         return self._reader.from_completion(response, request)
 
     def _check_settings(self) -> None:
@@ -138,15 +165,34 @@ class OpenAIModel(Backend):
         body = as_sent(fields, self.settings)
         return read_completion(post_chat(self._client, body, self.settings.timeout))
 
+    def _get(self, url: str) -> str:
+        for attempt in range(min(self.settings.max_retries, _RETRIES_BEFORE_FIRST_CONTACT)):
+            with suppress(RequestFailed):
+                return get_text(self._client, url, _INQUIRY_TIMEOUT_SECONDS)
+            time.sleep(seconds_to_wait(attempt, {}))
+        try:
+            return get_text(self._client, url, _INQUIRY_TIMEOUT_SECONDS)
+        except RequestFailed as failure:
+            problem = self._endpoint.quote(failure.problem)
+            if failure.fault is Fault.NO_CONNECTION:
+                raise self._nothing_answers(problem) from None
+            raise UserError(
+                f"{url} did not say which weights it serves ({problem}); rerun once the server is "
+                "ready, or name the weights with any text in llm.revision."
+            ) from None
+
+    def _nothing_answers(self, problem: str | None) -> UserError:
+        return UserError(
+            f"Nothing answers at {self._endpoint.url} ({problem}); check llm.base_url and the "
+            "network, or start the server."
+        )
+
     def _stop_if_hopeless(self, failure: RequestFailed, attempt: int, reply: Reply) -> None:
         url, settings = self._endpoint.url, self.settings
         self._has_responded |= failure.fault is not Fault.NO_CONNECTION
         retries = min(settings.max_retries, _RETRIES_BEFORE_FIRST_CONTACT)
         if not self._has_responded and attempt >= retries:
-            raise UserError(
-                f"Nothing answers at {url} ({reply.error}); check llm.base_url and the network, "
-                "or start the server."
-            )
+            raise self._nothing_answers(reply.error)
         asked = retry_after(failure.headers) or 0
         if failure.fault.may_pass and asked > settings.max_wait:
             raise UserError(
@@ -182,6 +228,8 @@ class ServerModel(OpenAIModel):
 
     # Older servers ignore the newer name, and would write without a limit.
     _limit_field = "max_tokens"
+    # Whoever starts a server picks the names, so a date in one promises nothing.
+    _has_providers_names = False
 
     def __init__(self, settings: LLMSettings, seed: int) -> None:
         super().__init__(settings, seed)

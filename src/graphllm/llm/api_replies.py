@@ -15,7 +15,6 @@ from graphllm.llm.token_count import estimate
 
 log = logging.getLogger(__name__)
 
-_LONGEST_QUOTE = 300
 # No server has a smaller context, so a count below this is a wrong count and not a cut prompt.
 _SMALLEST_CONTEXT = 256
 _USUAL_CONTEXTS = [2**power for power in range(10, 21)]
@@ -60,7 +59,7 @@ class ReplyReader:
 
     def from_failure(self, failure: RequestFailed, request: Request, fields: Fields) -> Reply:
         """The reply for a fault of this one attempt or prompt. Any other fault stops the run."""
-        fault, problem = failure.fault, self._endpoint.without_key(failure.problem)[:_LONGEST_QUOTE]
+        fault, problem = failure.fault, self._endpoint.quote(failure.problem)
         if fault is Fault.OUT_OF_TOKENS:
             # The model spent its whole limit on reasoning, and the error reports no usage.
             self._has_answered = True

@@ -61,6 +61,25 @@ class Reply:
         return self.finish_reason not in (TOO_LONG, ERROR)
 
 
+@dataclass(frozen=True)
+class WeightsId:
+    """Which weights answer now. Equal ids prove that they are the same.
+
+    Attributes:
+        start: where `source` names a place whose content may change, the server's start. Ids that
+            differ only here prove nothing.
+    """
+
+    source: str
+    start: str | None = None
+
+    def __str__(self) -> str:
+        return self.source if self.start is None else f"{self.source}@{self.start}"
+
+    def differs_from(self, stored: str) -> bool:
+        return self.source != stored.partition("@")[0]
+
+
 class Backend(ABC):
     """Subclass it and name the class as `_target_` in a file of conf/llm/.
 

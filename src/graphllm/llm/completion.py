@@ -86,6 +86,7 @@ class Usage(BaseModel):
 class Completion(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
     usage: Lenient[Usage] = None
+    model: Lenient[str] = None
 
     @property
     def ending(self) -> Ending:

@@ -19,6 +19,9 @@ _OPENAI_KEY = "OPENAI_API_KEY"
 _SERVER_KEY = "GRAPHLLM_API_KEY"
 # The client insists on a key, and would take OpenAI's from the environment if given none.
 _NO_KEY = "none"
+_LOOPBACK = re.compile(r"localhost|127(?:\.\d+){3}|::1|0\.0\.0\.0")
+_LONGEST_QUOTE = 300
+_ANTHROPIC_HOST = "api.anthropic.com"
 
 
 @dataclass(frozen=True)
@@ -46,8 +49,21 @@ class Endpoint:
     def is_openai(self) -> bool:
         return _is_openai(self.url)
 
+    @property
+    def is_anthropic(self) -> bool:
+        return urlsplit(self.url).hostname == _ANTHROPIC_HOST
+
+    @property
+    def is_provider(self) -> bool:
+        """Whether the makers of the models serve them here."""
+        return self.is_openai or self.is_anthropic
+
+    @property
+    def is_loopback(self) -> bool:
+        return bool(_LOOPBACK.fullmatch(urlsplit(self.url).hostname or ""))
+
     def connect(self, timeout: float) -> OpenAI:
-        from openai import Omit, OpenAI  # a preview or a finished run sends nothing
+        from openai import DefaultHttpxClient, Omit, OpenAI  # a finished run sends nothing
 
         key = self._key()
         if self.needs_key and not key:
@@ -64,12 +80,14 @@ class Endpoint:
             default_headers=headers,
             timeout=timeout,
             max_retries=0,  # its own retries would also repeat an exhausted quota
+            http_client=DefaultHttpxClient(follow_redirects=False),
         )
 
-    def without_key(self, text: str) -> str:
-        """Servers quote a wrong key back, whole or with stars in the middle."""
+    def quote(self, text: str) -> str:
+        """A server's words, fit to show. They can hold a wrong key, whole or with stars in it."""
         key = self._key()
-        return re.sub(r"\bsk-[\w*-]+", "[key]", text.replace(key, "[key]") if key else text)
+        text = re.sub(r"\bsk-[\w*-]+", "[key]", text.replace(key, "[key]") if key else text)
+        return text[:_LONGEST_QUOTE]
 
     def _key(self) -> str:
         return os.environ.get(self.key_variable, "").strip()
