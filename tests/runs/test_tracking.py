@@ -30,8 +30,7 @@ def values(items):
 
 def test_each_job_of_a_sweep_is_one_offline_run_without_a_login(cli, tiny_model, monkeypatch):
     monkeypatch.setattr(sys, "stdin", None)  # a prompt would now raise
-    outcome = cli("-m", f"llm.model={tiny_model}", "encoder=cl_owl", "limit=3", "data.seed=0,1")
-    assert outcome.err.count("wandb is offline") == 2
+    cli("-m", f"llm.model={tiny_model}", "encoder=cl_owl", "limit=3", "data.seed=0,1")
 
     runs = {}
     for folder in Path("runs").glob("node_cls-*"):
@@ -73,7 +72,7 @@ def server(monkeypatch):
 
 def logged_offline(folder):
     """Log through `tracking`, and return the id of the offline run that holds it."""
-    with tracking(WandbSettings(), {}, folder, None) as tracker:
+    with tracking(WandbSettings(mode="online"), {}, folder, None) as tracker:
         tracker.log({"accuracy": 0.5}, [])
     [offline] = folder.glob("wandb/offline-run-*")
     log = read_offline_run(offline)

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import shlex
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -21,7 +20,7 @@ Mode = Literal["auto", "online", "offline", "disabled"]
 
 
 class WandbSettings(Configured):
-    mode: Mode = "auto"
+    mode: Mode = "offline"
     project: str = "graphllm"
     entity: str | None = None
 
@@ -77,6 +76,11 @@ def _run_id(folder: Path) -> str:
     return file.read_text().strip()
 
 
+def turn_off_telemetry() -> None:
+    """wandb reports its errors and its use to its makers. Its processes inherit this switch."""
+    os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
+
+
 @contextmanager
 def tracking(
     settings: WandbSettings, config: Mapping[str, Any], folder: Path, group: str | None
@@ -85,12 +89,10 @@ def tracking(
     if settings.mode == "disabled":
         yield Tracker()
         return
+    turn_off_telemetry()
     import wandb
 
-    run_id = _run_id(folder)
-    # Compute nodes often have no network, and a job should not wait to find that out.
-    outside_slurm = "SLURM_JOB_ID" not in os.environ
-    wants_online = settings.mode == "online" or (settings.mode == "auto" and outside_slurm)
+    run_id, wants_online = _run_id(folder), settings.mode == "online"
 
     def start(mode: Literal["online", "offline"], run_id: str) -> Any:
         return wandb.init(
@@ -125,10 +127,8 @@ def tracking(
         ) from None
     if not run.offline:
         log.info(f"wandb: {run.url}")
-    elif settings.mode != "offline":
-        # Each attempt of a job has a log of its own.
-        logs = shlex.quote(os.path.relpath(Path(run.dir).parents[1]))
-        log.info(f"wandb is offline; upload with `wandb sync {logs}/offline-run-*`.")
+    elif wants_online:
+        log.warning("wandb is offline; run `wandb login`, then upload with command=sync.")
     exit_code = 1
     try:
         yield Tracker(run)
