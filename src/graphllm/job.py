@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from omegaconf import DictConfig, OmegaConf
 from platformdirs import user_cache_path
 
+from graphllm.api_keys import masked_config
 from graphllm.composing import Composer
 from graphllm.config.arms import ArmDefinition, changed_preset, define_arms
 from graphllm.config.given_questions import adopt_questions
@@ -28,7 +29,7 @@ from graphllm.llm.base import Backend, Reply
 from graphllm.llm.cache import ReplyCache
 from graphllm.presets import as_dict, build, checking, load_preset
 from graphllm.runs.finding import add_to_sweep
-from graphllm.runs.folder import RunFolder
+from graphllm.runs.folder import RunFolder, names_written_by
 from graphllm.runs.tracking import Tracker, tracking
 from graphllm.runs.wording_mark import without_wording
 from graphllm.versions import installed_version
@@ -103,7 +104,9 @@ class Job:
 
     @cached_property
     def folder(self) -> RunFolder:
-        return RunFolder(run_path(self.settings), run_identity(self.settings))
+        settings = self.settings
+        names = names_written_by(settings.command, searches=settings.search is not None)
+        return RunFolder(run_path(settings), run_identity(settings), names)
 
     @cached_property
     def source(self) -> Source:
@@ -255,6 +258,7 @@ class Job:
     def claim_folder(self) -> None:
         """For a command that asks no model: start the folder, unless an evaluation has."""
         folder = self.folder
+        folder.claim()
         if not folder.stored_config():
             with folder.locked():
                 folder.write_config(self.description({}, with_model=False))
@@ -270,7 +274,7 @@ class Job:
         model = self.backend.describe() if with_model else None
         stored = {name: arm.to_stored() for name, arm in arms.items()}
         # Which files an import has read is no property of the run.
-        settings = {key: value for key, value in self._resolved.items() if key != "replies"}
+        settings = masked_config({k: v for k, v in self._resolved.items() if k != "replies"})
         return {**settings, "arm_definitions": stored, "versions": versions, "model": model}
 
     def earlier_arms(self) -> dict[str, ArmDefinition]:

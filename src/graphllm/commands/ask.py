@@ -16,6 +16,9 @@ from graphllm.report.refinement_figure import refinement_figure
 from graphllm.runs.records import outcome_of
 from graphllm.tasks.workload import Workload
 
+# In a drawing's metadata, so that it can be told from a picture of the user's.
+_CREATOR = "graphllm ask.draw"
+
 
 def run(job: Invocation) -> None:
     ask = job.settings.ask
@@ -93,6 +96,11 @@ def _converse(job: Invocation, arm: str, request: Request) -> Reply:
 def _draw(graph: Data, file: str | None) -> None:
     if file is not None:
         path = Path(file).expanduser()
+        if path.exists() and _CREATOR.encode() not in path.read_bytes():
+            raise UserError(
+                f"ask.draw={file} would replace a file that graphllm did not draw; move that away, "
+                "or choose another name."
+            )
         path.parent.mkdir(parents=True, exist_ok=True)
-        refinement_figure(graph).savefig(path, dpi=160)
+        refinement_figure(graph).savefig(path, dpi=160, metadata={"Creator": _CREATOR})
         print(f"Drawing: {path}")

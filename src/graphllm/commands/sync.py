@@ -7,6 +7,8 @@ from graphllm.config.identity import run_path
 from graphllm.errors import UserError
 from graphllm.job import Job
 from graphllm.runs.finding import find_runs
+from graphllm.runs.stored_keys import body_with_keys
+from graphllm.runs.tracking import turn_off_telemetry
 
 
 def run(job: Job) -> None:
@@ -15,6 +17,12 @@ def run(job: Job) -> None:
     logs = [log for folder in runs for log in sorted(folder.glob("wandb/offline-run-*"))]
     if not logs:
         raise UserError("These runs have no offline wandb logs; check report.runs.")
+    if with_key := next(filter(body_with_keys, runs), None):
+        raise UserError(
+            f"The logs of {with_key} hold a key from llm.extra_body; repeat that run's command, "
+            "which logs it again without the key, and then sync."
+        )
+    turn_off_telemetry()
     subprocess.run([sys.executable, "-m", "wandb", "sync", *logs], check=False)
     # wandb exits with 0 though an upload fails, but it marks the logs that arrived.
     if failed := [log for log in logs if not any(log.glob("*.wandb.synced"))]:

@@ -1,17 +1,20 @@
 """Which settings make two runs different runs, and the folder that follows from them."""
 
 import re
+from contextlib import suppress
 from os.path import normpath
 from pathlib import Path
 from typing import Any
 
 from graphllm.affects import Affects, fields_of, marked_keys, marks_of
+from graphllm.api_keys import keys_in, masked_config
 from graphllm.config.settings import Settings
 from graphllm.config.training import ANSWER_REWARDS, TrainSettings
 from graphllm.encoders.formats.text import REWRITE_FORMATS
 from graphllm.errors import UserError
 from graphllm.hashing import digest, hash_file
 from graphllm.nested import flatten
+from graphllm.runs.folder import read_config
 
 # What train=paper meant in graphllm 0.1.0, where it differs from today.
 _EARLIER_PAPER_RECIPE = {"dtype": "bfloat16", "optimizer": "adamw_8bit"}
@@ -19,6 +22,10 @@ _EARLIER_PAPER_RECIPE = {"dtype": "bfloat16", "optimizer": "adamw_8bit"}
 
 def run_identity(settings: Settings) -> dict[str, Any]:
     """The settings that change results, by dotted key. Each field's marks decide; see `Affects`."""
+    return masked_config(_identity_with_keys(settings))
+
+
+def _identity_with_keys(settings: Settings) -> dict[str, Any]:
     schema, values = type(settings), flatten(settings.model_dump(mode="json", by_alias=True))
     left_out = marked_keys(schema, Affects.NOTHING, Affects.ARMS) | {
         key
@@ -85,7 +92,24 @@ def _whole_run_path(settings: Settings) -> Path:
         return Path(settings.run_dir).expanduser()
     words = [settings.name, settings.data.name, settings.llm.label]
     readable = "-".join(re.sub(r"[^\w.-]", "_", word) for word in words)
-    return Path("runs") / f"{readable}-{digest(run_identity(settings))[:8]}"
+    path = Path("runs") / f"{readable}-{digest(run_identity(settings))[:8]}"
+    if path.exists() or not keys_in(settings.llm.extra_body):
+        return path
+    return _folder_named_by_a_key(settings, readable) or path
+
+
+def _folder_named_by_a_key(settings: Settings, readable: str) -> Path | None:
+    """Earlier releases hashed the key into a folder's name, and it may have changed since."""
+    identity, own = run_identity(settings), digest(_identity_with_keys(settings))[:8]
+    folders = sorted(Path("runs").glob(f"{readable}-{'?' * len(own)}"))
+    for folder in sorted(folders, key=lambda one: not one.name.endswith(own)):
+        with suppress(UserError):  # a damaged config.yaml, which may be another run's
+            parts = [folder, *folder.glob("shard-*")]
+            if folder.name.endswith(own) or any(
+                read_config(part).get("identity") == identity for part in parts
+            ):
+                return folder
+    return None
 
 
 def refuse_to_restart_earlier_recipe(settings: Settings, overrides: list[str]) -> None:

@@ -7,9 +7,11 @@ from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
-from graphllm.files import write_atomically
+from graphllm.api_keys import without_keys
+from graphllm.files import discard, write_atomically
 from graphllm.limits import check_limit
 from graphllm.llm.request_fields import Fields
+from graphllm.ownership import claim, own_names
 
 # OpenAI's limits for one file.
 MAX_REQUESTS = 50_000
@@ -21,15 +23,16 @@ _FILE_NAME = re.compile(r"requests(-[1-9]\d*)?\.jsonl")
 def write_requests(folder: Path, bodies: Iterable[tuple[str, Fields]]) -> list[Path]:
     """Write each body under its `custom_id` to requests.jsonl, requests-2.jsonl and so on.
 
-    The files of an earlier export go first, so that none can pass for a part of this one.
+    The files of an earlier export go first, so that none can pass for a part of this one. Keys
+    are left out: whoever submits the files has their own.
     """
-    for file in folder.glob("requests*.jsonl"):
-        if _FILE_NAME.fullmatch(file.name):
-            file.unlink()
+    for name in filter(_FILE_NAME.fullmatch, own_names(folder)):
+        discard(folder / name)
     files = []
-    lines = (_line(custom_id, body) for custom_id, body in bodies)
+    lines = (_line(custom_id, without_keys(body)) for custom_id, body in bodies)
     for part, numbered in groupby(_with_part_numbers(lines), key=itemgetter(0)):
         files.append(folder / ("requests.jsonl" if part == 1 else f"requests-{part}.jsonl"))
+        claim(folder, [files[-1].name])
         write_atomically(files[-1], (line for _, line in numbered))
     return files
 

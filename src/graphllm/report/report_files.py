@@ -13,6 +13,7 @@ from graphllm.analysis.results import Results
 from graphllm.analysis.sections import Section
 from graphllm.analysis.verdicts import as_shown
 from graphllm.files import write_atomically
+from graphllm.ownership import claim
 from graphllm.report import table_files, tables
 from graphllm.report.charts import accuracy_figure, chart_figure, charts_of
 from graphllm.report.names import display_name
@@ -22,12 +23,14 @@ from graphllm.report.regraph_figures import regraph_figures
 from graphllm.report.summary_table import SummaryTable
 
 _NAMES = ["task", "dataset", "model", "arm", "seed"]
+_FILES = ["metrics.json", "records.csv", "report.html", "plots"]
+_FILES += [f"{stem}.{suffix}" for stem in ("table", "verdicts") for suffix in ("md", "tex", "csv")]
 
 
 def write_report(out: Path, results: Results, summary: SummaryTable) -> None:
     """docs/reports.md lists the files."""
     frame, folders = results.frame, results.folders
-    out.mkdir(parents=True, exist_ok=True)
+    claim(out, _FILES)
     metrics = json.dumps(results.report_metrics, indent=2, allow_nan=False)
     write_atomically(out / "metrics.json", [metrics, "\n"])
     table, notes = summary.text_rows, list(summary.notes())

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -11,10 +11,13 @@ from typing import Any
 import yaml
 from filelock import FileLock, Timeout
 
+from graphllm.api_keys import masked_config
 from graphllm.errors import UserError
-from graphllm.files import write_atomically
+from graphllm.files import discard, write_atomically
+from graphllm.ownership import claim, refuse_foreign_files
 from graphllm.runs.outside_code import outside_code
 from graphllm.runs.records import RecordLog
+from graphllm.runs.stored_keys import remove_stored_keys
 
 FORMAT = 1
 _SAFE_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -22,6 +25,24 @@ _SAFE_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _CONFIG_START = f"format: {FORMAT}\ncommand: ".encode()
 # Giving a damaged config.yaml this name lets the next command write a new one.
 _SET_ASIDE = "config.yaml.damaged"
+
+# All that a command may write in a run's folder. A new file belongs here; see graphllm.ownership.
+_EVERY_RUN = ("config.yaml", "instances.jsonl")
+_RESULTS = ("metrics.json", "report.html", "wandb")
+_EVALUATION: tuple[str, ...] = (*_EVERY_RUN, *_RESULTS, "records.jsonl", "outdated.jsonl")
+_EVALUATION += ("plots", ".plots-drawn-from")
+_SEARCH = ("search.json", "search-instances.jsonl", "search-records.jsonl", "search-failures.json")
+_TRAINING = ("training.json", "base", "base.partial", "checkpoints", "warmup", "model")
+
+
+def names_written_by(command: str, searches: bool = False) -> tuple[str, ...]:
+    if command in ("preview", "stats"):
+        return (*_EVERY_RUN, f"{command}.json")
+    if command == "train":
+        return (*_EVERY_RUN, *_RESULTS, *_TRAINING)
+    if command == "export":
+        return (*_EVALUATION, "requests.jsonl")
+    return (*_EVALUATION, *_SEARCH, "presets") if searches else _EVALUATION
 
 
 def read_config(folder: Path) -> dict[str, Any]:
@@ -50,7 +71,7 @@ def read_config(folder: Path) -> dict[str, Any]:
     is_by_hand = list(config) == ["format"] and not (folder / ".lock").exists()
     if is_ours and not is_by_hand and not ("llm" in identity and text.endswith(b"\n")):
         raise _damaged(file)
-    return config
+    return masked_config(config)
 
 
 def _damaged(file: Path) -> UserError:
@@ -61,12 +82,22 @@ def _damaged(file: Path) -> UserError:
 
 
 class RunFolder:
-    """A folder belongs to one `identity`: the settings that change results, by dotted key."""
+    """A folder belongs to one `identity`: the settings that change results, by dotted key.
 
-    def __init__(self, path: Path, identity: Mapping[str, Any]) -> None:
+    `names` are the files and subfolders that this command may write.
+    """
+
+    def __init__(
+        self, path: Path, identity: Mapping[str, Any], names: Collection[str] = _EVALUATION
+    ) -> None:
         self.path = path
         self.identity = identity
+        self._names = names
         self.stored_config()
+        refuse_foreign_files(path, names)
+
+    def claim(self) -> None:
+        claim(self.path, self._names)
 
     def stored_config(self) -> dict[str, Any]:
         """What an earlier run wrote here, if anything. Refuses a folder that is not this run's."""
@@ -91,7 +122,7 @@ class RunFolder:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Be the folder's only writer. The system frees the lock if the job is killed."""
-        self.path.mkdir(parents=True, exist_ok=True)
+        self.claim()
         try:
             # A requeued job may start while its last attempt is still being stopped.
             patience = 60 if os.environ.get("SLURM_RESTART_COUNT", "0") != "0" else 0
@@ -111,11 +142,13 @@ class RunFolder:
         return RecordLog(self.path / "records.jsonl")
 
     def write_config(self, config: Mapping[str, Any]) -> None:
+        remove_stored_keys(self.path)
         if code := outside_code(config):
             config = {**config, "code": code}
         # The first and last keys are those by which `read_config` knows that the file is whole.
         identity = dict(sorted(self.identity.items(), key=lambda item: item[0] == "llm"))
         content = {"format": FORMAT, "command": "evaluate", **config, "identity": identity}
+        content = masked_config(content)
         # Through JSON, so that repeated values become copies and not YAML aliases.
         text = yaml.safe_dump(json.loads(json.dumps(content)), sort_keys=False, allow_unicode=True)
         write_atomically(self.path / "config.yaml", [text])
@@ -130,7 +163,7 @@ class RunFolder:
 
     def discard_metrics(self) -> None:
         for name in ("metrics.json", "report.html"):
-            (self.path / name).unlink(missing_ok=True)
+            discard(self.path / name)
 
     def _refusal(self, cause: str) -> UserError:
         return UserError(f"run_dir {self.path} {cause}; choose another run_dir, or leave it unset.")

@@ -4,6 +4,7 @@ import re
 
 from hydra._internal.utils import get_args_parser
 
+from graphllm.commands.hydra_support.typed_keys import with_keys_in_environment
 from graphllm.config.given_questions import WITH_OWN_EXPERIMENT
 from graphllm.names_as_text import quote_names_in_override
 
@@ -23,4 +24,5 @@ def for_hydra(arguments: list[str]) -> list[str]:
     flags = [item for item in arguments if item not in parsed.overrides]
     if parsed.cfg or parsed.info:
         flags = [flag for flag in flags if flag not in _SWEEP]
+    overrides = list(map(with_keys_in_environment, overrides))
     return [*map(quote_names_in_override, overrides), *flags]

@@ -8,10 +8,12 @@ from typing import Any
 from hydra import compose
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.utils import JobReturn
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig
 
 from graphllm.commands.hydra_support.mistakes import explain, refuse
+from graphllm.commands.hydra_support.typed_keys import mask_keys
 from graphllm.commands.invocation import Invocation
 from graphllm.config.arms import NO_ARM_APPLIES
 from graphllm.config.identity import data_files, run_path
@@ -26,9 +28,20 @@ def submits_jobs(launch: Any) -> bool:
 
 
 class CheckSweep(Callback):
-    """Refuses a whole sweep if one job's config is wrong, before any waits in the queue."""
+    """Refuses a whole sweep if one job's config is wrong, before any waits in the queue.
+
+    It also keeps keys out of the files that the sweep's launcher writes.
+    """
+
+    def on_job_end(self, config: DictConfig, job_return: JobReturn, **kwargs: Any) -> None:
+        # submitit pickles the result, and with it the parent of Hydra's own config.
+        parent = job_return.hydra_cfg and job_return.hydra_cfg.hydra._get_parent()
+        for one in (config, job_return.cfg, parent):
+            if isinstance(one, DictConfig):
+                mask_keys(one)
 
     def on_multirun_start(self, config: DictConfig, **kwargs: Any) -> None:
+        mask_keys(config)  # each job composes its own
         if not submits_jobs(config.hydra):
             return
         jobs = list(_jobs_of(config))

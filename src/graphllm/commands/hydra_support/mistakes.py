@@ -10,6 +10,7 @@ from hydra.errors import HydraException, MissingConfigException, OverrideParseEx
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
+from graphllm.api_keys import hide_assigned_keys
 from graphllm.composing import Composer, describe_missing
 from graphllm.errors import UserError, first_line
 from graphllm.nested import flatten
@@ -34,6 +35,11 @@ def refuse_merged_presets(overrides: Sequence[str]) -> None:
 
 def explain(error: BaseException, arguments: Sequence[str]) -> str | None:
     """The line for a mistake of the user's, or None for a fault of the program's."""
+    line = _explain(error, arguments)
+    return hide_assigned_keys(line) if line and "extra_body" in line else line
+
+
+def _explain(error: BaseException, arguments: Sequence[str]) -> str | None:
     if isinstance(error, UserError):
         return str(error)
     if raised_in_plug_in(error):

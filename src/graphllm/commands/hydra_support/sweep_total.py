@@ -52,7 +52,7 @@ class PreviewTotal(Callback):
     """Prints the total of a sweep's previews. A request that several jobs share is paid once."""
 
     def on_multirun_end(self, config: DictConfig, **kwargs: Any) -> None:
-        files = list(Path(config.hydra.sweep.dir).glob("preview-*.json"))
+        files = list(Path(config.hydra.sweep.dir).glob(f"preview-{'[0-9a-f]' * 32}.json"))
         charges: dict[str, Charge] = {}
         for file in files:
             charges |= {key: Charge(*row) for key, row in json.loads(file.read_bytes()).items()}

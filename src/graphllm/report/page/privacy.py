@@ -6,14 +6,17 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 from urllib.parse import urlsplit
 
+from graphllm.api_keys import PLACEHOLDER, keys_in
 from graphllm.nested import flatten
 from graphllm.runs.stored import StoredRun
+from graphllm.runs.stored_keys import body_with_keys
 
 FOLDER = "path/to"
 # Names of nodes and classes may look like paths or addresses, as in a knowledge graph.
 _NAMES = ("names", "target", "types")
 _ADDRESS = re.compile(r"[a-z][a-z\d+.-]*://", re.IGNORECASE)
 _OUTSIDE_PATH = re.compile(r"(?:~\w*|\.\.|[A-Za-z]:)?[/\\]\S.*[/\\].*|(?:~\w*|\.\.)/.+")
+# Wider than graphllm.api_keys, since on a page it costs little to hide too much.
 _SECRET_NAME = re.compile(r"(?i)key(?!_env)|secret|passw|auth|credential|bearer|token(?!s|izer)")
 _SECRET_VALUE = re.compile(r"(?i)(?:sk-|hf_|bearer )[\w.-]{8,}")
 
@@ -28,7 +31,7 @@ def public(key: str, value: Any) -> Any:
         return value
     is_free_form = ".extra_body." in key
     if _SECRET_VALUE.match(value) or (is_free_form and _SECRET_NAME.search(key)):
-        return "KEY"
+        return PLACEHOLDER
     if _ADDRESS.match(value):
         return "URL"
     return f"{FOLDER}/{PureWindowsPath(value).name}" if _OUTSIDE_PATH.fullmatch(value) else value
@@ -54,6 +57,7 @@ class Redactor:
 
 
 def _private_texts(run: StoredRun) -> Iterator[tuple[str, str]]:
+    yield from ((key, PLACEHOLDER) for key in keys_in(body_with_keys(run.path)))
     folders = [Path.home(), run.path.absolute().parent]
     for key, value in flatten(run.config).items():
         if not isinstance(value, str) or (shown := public(key, value)) == value:
