@@ -112,7 +112,7 @@ llm:
   max_cost: null
 
 wandb:
-  mode: ${oc.env:WANDB_MODE,auto} # online with a login and outside SLURM, else offline; or disabled
+  mode: ${oc.env:WANDB_MODE,offline} # or disabled; online uploads the config, prompts and replies
   project: ${oc.env:WANDB_PROJECT,graphllm}
   entity: null
 

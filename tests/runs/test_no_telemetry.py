@@ -31,7 +31,8 @@ def addresses_reached(tmp_path, dead_end):
         with FakeWandb() as wandb:
             environment = {k: v for k, v in os.environ.items() if not SWITCHES.search(k)}
             environment |= {"WANDB_BASE_URL": wandb.url, "WANDB_API_KEY": "0" * 40}
-            environment |= {"MY_KEY": KEY, "HF_HOME": str(tmp_path / "hub")}
+            environment |= {"HF_ENDPOINT": wandb.url, "HF_HOME": str(tmp_path / "hub")}
+            environment |= dict.fromkeys(("MY_KEY", "OPENAI_API_KEY", "HF_TOKEN"), KEY)
             watch = ["strace", "-f", "--seccomp-bpf", "-s0", "-o", "calls"]
             watch += ["-e", "trace=connect,sendto,sendmsg,sendmmsg"]
             command = [*watch, sys.executable, "-m", "graphllm", *overrides]
@@ -39,6 +40,9 @@ def addresses_reached(tmp_path, dead_end):
         assert done.returncode == 0, done.stderr
         assert (wandb.queries, dead_end.wanted) == ([], [])
         assert list(Path("runs").glob("*/wandb/offline-run-*"))
+        files = [file for file in Path().rglob("*") if file.is_file()]  # the cache is among them
+        assert [file for file in files if KEY.encode() in file.read_bytes()] == []
+        assert KEY not in done.stdout + done.stderr
         calls = Path("calls").read_text()
         assert "AF_UNIX" in calls  # wandb's own process was started, and spoken to
         found = re.findall(r'sin6?_port=htons\((\d+)\).*?"(.*?)"', calls)
@@ -50,11 +54,10 @@ def addresses_reached(tmp_path, dead_end):
 def test_the_main_job_reaches_only_its_server_and_stores_no_key(addresses_reached, api):
     api.respond = by_prompt
     body = "llm.extra_body={api_key: ${oc.env:MY_KEY}}"
-    reached = addresses_reached("experiment=node_cls", "limit=2", *api.overrides, body)
+    keys = [body, "llm.api_key_env=MY_KEY"]
+    reached = addresses_reached("experiment=node_cls", "limit=2", *api.overrides, *keys)
     assert reached == {("127.0.0.1", api.server_port)}
     assert {body["api_key"] for body in api.bodies} == {KEY}
-    files = [file for file in Path().rglob("*") if file.is_file()]
-    assert [file for file in files if KEY.encode() in file.read_bytes()] == []
 
 
 def test_training_reaches_nothing(addresses_reached, tiny_model):

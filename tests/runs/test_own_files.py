@@ -38,6 +38,7 @@ def contents(folder):
         ([], "metrics.json"),
         ([], "instances.jsonl"),
         ([], "report.html"),
+        ([], "spending.jsonl"),
         (["command=preview"], "preview.json"),
         (["command=stats"], "instances.jsonl"),
         (["command=export"], "requests.jsonl"),

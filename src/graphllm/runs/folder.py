@@ -30,7 +30,7 @@ _SET_ASIDE = "config.yaml.damaged"
 _EVERY_RUN = ("config.yaml", "instances.jsonl")
 _RESULTS = ("metrics.json", "report.html", "wandb")
 _EVALUATION: tuple[str, ...] = (*_EVERY_RUN, *_RESULTS, "records.jsonl", "outdated.jsonl")
-_EVALUATION += ("plots", ".plots-drawn-from")
+_EVALUATION += ("spending.jsonl", "imported.json", "unimported.jsonl", "plots", ".plots-drawn-from")
 _SEARCH = ("search.json", "search-instances.jsonl", "search-records.jsonl", "search-failures.json")
 _TRAINING = ("training.json", "base", "base.partial", "checkpoints", "warmup", "model")
 
