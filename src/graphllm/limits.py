@@ -22,6 +22,8 @@ MAX_QUESTIONS = 2_000_000
 MAX_NODES_AND_EDGES = 100_000_000
 MAX_CANDIDATES = 20_000
 MAX_REPEATS = MAX_VARIANTS = MAX_SHOTS = 1_000
+# One reply. That is about 250,000 tokens, more than any model writes.
+MAX_REPLY_CHARACTERS = 1_000_000
 
 
 def check_limit(count: float, limit: int, what: str, fix: str) -> None:

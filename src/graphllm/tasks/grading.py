@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any
 from graphllm.encoders.formats.similarity import CopyRule, Rewrite, compare_rewrite
 from graphllm.encoders.formats.text import graph_block
 from graphllm.errors import UserError
+from graphllm.limits import MAX_REPLY_CHARACTERS
 from graphllm.tasks.answer import Answer, Grade
 from graphllm.tasks.base import Task, as_task, kind_of
 from graphllm.tasks.declarations import judges_itself
-from graphllm.tasks.parsing import parse_answer, parse_cut_answer, rewritten_graph
+from graphllm.tasks.parsing import read_answer, rewritten_graph
 
 if TYPE_CHECKING:
     from graphllm.tasks.instance import Instance
@@ -48,6 +49,8 @@ def score(
     if names is not None and len(names) != instance.graph.num_nodes:
         raise UserError(f"names has {len(names)} entries; give one for each node of the graph.")
     judge = task_of(instance) if task is None else as_task(task)
+    if instance.posed_by is None:
+        instance = _checked_row(instance, judge)
     # Any format stands for the prompt's graph, and no task asks for a copy of this one.
     source = graph_text(instance.graph, "graphml") if kind_of(judge).rewrites_graph else None
     return grade_reply(reply, judge, instance, names=names, graph_text=source)
@@ -71,6 +74,9 @@ def grade_reply(
         cut: whether the reply stopped at the token limit.
         copies: as for `reformulation_score`.
     """
+    if len(reply) > MAX_REPLY_CHARACTERS:
+        reason = f"the reply is longer than {MAX_REPLY_CHARACTERS:,} characters"
+        return replace(grade_answer(task, instance, None), reason=reason)
     names = names or instance.shown_names
     words = (names or instance.graph.node_names) if kind_of(task).names_nodes else instance.options
     answer, rewrite = _read(reply, task, words, graph_text, cut, copies)
@@ -133,8 +139,8 @@ def _read(
     if graph_text is not None and kind_of(task).rewrites_graph:
         rewrite = compare_rewrite(graph_text, rewritten_graph(reply, cut), copies)
         return (rewrite if rewrite.readable else None), rewrite
-    answer = (parse_cut_answer if cut else parse_answer)(reply, task, options=words)
-    if graph_text is None:
+    answer = read_answer(reply, task, words or (), cut)
+    if graph_text is None or len(reply) > MAX_REPLY_CHARACTERS:
         return answer, None
     return answer, compare_rewrite(graph_text, graph_block(reply), copies)
 
@@ -147,9 +153,31 @@ def task_of(instance: Instance) -> Task:
         task = as_task(instance.task)
     except UserError:
         task = None
-    if task is None or instance.task_class or kind_of(task).name != instance.kind.name:
+    if (
+        task is None
+        or instance.task_class
+        or instance.answer_type not in (None, kind_of(task).name)
+    ):
         raise UserError(f"{instance.task} is not a shipped task; pass its object as task=.")
     return task
+
+
+def _checked_row(instance: Instance, task: Task) -> Instance:
+    """A row may be written by hand, with a set in any order or an edge either way round."""
+    kind = kind_of(task)
+    try:
+        gold = kind.to_json(instance.gold)
+        fits = kind.can_be_read(gold, instance.options, len(instance.graph.node_names))
+    except (TypeError, ValueError):
+        fits = False
+    if not fits:
+        raise UserError(
+            f"The row's gold does not fit {instance.task}; give {kind.gold_form}, or pass your own "
+            "task's object as task=."
+        )
+    if len(instance.query) < task.query_size:
+        raise UserError(f"{instance.task} asks about {task.query_size} nodes; list them as query.")
+    return instance if gold == instance.gold else replace(instance, gold=gold)
 
 
 def _as_bool(verdict: Any, task: Task) -> bool:

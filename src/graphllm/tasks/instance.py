@@ -112,12 +112,12 @@ class Instance:
 
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> Self:
-        names = row.get("node_names") or [str(node) for node in range(row["num_nodes"])]
+        names = list(map(str, row.get("node_names") or range(row["num_nodes"])))
         graph = make_graph(row["edges"], names, row.get("directed", False), row.get("weights"))
         set_types_from_row(graph, row)
         if row.get("keeps_names"):
             graph.keeps_names = True
-        fields: dict[str, Any] = {"size": len(names), "split": "test"}
+        fields: dict[str, Any] = {"size": len(names), "split": "test", "query": []}
         fields |= {name: row[name] for name in _ROW_FIELDS if name in row}
         return cls(**fields, graph=graph)
 

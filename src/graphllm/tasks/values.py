@@ -1,4 +1,4 @@
-"""Reading a yes, a no or a number from one line of a reply, as the model wrote it.
+"""Reading a yes, a no or a task's phrase from one line of a reply, as the model wrote it.
 
 A line that follows an answer marker (`marked`) may be a whole sentence. Any other line must be
 the bare value.
@@ -7,7 +7,7 @@ the bare value.
 import re
 from collections.abc import Mapping
 
-from graphllm.tasks.answer import INFINITY, Answer
+from graphllm.tasks.answer import Answer
 from graphllm.tasks.replies.decoration import undecorate
 
 DOUBT = re.compile(
@@ -17,44 +17,20 @@ DOUBT = re.compile(
 SENTENCE_END = re.compile(r"[.!;](?:\s|$)|\b(?:because|since)\b")
 
 _BOOLEAN = re.compile(r"\(?(yes|no|true|false)(?![\w-])(.*)")
-_OTHER_BOOLEAN = re.compile(r"\s*(?:[/|?]|(?:,|,? ?or|and) ?(?:yes|no|true|false)\b(?! [a-z]))")
+_OTHER_BOOLEAN = re.compile(
+    r"\s*(?:[/|?]|[,;.( ]*(?:(?:or|and|maybe|perhaps|possibly) ){1,2}not?\W*$"
+    r"|(?:,|[,;.( ]*(?:(?:or|and|maybe|perhaps|possibly) ?){1,2}|→|-+) ?"
+    r"(?:yes|no|true|false)\b(?! [a-z]))"
+)
 _POLITENESS = re.compile(r"\W*(?:i|let|sure|of course|certainly)\b")
-_NOT_A_NO = re.compile(r" (?:idea|answer|clue|one|way to|information|doubt|matter)\b")
+_NOT_A_NO = re.compile(
+    r" (?:idea|answer|clue|one|way to|way of|information|doubt|matter|problem|comment|question)\b"
+    r"| is (?:wrong|incorrect|not)\b"
+)
 
-_NUMBER_WORDS = (
-    *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),
-    *("eleven", "twelve"),
-)
-_NUMBER = re.compile(
-    r"(?<![\w.,-])(?:(?P<digits>[+-]?(?:\d{1,3}(?:,\d{3}){1,9}|\d{1,30}))(?P<fraction>\.\d+)?"
-    r"|(?P<infinite>\+?(?:infinity|infinite|\\?infty|inf|∞))"
-    rf"|(?P<word>{'|'.join(_NUMBER_WORDS)}))(?!\w)"
-)
-# What shows that a number is a node, or a part of a range, a list or a sum.
-_NOT_THE_VALUE = re.compile(
-    r"\s*(?:[%?^\\\u00f7]|[-+/,:x\u00d7\u2013→]\s*>?\s*\d|,? ?or\b|(?:to|and) \d|\d"
-    r"|(?:hundred|thousand|of|is(?! the)|are|has|can|does|connects)\b"
-    r"|\W*(?:possibly|maybe|perhaps)\b)"
-)
-_ARITHMETIC = re.compile(
-    r"(?:[\d\s+/()=\u00d7\u00f7x-]|(?<=\d)\.(?=\d)|\\(?:div|times|cdot|frac))+= ?(.+)"
-)
-_BEFORE_A_VALUE = re.compile(
-    r"(?:\b(?:is|are|has|equals|(?:length|value|flow|degree|count|distance)(?: of| ?:)?)|="
-    r"|^(?:number|total|result|triangles)(?: of \w+ ?:| ?:)|^number) ?$"
-)
-_AFTER_A_VALUE = re.compile(r"(?: (?:edge|node|hop|step|triangle|unit)s?\b.*| \(.*)?\s*")
 NODE_MENTION = re.compile(
     r"\b(?:(?:between|from|nodes|vertices) (?:node )?\d+ (?:and|to) (?:node )?\d+"
     r"|(?:node|vertex) \d+)"
-)
-
-# A route that is followed by its length, as in "0 → 4 → 2 (2 edges)".
-_ROUTE_AND_LENGTH = re.compile(
-    r"(?:(?:the )?(?:shortest )?(?:path|route)(?: is|:)? )?"
-    r"(?:\w+(?: ?(?:→|-+>?|\\to|\\rightarrow) ?\w+)+)[ ,:(=\u2013\u2014]+"
-    r"(?:(?:(?:with|of|which has) )?(?:a )?(?:length|distance)(?: of| is| ?[:=])? ?(\d{1,9})"
-    r"(?: edges?)?|(?:(?:with|which has|so) )?(\d{1,9}) (?:edge|hop|step)s?)[ )]*"
 )
 
 # What may come before one of a task's answer phrases, as in "Node 3 is not on a cycle".
@@ -82,34 +58,6 @@ def read_boolean(line: str, marked: bool) -> bool | None:
     return word in ("yes", "true")
 
 
-def read_number(line: str, marked: bool, decimals: bool = False) -> float | str | None:
-    """A whole number or "inf", and with `decimals` also a float."""
-    line = undecorate(line).lower()
-    if not marked:
-        match = _NUMBER.fullmatch(line.rstrip(". !"))
-        return _value(match, decimals) if match else None
-
-    sentence = SENTENCE_END.split(line)[0]
-    if arithmetic := _ARITHMETIC.fullmatch(sentence):
-        sentence = arithmetic[1]
-    elif route := _ROUTE_AND_LENGTH.fullmatch(sentence):
-        return int(route[1] or route[2])
-    if match := _NUMBER.match(sentence, pos=sentence.startswith("(")):
-        hedged = match["word"] and DOUBT.search(sentence)
-        is_other = hedged or _NOT_THE_VALUE.match(sentence, match.end())
-        return None if is_other else _value(match, decimals)
-
-    # A sentence must state one number, as in "The flow from 2 to 9 is 3".
-    sentence = NODE_MENTION.sub("", sentence)
-    numbers = list(_NUMBER.finditer(sentence))
-    if len(numbers) != 1 or DOUBT.search(sentence):
-        return None
-    [match] = numbers
-    stated = _BEFORE_A_VALUE.search(sentence, 0, match.start())
-    is_the_value = stated and _AFTER_A_VALUE.fullmatch(sentence, match.end())
-    return _value(match, decimals) if is_the_value else None
-
-
 def read_phrase(line: str, phrases: Mapping[str, Answer]) -> Answer | None:
     """The answer that the line's first statement stands for, such as "no path" for infinity.
 
@@ -131,14 +79,3 @@ def read_phrase(line: str, phrases: Mapping[str, Answer]) -> Answer | None:
                     return None
                 return None if phrase.startswith("a ") and not _WHERE.fullmatch(rest) else answer
     return None
-
-
-def _value(match: re.Match[str], decimals: bool) -> float | str | None:
-    if match["infinite"]:
-        return INFINITY
-    if match["word"]:
-        return _NUMBER_WORDS.index(match["word"])
-    digits = match["digits"].replace(",", "")
-    if match["fraction"] and match["fraction"].strip(".0"):
-        return float(digits + match["fraction"]) if decimals else None
-    return int(digits)

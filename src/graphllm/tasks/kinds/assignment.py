@@ -52,6 +52,9 @@ class Assignment(Collection):
     def nodes_in(self, answer: list[Any]) -> Sequence[Any]:
         return range(len(answer))
 
+    def with_names(self, answer: list[Any], names: Words) -> list[Any]:
+        return [[names[node], value] for node, value in enumerate(answer) if value is not None]
+
     def to_json(self, answer: Any) -> Answer:
         if isinstance(answer, Mapping):
             answer = [answer.get(node) for node in range(max(answer, default=-1) + 1)]

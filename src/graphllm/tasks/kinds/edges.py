@@ -9,7 +9,7 @@ from graphllm.tasks.answer import Answer, Grade
 from graphllm.tasks.kinds.base import Words
 from graphllm.tasks.kinds.collection import Collection, Namer
 from graphllm.tasks.kinds.naming import NODE, Naming
-from graphllm.tasks.kinds.outline import outline
+from graphllm.tasks.kinds.outline import ARROW, outline
 
 # Square brackets and braces are stripped as decoration, so those of a pair become round first.
 _BRACKETED_PAIR = re.compile(r"(?<![a-z])[\[{]([^\[\]{}(),\n]++,[^\[\]{}()\n]++)[\]}]")
@@ -35,7 +35,7 @@ class EdgeSet(Collection):
     name = "edge_set"
     form = "(node, node), (node, node), ... or none"
     partial_credit = True
-    entry = re.compile(rf"\([^()]++\)|{NODE} ?(?:-++>?|[→\u2013]) ?{NODE}")
+    entry = re.compile(rf"\([^()]++\)|{NODE} ?(?:{ARROW}) ?{NODE}")
 
     def tidy(self, text: str) -> str:
         return _BRACKETED_PAIR.sub(r"(\1)", super().tidy(text))
@@ -53,6 +53,9 @@ class EdgeSet(Collection):
 
     def nodes_in(self, answer: list[Any]) -> Sequence[Any]:
         return [node for edge in answer for node in edge]
+
+    def with_names(self, answer: list[Any], names: Words) -> list[Any]:
+        return [[names[u], names[v]] for u, v in answer]
 
     def to_json(self, answer: Any) -> Answer:
         if isinstance(answer, str) or not isinstance(answer, Iterable):

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 from graphllm.tasks.answer import UNKNOWN_NODE
+from graphllm.tasks.replies.glyphs import plain_glyphs
+from graphllm.tasks.replies.own_names import is_prose
 
 # A name that holds punctuation is swapped for its index between two private-use characters,
 # so that no later step takes a part of it for Markdown, a separator or the end of a sentence.
@@ -17,6 +19,12 @@ _PLAIN = re.compile(r"[^\W_]+(?:_[^\W_]+)*")
 # Words that mean something of their own in an answer. As names they are written in quotes.
 _RESERVED = frozenset({"answer", "is", "none", "empty", "impossible"})
 _HEX = re.compile(r"(?=.*\d)[0-9a-f]{4,}")
+_NAME_PART = r"(?!(?i:and|then|to|nodes?|colou?r)\b)\w++"
+_SEVERAL_WORDS = re.compile(rf"(?<![\w{_OPEN}]){_NAME_PART}(?: {_NAME_PART})++")
+_FIRST_NODE = re.compile(rf"[*`(]{{0,3}}(?:[Nn]ode )?({NODE})")
+_MOST_WORDS = 4
+# The shapes of ordinary words, alone or joined.
+_WORDS_ALONE = re.compile(r"a|(?:Aa)+")
 
 
 class Naming:
@@ -34,6 +42,8 @@ class Naming:
             if self._reads_bare(bare):
                 self._protected.setdefault(bare, node)
         self._protected.pop("", None)
+        # Where only their glyphs tell two names apart, a reply must have the very glyphs.
+        self._ignores_glyphs = len(set(map(plain_glyphs, names))) == len(self._index)
 
     def write(self, node: int) -> str:
         if not self._names:
@@ -44,9 +54,17 @@ class Naming:
 
     def protect(self, text: str) -> str:
         """`text` with each name that is no plain word made one token."""
-        if not self._protected:
+        if self._ignores_glyphs:
+            text = plain_glyphs(text)
+        if not self._spellings:
             return text
-        return self._pattern.sub(lambda name: f"{_OPEN}{self._protected[name[0]]}{_CLOSE}", text)
+        return self._pattern.sub(lambda name: f"{_OPEN}{self._spellings[name[0]]}{_CLOSE}", text)
+
+    def join_invented(self, text: str) -> str:
+        """`text` with each name of several words that no node has made one token."""
+        return _SEVERAL_WORDS.sub(
+            lambda run: run[0].replace(" ", "_") if self._could_be_a_name(run[0]) else run[0], text
+        )
 
     def index(self, token: str) -> int | None:
         """The node that a token names. Any other number is `UNKNOWN_NODE`, and a word is None."""
@@ -68,10 +86,25 @@ class Naming:
         strangers = [token for token, node in zip(tokens, nodes, strict=True) if node is None]
         if strangers:
             shapes = set(map(_shape, strangers))
-            all_words = len(strangers) == len(tokens) and shapes & {"a", "Aa"}
+            all_words = len(strangers) == len(tokens) and any(map(_WORDS_ALONE.fullmatch, shapes))
             if not punctuated or all_words or not shapes <= self._shapes:
                 return None
         return [UNKNOWN_NODE if node is None else node for node in nodes]
+
+    def opens(self, text: str) -> bool:
+        """Whether `text` starts with a node of the graph."""
+        first = _FIRST_NODE.match(text)
+        return bool(first and self.index(first[1]) not in (None, UNKNOWN_NODE))
+
+    def _could_be_a_name(self, text: str) -> bool:
+        words = text.split()
+        shapes = tuple(map(_shape, words))
+        is_capitalised = set(shapes) == {"Aa"} and _shape(text) in self._shapes
+        if any(map(is_prose, words)) or not (is_capitalised or shapes in self._phrase_shapes):
+            return False
+        # "North Quay" may stand beside "New York" and "Quay", but not beside single words alone.
+        known = [self.index(word) not in (None, UNKNOWN_NODE) for word in words]
+        return not (all(known) if is_capitalised and self._phrase_shapes else any(known))
 
     def _reads_bare(self, name: str) -> bool:
         """Whether the name cannot be taken for anything else without its quotes."""
@@ -82,8 +115,29 @@ class Naming:
         return tidy and not reserved and not is_a_list
 
     @cached_property
+    def _phrase_shapes(self) -> set[tuple[str, ...]]:
+        """The shapes of the words of each name that has several."""
+        phrases = (_unquoted(name).split() for name in self._names if " " in name)
+        return {tuple(map(_shape, words)) for words in phrases}
+
+    @cached_property
+    def _spellings(self) -> dict[str, int]:
+        """Each way to write a name that is protected, as `protect` finds it in a reply."""
+        if not self._ignores_glyphs:
+            return self._protected
+        composed = {name: node for name, node in self._index.items() if plain_glyphs(name) != name}
+        plain = {plain_glyphs(name): node for name, node in self._protected.items()}
+        plain |= {plain_glyphs(name): node for name, node in composed.items() if name.isalnum()}
+        other_dashes = {
+            name.replace(*dashes): node
+            for name, node in plain.items()
+            for dashes in ("-\u2013", "\u2013-")
+        }
+        return {name: node for name, node in (other_dashes | plain).items() if name.strip()}
+
+    @cached_property
     def _pattern(self) -> re.Pattern[str]:
-        longest_first = sorted(self._protected, key=len, reverse=True)
+        longest_first = sorted(self._spellings, key=len, reverse=True)
         return re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, longest_first))})(?!\w)")
 
     @cached_property
@@ -95,7 +149,10 @@ class Naming:
 
     @cached_property
     def _shapes(self) -> set[str]:
-        return set(map(_shape, self._names))
+        shapes = {_shape(_unquoted(name)) for name in self._names}
+        # Among capitalised names, an invented one may have more words or fewer.
+        capitalised = {"Aa" * words for words in range(1, _MOST_WORDS + 1)}
+        return shapes | capitalised if shapes & capitalised else shapes
 
 
 def naming(names: Sequence[str]) -> Naming:

@@ -18,7 +18,8 @@ from graphllm.tasks.replies.verbatim import verbatim_nodes
 _NOTE = re.compile(r"\([a-z]+ [a-z ]+\)|\(root\)")
 # Square brackets and braces are stripped as decoration, but they show where a list ends.
 _BRACKETED_LIST = re.compile(r"(?<![a-z])[\[{](?=[^\[\]{}]*[,>→])([^\[\]{}]++)[\]}]")
-_ARROW = re.compile(ARROW)
+# A dash with room around it is another separator than one without, as in "0-3-5 - 7".
+_ARROW = re.compile(rf" [-\u2013] |{ARROW}")
 
 
 class Nodes(Collection):
@@ -97,6 +98,11 @@ class NodeList(Nodes):
     name = "nodes"
     form = "node, node, ..."
     pattern = re.compile(r"N(?:[,>]*+N)*+")
+    later_list = re.compile(
+        rf"(?i:path|route|tour|order)(?: is\b| ?:)[ :(]*+{NODE} ?(?:[^\w\s.]|then\b|and\b|\w ?\b)"
+        rf"|(?i:path|route|tour|order|via)\b[^.]{{0,40}}?\d ?(?:,|{ARROW}) ?\d"
+        rf"|\d ?(?:{ARROW}) ?\d++ ?(?:{ARROW}) ?\d"
+    )
     none = NO_SOLUTION
     empty_word = "empty"
 
@@ -114,6 +120,9 @@ class NodeSet(Nodes):
     partial_credit = True
     # No dashes, since "1-5" may be a range.
     pattern = re.compile(r"N(?:,*+N)*+")
+    later_list = re.compile(
+        rf"(?i:\(nodes|\(\w+:|namely|the(?:y|se) are)[ :,(]++(?:nodes )?{NODE} ?(?:[,;]|and\b)"
+    )
 
     def compare(self, answer: Any, gold: Any, names: Words) -> Grade:
         return self.compare_sets(answer, gold, names)

@@ -18,11 +18,14 @@ from graphllm.tasks.kinds.base import (
     mean,
     verifier_metrics,
 )
-from graphllm.tasks.values import read_number
+from graphllm.tasks.replies.numbers import read_number
 
-_LATEX_FRACTION = re.compile(r"\\[dt]?frac\{(\d{1,15})\}\{(\d{1,15})\}")
-_FRACTION = re.compile(r"(?<![\w./])(\d{1,15}) ?/ ?([1-9]\d{0,14})(?![\w/]|\.\d)")
-_EXPONENT = re.compile(r"(?<![\w.])\d{1,15}(?:\.\d{1,20})?[eE][+-]?\d{1,2}\b")
+# After a digit it is a part of a mixed number, and must not join that digit.
+_LATEX_FRACTION = re.compile(r"(?<!\d)\\[dt]?frac\{(\d{1,15})\}\{(\d{1,15})\}")
+_FRACTION = re.compile(r"(?<![\w./])(?<!\d,)(\d{1,15}) ?/ ?([1-9]\d{0,14})(?![\w/]|\.\d)")
+_EXPONENT = re.compile(r"(?<![\w.])(?<!\d,)\d{1,15}(?:\.\d{1,20})?[eE][+-]?\d{1,2}\b")
+# Elsewhere on a line, and before a digit, the same sign is a bound.
+_BLOCKQUOTE = re.compile(r"^> (?=\D)", re.MULTILINE)
 _BARE_POINT = re.compile(r"(?<![\w.])\.(?=\d)")
 _ROUGHLY = re.compile(r"≈|~|\\approx\b|\b(?:approximately|about|roughly)\b")
 # Keeps the square of a wild answer within a float.
@@ -50,6 +53,7 @@ class Number(AnswerKind):
         return "number" if self.tolerance is None else "decimal"
 
     def prepare(self, text: str, words: Words) -> str:
+        text = _BLOCKQUOTE.sub("", text)
         if self.tolerance is None:
             return text
         text = _BARE_POINT.sub("0.", _LATEX_FRACTION.sub(r"\1/\2", text))

@@ -9,7 +9,7 @@ from graphllm.encoders.formats.text import REWRITE_FORMATS, read_graph_text
 from graphllm.encoders.wording import Wording
 from graphllm.tasks.answer import Answer, Grade
 from graphllm.tasks.kinds.base import AnswerKind, Graded, Words
-from graphllm.tasks.replies.decoration import undecorate
+from graphllm.tasks.replies.texts import is_same_text, read_text, without_emphasis
 
 
 @dataclass(frozen=True)
@@ -18,12 +18,16 @@ class Text(AnswerKind):
 
     name = "text"
 
+    def prepare(self, text: str, words: Words) -> str:
+        return without_emphasis(text)
+
     def read(self, line: str, marked: bool, words: Words) -> Answer | None:
-        return (undecorate(line).rstrip(". ") or None) if marked else None
+        return read_text(line) if marked else None
 
     def compare(self, answer: Any, gold: Any, names: Words) -> Grade:
-        given, wanted = (undecorate(str(text)).rstrip(". ").casefold() for text in (answer, gold))
-        return Grade(answer, True) if given == wanted else super().compare(answer, gold, names)
+        if is_same_text(str(answer), str(gold)):
+            return Grade(answer, True)
+        return super().compare(answer, gold, names)
 
 
 @dataclass(frozen=True)

@@ -4,16 +4,22 @@ import re
 from functools import lru_cache
 
 from graphllm.tasks.replies.decoration import CLASS_OF_NODE, decorated_name, without_latex
+from graphllm.tasks.replies.glyphs import plain_glyphs
 from graphllm.tasks.values import DOUBT, NODE_MENTION, SENTENCE_END
 
 # Signs are part of a word where they tell classes apart: <=50K, -2, 1.5, C#, A-.
 _WORD = re.compile(
     r"(?:[<>]=? ?|(?<![\w-])-)?\d+(?:\.\d+)?(?:\++|-(?![\w-]))?|[^\W\d_]+(?:[+#]+|-(?![\w-]))?"
 )
-_SIGNS = {"≤": "<=", "≥": ">=", "\u2212": "-", r"\#": "#"}
+_SIGNS = {"≤": "<=", "≥": ">="}
 _SIGNS |= {r"\leq": "<=", r"\geq": ">=", r"\le ": "<=", r"\ge ": ">="}
 _SIGN = re.compile("|".join(map(re.escape, _SIGNS)))
-_MARKUP = re.compile(rf"</\w+>|<(?:[biup]|em|strong|code|answer)>|-+>|^\W*{CLASS_OF_NODE}", re.I)
+_MARKUP = re.compile(
+    rf"</\w+>|<(?:(?-i:[biup])|em|strong|code|answer)>|-+>|^\W*{CLASS_OF_NODE}", re.I
+)
+_DASH_AS_SIGN = re.compile(r"(?<!\w)[\u2013\u2014](?=\d)")
+_THOUSANDS_SEPARATOR = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_EXCLUDES = re.compile(r"\b(?:non|except|excluding|(?:anything|everything|all) but)\b")
 _ANGLE_BRACKETS = re.compile(r"<(\w+)>")
 _LEAD_IN = re.compile(r"^(?:(?:is|final|answer) )+")
 
@@ -23,6 +29,7 @@ def read_option(line: str, marked: bool, options: tuple[str, ...]) -> str | None
     if (exact := decorated_name(line, options)) is not None:
         return exact
     pattern, spelled_alike = _loose_spellings(options)
+    line = plain_glyphs(line)
     text = _MARKUP.sub(" ", without_latex(line).replace("*", " "))
     words = _words(text)
     if not pattern.match(words):
@@ -43,7 +50,8 @@ def read_option(line: str, marked: bool, options: tuple[str, ...]) -> str | None
     }
     if not named:
         return decorated_name(SENTENCE_END.split(line)[0], options)
-    if len(named) > 1 or "?" in sentence or (not opening and DOUBT.search(sentence)):
+    is_denied = not opening and (DOUBT.search(sentence) or _EXCLUDES.search(sentence))
+    if len(named) > 1 or "?" in sentence or is_denied:
         return None
     return _tell_apart(spelled_alike[named.pop()], line)
 
@@ -56,7 +64,7 @@ def _tell_apart(names: list[str], line: str) -> str | None:
 
 
 def _is_written(name: str, line: str) -> bool:
-    return bool(re.search(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", line))
+    return bool(re.search(rf"(?<![^\W_]){re.escape(plain_glyphs(name))}(?![^\W_])", line))
 
 
 @lru_cache(maxsize=64)
@@ -72,5 +80,6 @@ def _loose_spellings(options: tuple[str, ...]) -> tuple[re.Pattern[str], dict[st
 
 def _words(text: str) -> str:
     """Lower-case words and numbers alone, so that "Case-based" equals "Case Based"."""
+    text = _THOUSANDS_SEPARATOR.sub("", _DASH_AS_SIGN.sub("-", plain_glyphs(text)))
     text = _SIGN.sub(lambda sign: _SIGNS[sign[0]], _ANGLE_BRACKETS.sub(r" \1 ", text))
     return " ".join(word.replace(" ", "") for word in _WORD.findall(text.lower()))

@@ -13,7 +13,7 @@ _DECORATION = re.compile(
     r"</?[a-zA-Z]\w*>|<(?=\w+>)|>(?! ?\d)|[*`$\"“”{}\[\]«»#✅✔❌\ufe0f]|(?<![^\W_])_+|_+(?![^\W_])"
 )
 _LEAD_IN = re.compile(
-    r"^(?:[\s:=→'\u2013\u2014]|-(?!\d)|is\b|(?:final )?answer\b"
+    r"^(?:[\s:=→']|[-\u2013\u2014](?!\.?\d)|is\b|(?:final )?answer\b"
     r"|\(?yes/no\)?(?::| (?=yes|no)))+",
     re.IGNORECASE,
 )
@@ -22,8 +22,8 @@ _LEAD_IN = re.compile(
 CLASS_OF_NODE = r"class ?\((?:[^()]|\([^()]*\))*+\)"
 _MARKS = r"\s+|\*\*|__|[*_`$\"'“”«»]"
 _OPENING_MARK = re.compile(
-    rf"{_MARKS}|{_LATEX}|[:=→\u2013\u2014(\[{{]|-+>|[-#]+ |<\w+>|{CLASS_OF_NODE}"
-    r"|(?:is|final|answer|class)(?=[ :*])",
+    rf"{_MARKS}|{_LATEX}|[:=→(\[{{]|[\u2013\u2014](?!\d)|-+>|[-#]+ |<\w+>"
+    rf"|{CLASS_OF_NODE}|(?:is|final|answer|class)(?=[ :*])",
     re.IGNORECASE,
 )
 _CLOSING_MARK = re.compile(rf"(?:{_MARKS}|\\[)\]]|[.,!)\]}}]|</\w+>)\Z")

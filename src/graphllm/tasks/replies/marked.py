@@ -43,6 +43,10 @@ _HAS_WORDS = re.compile(r"[^\W_]")
 _NUMBERED_STEPS = re.compile(r"[ *:]*\n\W*1[.)] +\W*\w|\W*1[.)] .*\n(?:.*\n)*?\W*2[.)](?!\d)")
 # The start of the form that the prompt asked for, with the value left to the next line.
 _ECHOED_FORM = re.compile(rf"{CLASS_OF_NODE} ?:?|(?:number|class) ?:", re.IGNORECASE)
+_CORRECTS_TO = re.compile(
+    rf"(?:{CORRECTION.pattern}|\bI mean\b)(?:[\s,:.!]|\b(?:no,|it is|it's|make that))*+",
+    re.IGNORECASE,
+)
 _JSON = json.JSONDecoder()
 
 
@@ -115,9 +119,19 @@ def _first_value(after: str, read: Reader) -> tuple[bool, Answer | None]:
     for line, following in pairwise([*lines, ""]):
         answer, plain = read(line, True), undecorate(line)
         if answer is not None:
+            if is_corrected(line, answer, read):
+                return True, None
             # Below a marker, a column of values is a list of something else.
             below = not after.lstrip(" \t").startswith(line.lstrip(" \t"))
             return True, None if below and read(following, False) not in (None, answer) else answer
         if plain and not _ECHOED_FORM.fullmatch(plain):
             return True, None
     return False, None
+
+
+def is_corrected(line: str, answer: Answer, read: Reader) -> bool:
+    """Whether the line goes on to another value, as in "4. Wait, it is 3"."""
+    corrections = list(_CORRECTS_TO.finditer(line))
+    if not corrections or read(line[: corrections[0].start()].rstrip(" ,(-"), True) != answer:
+        return False
+    return read(line[corrections[-1].end() :].rstrip(" .)}$\\"), False) not in (None, answer)

@@ -4,7 +4,7 @@ import re
 
 from graphllm.tasks.answer import Answer
 from graphllm.tasks.replies.decoration import CLASS_OF_NODE, undecorate
-from graphllm.tasks.replies.marked import CORRECTION, NEW_QUESTION, Reader
+from graphllm.tasks.replies.marked import CORRECTION, NEW_QUESTION, Reader, is_corrected
 
 _CONCLUSION_WORD = r"(?:therefore|thus|hence|so|in conclusion)\b"
 _CONCLUDES = re.compile(rf"[\s*_#>]*{_CONCLUSION_WORD}[*_,]* ", re.IGNORECASE)
@@ -63,7 +63,7 @@ def _closing_values(lines: list[str], read: Reader, reach: int) -> list[Answer |
     statement = _STATES_A_VALUE.fullmatch(last)
     if stands_out and statement and read(last, True) is not None:
         values.append(read(statement[1], False))
-    return values
+    return [value for value in values if value is None or not is_corrected(last, value, read)]
 
 
 def _is_list_item(lines: list[str], place: int, read: Reader, reach: int) -> bool:
