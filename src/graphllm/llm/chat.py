@@ -1,7 +1,9 @@
 """The one path from chat messages to token ids."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from copy import deepcopy
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -12,8 +14,18 @@ from graphllm.errors import UserError, first_line
 from graphllm.llm.base import Message
 from graphllm.llm.checkpoint import Checkpoint
 from graphllm.llm.settings import LLMSettings
+from graphllm.llm.templates import (
+    FINAL_CHANNEL,
+    FIXED_DATE,
+    REASONING_TAGS,
+    open_tag,
+    reads_clock,
+    with_fixed_date,
+)
 
 _PROBE = "Does this reach the model?"
+_QUESTION = {"role": "user", "content": _PROBE}
+_REPLY = {"role": "assistant", "content": "It does."}
 _PLAIN_TEMPLATE = (
     "{{ bos_token or '' }}{% for message in messages %}{{ message.content }}\n\n{% endfor %}"
 )
@@ -25,32 +37,79 @@ class ChatTokenizer:
     def __init__(self, checkpoint: Checkpoint, settings: LLMSettings) -> None:
         folder = checkpoint.folder
         try:
-            self.tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+            # Where mistral_common is installed, its tokenizer would load, which has no template.
+            self.tokenizer = AutoTokenizer.from_pretrained(
+                folder, trust_remote_code=False, mistral_format=False
+            )
         except Exception as error:  # the tokenizers library raises the bare class
             raise UserError(
                 f"Cannot load the tokenizer in {folder} ({first_line(error)}); check llm.model."
             ) from None
         chosen = _PLAIN_TEMPLATE if settings.chat_template == "plain" else settings.chat_template
-        self._template = chosen
         if not (chosen or self.tokenizer.chat_template):
             raise UserError(
                 f"{settings.model} has no chat template; use a chat model, or set "
                 "llm.chat_template=plain to join the messages as plain text."
             )
-        can_think = "enable_thinking" in self.tokenizer.get_chat_template(chosen)
+        self._template = with_fixed_date(self.tokenizer.get_chat_template(chosen))
+        can_think = "enable_thinking" in self._template
         if can_think and settings.thinking is None:
             raise UserError(
                 f"{settings.model} has a thinking mode, which changes its results; set "
                 "llm.thinking=true or llm.thinking=false."
             )
-        if settings.thinking and not can_think:
-            raise UserError(f"{settings.model} has no thinking mode; set llm.thinking=null.")
         self._switches = {"enable_thinking": settings.thinking} if can_think else {}
-        if _PROBE not in self.render([{"role": "user", "content": _PROBE}]):
+        if _PROBE not in self.render([_QUESTION]):
             raise UserError(
                 "The chat template leaves the messages out; set llm.chat_template to plain, or to "
                 "the Jinja text itself."
             )
+        if settings.thinking and not (can_think or self.begins_by_reasoning):
+            raise UserError(f"{settings.model} has no thinking mode; set llm.thinking=null.")
+
+    @cached_property
+    def begins_by_reasoning(self) -> bool:
+        """Whether the template makes every reply begin with reasoning, and not with the answer."""
+        return bool(self._lead_to_answer(self.render([_QUESTION])))
+
+    @cached_property
+    def end_of_turn(self) -> int:
+        """The token with which the template ends a reply. In Gemma's that is not `eos_token`."""
+        after = self.tokenizer.encode(self._around_reply[2].lstrip(), add_special_tokens=False)
+        is_marked = after and after[0] in self.tokenizer.added_tokens_decoder
+        return after[0] if is_marked else self.tokenizer.eos_token_id
+
+    @property
+    def stop_tokens(self) -> list[int]:
+        return [self.tokenizer.eos_token_id, self.end_of_turn]
+
+    @cached_property
+    def date(self) -> str | None:
+        """The date that the template writes, unless a system message takes its place."""
+        if not reads_clock(self._template):
+            return None
+        prompt = self.render([_QUESTION])
+        with suppress(UserError):
+            prompt = self.render([{"role": "system", "content": _PROBE}, _QUESTION])
+        return FIXED_DATE.date().isoformat() if str(FIXED_DATE.year) in prompt else None
+
+    @cached_property
+    def _around_reply(self) -> tuple[str, str, str]:
+        """The text of a finished chat: before the reply, the reply, and after it."""
+        with suppress(TemplateError):
+            text = self._apply_template([_QUESTION, _REPLY], add_generation_prompt=False)
+            if _REPLY["content"] in text:
+                return text.rpartition(_REPLY["content"])
+        return "", "", ""
+
+    def _apply_template(self, messages: list[Message], add_generation_prompt: bool) -> str:
+        return self.tokenizer.apply_chat_template(
+            messages,
+            chat_template=self._template,
+            add_generation_prompt=add_generation_prompt,
+            tokenize=False,
+            **self._switches,
+        )
 
     def render(self, messages: list[Message]) -> str:
         """The text up to where the model goes on: a new reply, or the end of one begun."""
@@ -58,13 +117,7 @@ class ChatTokenizer:
         if messages[-1]["role"] == "assistant":
             messages, begun = messages[:-1], messages[-1]["content"]
         try:
-            text = self.tokenizer.apply_chat_template(
-                messages,
-                chat_template=self._template,
-                add_generation_prompt=True,
-                tokenize=False,
-                **self._switches,
-            )
+            text = self._apply_template(messages, add_generation_prompt=True)
         except TemplateError as error:
             raise UserError(
                 f"The chat template refuses the prompt ({first_line(error)}); if it takes no "
@@ -78,7 +131,20 @@ class ChatTokenizer:
 
     def opening(self, prompt: str) -> str:
         """The start of the reply that the template has written at the end of `prompt`."""
-        return "<think>\n" if prompt.rstrip().endswith("<think>") else ""
+        return f"{tag}\n" if (tag := open_tag(prompt)) else ""
+
+    def continuation(self, prompt: str, reply: str) -> str:
+        """What a model writes after `prompt` in order to give `reply`."""
+        if (opening := self.opening(prompt)) and reply.startswith(opening):
+            return reply.removeprefix(opening)
+        return self._lead_to_answer(prompt) + reply
+
+    def _lead_to_answer(self, prompt: str) -> str:
+        """What must come between `prompt` and an answer, or that would count as reasoning."""
+        if tag := open_tag(prompt):
+            return f"{REASONING_TAGS[tag]}\n"
+        has_channels = self._around_reply[0].endswith(FINAL_CHANNEL)
+        return FINAL_CHANNEL if has_channels and not prompt.endswith(FINAL_CHANNEL) else ""
 
     def decode_reply(self, prompt: str, tokens: list[int]) -> str:
         # Special tokens stay, since some tokenizers count </think> among them.
@@ -87,7 +153,7 @@ class ChatTokenizer:
     def standalone(self) -> Any:
         """A copy of the tokenizer whose own template is the one in use, for TRL and for saving."""
         tokenizer = deepcopy(self.tokenizer)
-        tokenizer.chat_template = self.tokenizer.get_chat_template(self._template)
+        tokenizer.chat_template = self._template
         return tokenizer
 
     def encode_options(
@@ -103,7 +169,7 @@ class ChatTokenizer:
         ordered = sorted(tails)
         if any(a == b[: len(a)] for a, b in pairwise(ordered)):
             # An option that begins another would always outscore it, unless both must end.
-            tails = [[*tail, self.tokenizer.eos_token_id] for tail in tails]
+            tails = [[*tail, self.end_of_turn] for tail in tails]
         return alone[:shared], tails
 
 

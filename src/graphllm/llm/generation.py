@@ -25,10 +25,10 @@ _ROOM_TO_GROW = 256
 _ROWS_PER_STEP_OF_WAITING = 16
 
 
-def keep_only_stop_tokens(model: PreTrainedModel, eos_token_id: int | None) -> None:
+def keep_only_stop_tokens(model: PreTrainedModel, *further: int | None) -> None:
     """Drop the model's own sampling defaults, such as a repetition penalty, which would win."""
     own = model.generation_config.eos_token_id
-    listed = [*(own if isinstance(own, list) else [own]), eos_token_id]
+    listed = [*(own if isinstance(own, list) else [own]), *further]
     stops = {token for token in listed if token is not None}
     model.generation_config = GenerationConfig(
         eos_token_id=sorted(stops) or None, pad_token_id=min(stops, default=0)

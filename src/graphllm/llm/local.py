@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import torch
-from transformers import AutoConfig
+from transformers import AutoConfig, GenerationConfig
 
 from graphllm.devices import free_memory, pick_device
 from graphllm.errors import UserError, first_line
@@ -39,8 +39,6 @@ class LocalModel(Backend):
     So a preview or a finished run loads neither.
     """
 
-    can_score = True
-
     def __init__(self, settings: LLMSettings, seed: int) -> None:
         super().__init__(settings, seed)
         for name in _SERVER_ONLY:
@@ -52,20 +50,36 @@ class LocalModel(Backend):
         self.dtype = _best_dtype(self.device) if settings.dtype == "auto" else settings.dtype
         self._checkpoint = Checkpoint(str(settings.model), settings.revision)
         self.chat = ChatTokenizer(self._checkpoint, settings)
-        self._longest_option: dict[tuple[str, ...], int] = {}
+        self._tails: dict[tuple[str, ...], list[list[int]]] = {}
+        if self.chat.begins_by_reasoning and settings.thinking is False:
+            raise UserError(f"{settings.model} always thinks first; set llm.thinking=true.")
+        if settings.decoding == "score":
+            self._check_scoring()
+
+    @property
+    def can_score(self) -> bool:  # type: ignore[override]
+        return not self.chat.begins_by_reasoning
 
     def describe(self) -> dict[str, Any]:
-        return {
+        described = {
             "revision": self._checkpoint.revision,
             "fingerprint": self._checkpoint.fingerprint,
             "dtype": self.dtype,
         }
+        return described | ({"date": self.chat.date} if self.chat.date else {})
+
+    def key(self, request: Request) -> str:
+        key = super().key(request)
+        return digest(key, self.chat.end_of_turn)[:32] if self._needs_end_of_turn(request) else key
 
     def prepare(self) -> None:
-        self.weights_folder()
+        self.weights_folder(to_load=False)
 
-    def weights_folder(self) -> Path:
+    def weights_folder(self, to_load: bool = True) -> Path:
         """The model's files, downloaded if need be."""
+        from graphllm.llm.weights import check_loadable
+
+        check_loadable(self._config, str(self.settings.model), on_this_machine=to_load)
         return self._checkpoint.with_weights()
 
     @cached_property
@@ -98,13 +112,9 @@ class LocalModel(Backend):
         return self.fits(request, reply.prompt_tokens or self.count_tokens(request))
 
     def longest_reply(self, request: Request) -> int:
-        options = request.options
-        if options is None:
+        if request.options is None:
             return self.settings.max_new_tokens
-        if options not in self._longest_option:
-            _, tails = self.chat.encode_options(self.render(request), options)
-            self._longest_option[options] = max(map(len, tails))
-        return self._longest_option[options]
+        return max(map(len, self._option_tokens(request)))
 
     def answer(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
         for decoding, method in [("score", self._score), ("generate", self._generate)]:
@@ -141,9 +151,40 @@ class LocalModel(Backend):
             )
             free_memory()
 
+    def _option_tokens(self, request: Request) -> list[list[int]]:
+        options = request.options or ()
+        if options not in self._tails:
+            _, self._tails[options] = self.chat.encode_options(self.render(request), options)
+        return self._tails[options]
+
+    def _needs_end_of_turn(self, request: Request) -> bool:
+        """Whether the reply would differ if only the model's listed stop tokens were known."""
+        end = self.chat.end_of_turn
+        if end == self.chat.tokenizer.eos_token_id:
+            return False
+        if request.options is None:
+            return end not in self._listed_stops
+        return self._option_tokens(request)[0][-1:] == [end]
+
+    @cached_property
+    def _listed_stops(self) -> list[int]:
+        try:
+            listed = GenerationConfig.from_pretrained(self._checkpoint.folder).eos_token_id
+        except OSError:
+            listed = GenerationConfig.from_model_config(self._config).eos_token_id
+        return listed if isinstance(listed, list) else [listed]
+
+    def _check_scoring(self) -> None:
+        if not self.can_score:
+            raise UserError(
+                f"{self.settings.model} begins each reply by thinking, where no option can be "
+                "scored; use llm.decoding=generate."
+            )
+
     def _score(self, requests: list[Request]) -> Iterator[tuple[int, Reply]]:
         from graphllm.llm.scoring import score_options
 
+        self._check_scoring()
         options = [request.options or () for request in requests]
         prompts, tails = zip(
             *map(self.chat.encode_options, map(self.render, requests), options), strict=True
@@ -183,8 +224,8 @@ class LocalModel(Backend):
     def _load(self) -> PreTrainedModel:
         from graphllm.llm.weights import load_weights
 
-        stop = self.chat.tokenizer.eos_token_id
-        model = load_weights(self.weights_folder(), self.dtype, stop, str(self.settings.model))
+        stops = self.chat.stop_tokens
+        model = load_weights(self.weights_folder(), self.dtype, stops, str(self.settings.model))
         return model.to(self.device).eval()
 
 

@@ -118,10 +118,10 @@ def tokenize_traces(
     """Rows for TRL's SFTTrainer. The prompt's tokens are those that evaluation would send."""
     prompts = [chat.render(example.messages) for example in examples]
     traces = [
-        example.trace(seed, formats).removeprefix(chat.opening(prompt))
+        chat.continuation(prompt, example.trace(seed, formats))
         for example, prompt in zip(examples, prompts, strict=True)
     ]
-    replies = [[*tokens, chat.tokenizer.eos_token_id] for tokens in chat.encode(traces)]
+    replies = [[*tokens, chat.end_of_turn] for tokens in chat.encode(traces)]
     if (longest := max(map(len, replies))) > max_new_tokens:
         raise UserError(
             f"A warm-up trace has {longest} tokens, so the model would learn replies that are cut "

@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Self
 
 import torch
-from transformers import AutoConfig, AutoModelForCausalLM
+from transformers import AutoConfig
 
 from graphllm.errors import first_line
 from graphllm.llm.checkpoint import unloadable
+from graphllm.llm.weights import auto_class
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class ModelShape:
         try:
             config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
             with torch.device("meta"):
-                model = AutoModelForCausalLM.from_config(config, trust_remote_code=False)
+                model = auto_class(config).from_config(config, trust_remote_code=False)
         except Exception as error:  # a mistyped field raises the Hub's own validation errors
             raise unloadable(name, first_line(error)) from None
         embedding, head = model.get_input_embeddings().weight, model.get_output_embeddings().weight

@@ -118,7 +118,7 @@ class Stage:
 
     def _load(self, folder: Path) -> Any:
         tokenizer = self.chat.tokenizer
-        model = load_weights(folder, self.train.dtype, tokenizer.eos_token_id, str(folder))
+        model = load_weights(folder, self.train.dtype, self.chat.stop_tokens, str(folder))
         # The trainer would do this itself, with a warning.
         model.generation_config.bos_token_id = tokenizer.bos_token_id
         return model

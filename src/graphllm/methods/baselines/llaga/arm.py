@@ -67,6 +67,11 @@ class LLaGA(TrainedBaseline):
     def check_workload(self, workload: Workload) -> None:
         super().check_workload(workload)
         source, llm = source_of(workload), self._llm()
+        if llm.chat.begins_by_reasoning and not self.checkpoint:
+            raise UserError(
+                f"LLaGA trains a model to name the class at once, and {llm.settings.label} begins "
+                "each reply by thinking; use a model that does not, or leave llaga out."
+            )
         slots = DETAIL_SLOTS if self.template == "nd" else OVERVIEW_HOPS + 1
         length = (
             self._reader(source).length(slots) + self._generates() * llm.settings.max_new_tokens
@@ -106,7 +111,9 @@ class LLaGA(TrainedBaseline):
         llm = self._llm()
         released = self._released(source).values() if self.checkpoint else ()
         prompt = llm.chat.render([{"role": "user", "content": self._question(source)}])
-        return llm.describe(), prompt, [tensor_digest(tensor) for tensor in released]
+        basis = llm.describe(), prompt, [tensor_digest(tensor) for tensor in released]
+        end = llm.chat.end_of_turn
+        return basis if end == llm.chat.tokenizer.eos_token_id else (*basis, end)
 
     def fit(self, source: SampledSource) -> Weights:
         if self.checkpoint:

@@ -37,7 +37,7 @@ class FrozenReader:
         [self._before] = llm.chat.encode([before])
         self._after, tails = llm.chat.encode_options(after, options)
         # The answers end, as they do in training.
-        end = llm.chat.tokenizer.eos_token_id
+        end = llm.chat.end_of_turn
         self._answers = [tail if tail[-1] == end else [*tail, end] for tail in tails]
 
     def length(self, slots: int) -> int:
