@@ -88,6 +88,9 @@ class Stage:
         disable_progress_bars()
         set_seed(self.config.seed)  # LoRA's weights are drawn before the trainer seeds itself
         model = self._load(start)
+        if model.config.get_text_config() is not model.config:
+            # No text reaches the vision tower, and DDP would wait for its gradients.
+            self.config.ddp_find_unused_parameters = True
         lora = scorer = None
         if rank := self.train.lora_rank:
             lora = LoraConfig(
@@ -108,6 +111,11 @@ class Stage:
                 GRPOTrainer(reward_funcs=scorer, **arguments) if scorer else SFTTrainer(**arguments)
             )
         except (ValueError, ImportError, NotImplementedError) as error:
+            if getattr(model, "is_quantized", False):
+                raise UserError(
+                    f"The quantized model in {start} cannot be trained so ({first_line(error)}); "
+                    "give its unquantized version as llm.model."
+                ) from None
             if not getattr(self.train, self.name).trainer:
                 raise
             raise UserError(
@@ -139,6 +147,9 @@ class Stage:
                 shutil.copytree(trained, whole / "adapter", dirs_exist_ok=True)
             else:
                 whole = trained
+            # vLLM loads a model that takes images only with its processor, even to serve text.
+            for file in start.glob("*processor_config.json"):
+                shutil.copyfile(file, whole / file.name)
             seal(whole, stage=self.name, log=steps)
             whole.rename(result)
             shutil.rmtree(checkpoints)
