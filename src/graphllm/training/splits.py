@@ -15,6 +15,8 @@ from graphllm.job import Job
 from graphllm.methods.prompting import Prompter
 from graphllm.runs.wording_mark import without_wording
 from graphllm.tasks.given.source import Questions
+from graphllm.tasks.link import Link
+from graphllm.tasks.variants import variant
 from graphllm.tasks.workload import Workload
 from graphllm.training import checks
 from graphllm.training.examples import Example, examples_of
@@ -97,7 +99,7 @@ def without_test_questions(job: Job) -> Workload:
     test = _of_split(job, "test", limit=None, variants=None).workload
     train = job.settings.train
     # An example is of a size that its workload lacks, which must not be a held-out one.
-    lender = judging_job(job).workload if train and train.holdout.sizes else test
+    lender = _held_out_job(job).workload if train and train.holdout.sizes else test
     examples = (one for task in whole.tasks for one in lender.examples(task, job.settings.shots))
     unseen = with_instances(test, [*test.all_instances(), *examples])
     workload = without_test_classes(apart_from(whole, unseen), lender)
@@ -112,9 +114,9 @@ def without_test_questions(job: Job) -> Workload:
     return workload
 
 
-def _how_to_vary(source: Source) -> str:
+def _how_to_vary(source: Source, split: str = "train") -> str:
     if isinstance(source, Questions):
-        return source.how_to_split.format(split="train")
+        return source.how_to_split.format(split=split)
     if getattr(source, "whole", False):
         return "ask about samples of the graph, with data.whole=false data.sizes=[6]"
     if isinstance(source, SyntheticGraphs):
@@ -124,6 +126,39 @@ def _how_to_vary(source: Source) -> str:
 
 def judging_job(job: Job) -> Job:
     """The evaluation of the base model on held-out graphs, in every encoding and size."""
+    judge, train = _held_out_job(job), job.settings.train
+    assert train is not None
+    if train.holdout.split == "val" and train.is_judged:
+        judge.whole_workload = _never_trained_on(judge, _without_sizes(job.workload, train))
+    return judge
+
+
+def _never_trained_on(judge: Job, training: Workload) -> Workload:
+    """Here the judged questions give way, so that one training serves both val and test."""
+    drawn = judge.whole_workload
+    if any(isinstance(task, Link) for task in drawn.tasks.values()):
+        raise UserError(
+            "Training prompts for link show the edges of the val split; set "
+            "train.holdout.split=test."
+        )
+    unseen = apart_from(judge.changed({"limit": None, "variants": None}).whole_workload, training)
+    first_choice = {one.id for one in drawn.all_instances()}
+    numbers = range(1, (judge.settings.variants or 0) + 1)
+    chosen = []
+    for task, instances in unseen.instances.items():
+        if not instances:
+            raise UserError(
+                f"Training has each {task} question of the val split too; set "
+                f"train.holdout.split=test, or {_how_to_vary(judge.source, 'val')}."
+            )
+        ranked = sorted(instances, key=lambda one: one.id not in first_choice)
+        ids = {one.id for one in ranked[: judge.settings.limit]}
+        kept = [one for one in instances if one.id in ids]
+        chosen += kept + [variant(one, number) for one in kept for number in numbers]
+    return with_instances(drawn, chosen)
+
+
+def _held_out_job(job: Job) -> Job:
     settings = job.settings
     assert settings.train is not None
     holdout, sizes = settings.train.holdout, settings.data.sizes
