@@ -9,6 +9,7 @@ from numbers import Real
 from graphllm.config.training import TrainSettings
 from graphllm.errors import UserError, first_line
 from graphllm.hashing import digest
+from graphllm.runs.function_hash import function_hash
 from graphllm.tasks.answer import Grade
 from graphllm.tasks.instance import Instance
 from graphllm.training.examples import Example
@@ -56,7 +57,12 @@ class Reward:
 
     @property
     def fingerprint(self) -> str | None:
-        """A hash of the user's function: its source, and the numbers that it closes over."""
+        """A hash of what the user's function does."""
+        return None if self.own is None else function_hash(self.own)
+
+    @property
+    def source_hash(self) -> str | None:
+        """Of its text and the numbers that it closes over, which is all that some runs stored."""
         if self.own is None:
             return None
         function = self.own if inspect.isroutine(self.own) else type(self.own)

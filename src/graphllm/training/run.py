@@ -184,9 +184,11 @@ def _basis(
         "wording": digest([[_prompt_and_gold(row) for row in stage.rows] for stage in stages]),
         "number of processes": num_processes(),
     }
-    if data.reward.fingerprint:
-        basis["reward function"] = data.reward.fingerprint
+    if fingerprint := data.reward.fingerprint:
+        basis["reward function"] = fingerprint
     before = job.folder.stored_config().get("training_basis", basis)
+    if fingerprint and before.get("reward function") == data.reward.source_hash:
+        before = before | {"reward function": fingerprint}
     if changed := [key for key in basis if basis[key] != before.get(key)]:
         raise UserError(
             f"{job.folder.path} was trained with another {changed[0]}; go back to that, or "
