@@ -46,7 +46,8 @@ def check_checkpoint(config: TrainingArguments) -> None:
 def check_vllm(train: TrainSettings) -> None:
     if train.grpo.vllm and find_spec("vllm") is None:
         raise UserError(
-            "train.grpo.vllm=true needs vLLM; run `pip install 'trl[vllm]'`, or set it to false."
+            "train.grpo.vllm=true needs vLLM; run `pip install --editable '.[vllm]'` in graphllm's "
+            "folder, or set it to false."
         )
 
 
