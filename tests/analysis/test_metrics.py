@@ -78,7 +78,7 @@ def test_a_wild_number_does_not_overflow():
 def test_an_arm_with_nothing_scored_has_no_accuracy():
     metrics = arm_metrics([pair("a", None, "too_long")], "option")
     assert (metrics["n"], metrics["accuracy"], metrics["accuracy_ci"]) == (0, None, None)
-    assert results_table({"a": metrics}).split()[-8:] == ["a", "0", *"-----", "1"]
+    assert results_table({"a": metrics}).split()[-9:] == ["a", "0", *"--", "0.0", *"---", "1"]
 
 
 def test_breakdowns():

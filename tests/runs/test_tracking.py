@@ -8,9 +8,9 @@ import wandb
 
 from graphllm.runs.tracking import Tracker, WandbSettings, tracking
 from tests.support.builders import metrics
-from tests.support.fake_api import failure
+from tests.support.fake_api import completion, failure
 from tests.support.fake_wandb import FakeWandb, ReceivingWandb
-from tests.support.wandb_files import read_offline_run
+from tests.support.wandb_files import history, read_offline_run
 
 KEY = "0" * 40
 
@@ -121,3 +121,13 @@ def test_the_attempts_of_a_requeued_job_sync_as_one_curve(cli, monkeypatch):
 
     sent = [(line, row["_step"], row["grpo/step"]) for line, row in server.history.items()]
     assert sent == [(step, step, step) for step in range(5)]
+
+
+def test_wandb_gets_the_share_solved(cli, api):
+    too_long = failure(400, "too much", "context_length_exceeded")
+    api.respond = lambda _, number: too_long if number % 2 else completion("«ANSWER» 8")
+    graphs = ["data=synthetic", "data.sizes=[8]", "data.families=[er]", "data.per_size=4"]
+    arm = ["task=node_count", "encoder=tlg_a", "baseline=[]"]
+    cli(*api.overrides, *graphs, *arm, "wandb.mode=offline", "run_dir=run")
+    [logged] = history("run")
+    assert (logged["node_count/tlg_a/accuracy"], logged["node_count/tlg_a/solved"]) == (1, 0.5)

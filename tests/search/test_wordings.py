@@ -65,7 +65,7 @@ def test_each_wording_has_its_gain_and_all_share_one_verdict():
     own = task["wordings"]["cl_owl"]
     gains = {name: entry["difference"] for name, entry in own["each"].items()}
     assert gains == dict.fromkeys(WORDINGS, 1.0) | {"story": 0.0}
-    assert own["spread"] == {"accuracy": 1.0, "difference": 1.0}
+    assert own["spread"] == {"accuracy": 1.0, "solved": 1.0, "difference": 1.0}
     [verdict] = [one for one in task["comparisons"] if one["arm"] == "cl_owl"]
     assert (verdict["n"], verdict["verdict"]) == (10, "better")
     assert verdict["difference"] == pytest.approx(0.8)

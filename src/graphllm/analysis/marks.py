@@ -1,20 +1,22 @@
 """Which cells of a table are the best, and which differ clearly from their reference."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pandas as pd
 
+from graphllm.analysis.failures import Bounds
 from graphllm.analysis.frame import POOLED, as_objects
 from graphllm.analysis.measures import MEASURES
 from graphllm.analysis.results import Results
 from graphllm.analysis.run_settings import without_prompt_labels
 from graphllm.analysis.sections import Section
-from graphllm.analysis.verdicts import compare, finding_of
+from graphllm.analysis.verdicts import compare, finding_of, is_withheld
 
 
 def with_marks(cells: pd.DataFrame, results: Results) -> pd.DataFrame:
-    """Add the columns `best`, `verdict` ("better", "worse" or "") and `against`.
+    """Add the columns `best`, `verdict` ("better", "worse" or ""), `against` and `withheld`.
 
     A cell that holds a part of a task, such as one size, is tested on that part alone, and Holm's
     correction is then over all the parts.
@@ -22,11 +24,10 @@ def with_marks(cells: pd.DataFrame, results: Results) -> pd.DataFrame:
     compared, dimensions = compared_dimension(results), results.layout.dimensions
     metrics, keys = list(cells["metric"].unique()), [*dimensions, "metric"]
     found = {
-        tuple(one[key] for key in keys): one
-        for one in _comparisons(results, compared, metrics)
-        if one["p_value"] is not None
+        tuple(one[key] for key in keys): one for one in _comparisons(results, compared, metrics)
     }
-    own = [found.get(key) for key in cells[keys].itertuples(index=False, name=None)]
+    every = [found.get(key) for key in cells[keys].itertuples(index=False, name=None)]
+    own = [one if one and one["p_value"] is not None else None for one in every]
     rivals = [compared]
     if "prompt" in cells and "arm" in cells and cells["arm"][cells["asks_model"]].nunique() == 1:
         rivals.append("prompt")
@@ -34,6 +35,7 @@ def with_marks(cells: pd.DataFrame, results: Results) -> pd.DataFrame:
         best=_is_best(cells, [key for key in keys if key not in rivals]),
         verdict=as_objects([finding_of(one) if one else "" for one in own]).to_numpy(),
         against=as_objects([one["against"] if one else "" for one in own]).to_numpy(),
+        withheld=[bool(one and is_withheld(one)) for one in every],
     )
 
 
@@ -87,5 +89,22 @@ def _is_best(cells: pd.DataFrame, keys: list[str]) -> pd.Series:
         ],
         index=cells.index,
     )
-    rivals = gains.groupby(cells.groupby(keys, sort=False).ngroup())
-    return (gains == rivals.transform("max")) & (gains > rivals.transform("min"))
+    groups = cells.groupby(keys, sort=False).ngroup()
+    rivals = gains.groupby(groups)
+    best = (gains == rivals.transform("max")) & (gains > rivals.transform("min"))
+    for group in set(groups[cells["bounds"].notna()]):
+        own = cells[groups == group]
+        for index in own.index[best[own.index]]:
+            best[index] = all(
+                _holds(own.loc[index], other) for _, other in own.drop(index).iterrows()
+            )
+    return best
+
+
+def _holds(cell: pd.Series, other: pd.Series) -> bool:
+    """Whether the cell stays at least as good as the other once their failures are counted."""
+    if cell["bounds"] is None and other["bounds"] is None:
+        return True
+    gain = MEASURES[cell["metric"]].gain
+    own, theirs = (one["bounds"] or Bounds(*[gain(one["mean"])] * 2) for one in (cell, other))
+    return math.isnan(theirs.best) or own.is_at_least(theirs)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from graphllm.analysis.flips import flips_of
+from graphllm.analysis.flips import flip_records
 from graphllm.analysis.rewrites import rewrite_values
 from graphllm.runs.records import Record
 from graphllm.tasks.kinds import Number
@@ -16,12 +16,16 @@ from graphllm.tasks.kinds.number import absolute_error, relative_error
 
 @dataclass(frozen=True)
 class Measure:
-    """`digits` are the decimals of a metric that is not shown in percent."""
+    """`digits` are the decimals of a metric that is not shown in percent.
+
+    A metric that `is_bounded` lies between 0 and 1, and any other has no upper limit.
+    """
 
     title: str
     digits: int | None = None
     lower_is_better: bool = False
     about: Literal["correctness", "stability", "text"] = "correctness"
+    is_bounded: bool = True
 
     @property
     def in_percent(self) -> bool:
@@ -42,21 +46,28 @@ class Measure:
 
 MEASURES = {
     "accuracy": Measure("accuracy"),
+    "solved": Measure("share solved"),
     "macro_f1": Measure("macro-F1"),
     "value": Measure("value"),
     "feasible": Measure("feasible"),
-    "mae": Measure("MAE", digits=2, lower_is_better=True),
-    "rmse": Measure("RMSE", digits=2, lower_is_better=True),
+    "mae": Measure("MAE", digits=2, lower_is_better=True, is_bounded=False),
+    "rmse": Measure("RMSE", digits=2, lower_is_better=True, is_bounded=False),
     "relative_error": Measure("relative error", digits=3, lower_is_better=True),
     "scaled_error": Measure("scaled error", digits=3, lower_is_better=True),
-    "prompt_tokens": Measure("prompt tokens", digits=0, lower_is_better=True, about="text"),
-    "completion_tokens": Measure("reply tokens", digits=0, lower_is_better=True, about="text"),
+    "prompt_tokens": Measure(
+        "prompt tokens", digits=0, lower_is_better=True, about="text", is_bounded=False
+    ),
+    "completion_tokens": Measure(
+        "reply tokens", digits=0, lower_is_better=True, about="text", is_bounded=False
+    ),
     "rewrites.rate": Measure("rewrite rate", about="text"),
     "rewrites.exact": Measure("exact rewrites", about="text"),
     "rewrites.reward": Measure("reward", about="text"),
     "flips.variants.rate": Measure("variant flips", lower_is_better=True, about="stability"),
     "flips.repeats.rate": Measure("repeat flips", lower_is_better=True, about="stability"),
 }
+# The metrics that are compared by the records' outcomes, with no column `measure`.
+OF_OUTCOMES = ("accuracy", "macro_f1")
 
 
 def value_of(metric: str, summary: Mapping[str, Any], frame: pd.DataFrame) -> float | None:
@@ -82,20 +93,24 @@ def measured(frame: pd.DataFrame, metric: str) -> pd.DataFrame:
 
     The metric is that column's mean, or for "rmse" its root mean square. It is NaN where a record
     is not scored, or where a numeric answer is no finite number. Macro-F1 is no such mean.
+    `scored` then says whether the record counts for this metric.
     """
     if metric.startswith("flips."):
-        flipped = flips_of(frame)[metric.split(".")[1]]
-        return frame.loc[list(flipped)].assign(measure=[float(one) for one in flipped.values()])
+        return flip_records(frame, metric.split(".")[1])
     frame = _records_with(frame, metric)
+    if metric == "solved":
+        frame = frame.assign(scored=frame["outcome"] != "error")
+    elif metric == "prompt_tokens":
+        frame = frame.assign(scored=True)  # a prompt has its length whatever became of it
     numeric = [isinstance(kind, Number) for kind in frame["answer_type"].tolist()]
     if metric != "scaled_error":
         # As in `shared_kind`: only numbers have a common scale.
         numeric = [all(numeric)] * len(numeric)
     of_record = _of_record(metric)
-    columns = zip(frame["instance"].tolist(), frame["record"].tolist(), numeric, strict=True)
+    columns = (frame[name].tolist() for name in ("instance", "record", "scored"))
     values = [
-        of_record(record, instance.gold, is_number) if record.scored else math.nan
-        for instance, record, is_number in columns
+        of_record(record, instance.gold, is_number) if scored else math.nan
+        for instance, record, scored, is_number in zip(*columns, numeric, strict=True)
     ]
     return frame.assign(measure=pd.Series(values, index=frame.index, dtype=float))
 
@@ -127,4 +142,5 @@ def _of_record(metric: str) -> Callable[[Record, Any, bool], float | None]:
         return lambda record, *_: bool(record.feasible or record.correct)
     if metric == "value":
         return lambda record, *_: record.correct if record.value is None else record.value
-    return lambda record, *_: getattr(record, "correct" if metric == "accuracy" else metric)
+    field = "correct" if metric in ("accuracy", "solved") else metric
+    return lambda record, *_: getattr(record, field)

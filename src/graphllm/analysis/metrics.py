@@ -33,7 +33,7 @@ def arm_metrics(
     metrics: dict[str, Any] = overall | {
         "decoding": "mixed" if len(modes) > 1 else next(iter(modes), None),
         "prompt_tokens": _mean(record.prompt_tokens for record in prompted),
-        "completion_tokens": _mean(record.completion_tokens for record in prompted),
+        "completion_tokens": _mean(one.completion_tokens for one in prompted if one.scored),
         "by": {},
     }
     for dimension in ("family", "size", "distance", "target") if breakdowns else ():
@@ -54,8 +54,6 @@ def arm_metrics(
 def _summary(pairs: Sequence[Pair], answer_type: AnswerType) -> dict[str, Any]:
     outcomes = Counter(record.outcome for _, record in pairs)
     scored = [(instance, record) for instance, record in pairs if record.scored]
-    correct = [record.outcome == "correct" for _, record in scored]
-    clusters = [(instance.dataset, instance.cluster) for instance, _ in scored]
     records = [record for _, record in scored]
     own = as_kind(answer_type).metrics([instance.gold for instance, _ in scored], records)
     if "feasible" in own:
@@ -69,11 +67,18 @@ def _summary(pairs: Sequence[Pair], answer_type: AnswerType) -> dict[str, Any]:
         own["clarified"] = clarification_metrics(record for _, record in scored)
     return {
         "n": len(scored),
-        "accuracy": _mean(correct),
-        "accuracy_ci": list(accuracy_interval(correct, clusters)) if scored else None,
+        **_share_right("accuracy", scored),
+        **_share_right("solved", pairs),
         **own,
         "outcomes": {outcome: outcomes[outcome] for outcome in OUTCOMES},
     }
+
+
+def _share_right(name: str, pairs: Sequence[Pair]) -> dict[str, Any]:
+    correct = [record.correct for _, record in pairs]
+    clusters = [(instance.dataset, instance.cluster) for instance, _ in pairs]
+    interval = list(accuracy_interval(correct, clusters)) if pairs else None
+    return {name: _mean(correct), f"{name}_ci": interval}
 
 
 def group_order(name: str) -> tuple[float, str]:

@@ -85,8 +85,12 @@ def unanswered_notes(sections: Sequence[Section]) -> Iterator[str]:
 def _unscored(records: Sequence[Record]) -> Iterator[str]:
     if too_long := sum(record.outcome == "too_long" for record in records):
         yield (
-            f"{too_long:,} prompts leave no room for a reply in the context, and are not in n. "
-            "Lower data.sizes or hops, or for generation llm.max_new_tokens."
+            f"{too_long:,} prompts leave no room for a reply in the context. They count as wrong "
+            "in the share solved, and accuracy leaves them out. Lower data.sizes or hops, or for "
+            "generation llm.max_new_tokens."
         )
     if errors := [record.error for record in records if record.outcome == "error"]:
-        yield f"{len(errors):,} requests failed ({errors[0]}), and are not in n. A rerun retries."
+        yield (
+            f"{len(errors):,} requests failed ({errors[0]}), and accuracy leaves them out. A rerun "
+            "retries."
+        )

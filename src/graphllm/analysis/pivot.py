@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from graphllm.analysis.failures import Failures
 from graphllm.analysis.frame import POOLED, grouped, pool
 from graphllm.analysis.layout import Layout, keep_only, places
 from graphllm.analysis.measures import measured, stored_value
@@ -28,9 +29,11 @@ def cells_of(frame: pd.DataFrame, layout: Layout, settings: ReportSettings) -> p
         metric: one of `report.metric`. Several stand side by side, where the task has them.
         row, column: the cell's place.
         mean, deviation: over the seeds, each weighed by its instances. NaN where there is none.
-        low, high: with one seed, accuracy's interval.
+        low, high: with one seed, the interval of the accuracy or of the share solved.
         n, seeds, instances: the scored records, the seeds, and a list of each seed's instances.
         decoding, given: the decoding mode or "mixed", and what the cell's first arm was given.
+        answered, too_long, error: whether any record is scored, and the counts of the others.
+        bounds: the mean with the failures counted, or None if no record lacks a result.
         asks_model: false for a control or baseline that needs no language model.
     """
     frame, dimensions = pool(frame, layout.pooled), layout.dimensions
@@ -41,12 +44,13 @@ def cells_of(frame: pd.DataFrame, layout: Layout, settings: ReportSettings) -> p
         for metric in settings.metric
         if metric in _FROM_RECORDS
     }
+    failures = {metric: Failures(frame, metric) for metric in settings.metric}
     records, rows = list(frame.itertuples()), []
     for parts in layout.splits(settings.totals):
         split = [name for name in dimensions if name in parts or name not in layout.parts]
         for key, part in grouped(records, split).items():
             labels = dict.fromkeys(dimensions, POOLED) | dict(zip(split, key, strict=True))
-            rows += [labels | cell for cell in _cells(part, frame, settings.metric, measures)]
+            rows += [labels | cell for cell in _cells(part, frame, failures, measures)]
     cells = keep_only(pd.DataFrame(rows), dimensions, settings.only)
     if cells.empty:
         raise UserError("No result has all that report.only names; name more, or other values.")
@@ -61,6 +65,8 @@ def cells_of(frame: pd.DataFrame, layout: Layout, settings: ReportSettings) -> p
 
 def check_metrics(cells: pd.DataFrame, metrics: Sequence[str]) -> None:
     found = set(cells["metric"][cells["mean"].notna()])
+    if found:
+        found.add("accuracy")  # the default, which may have given way to another metric
     for metric in metrics:
         if metric not in found:
             fix = "choose another metric, such as accuracy"
@@ -94,7 +100,7 @@ def _axis(labels: pd.DataFrame, metric: str) -> pd.Index:
 
 
 def _cells(
-    rows: list[Any], frame: pd.DataFrame, metrics: Sequence[str], measures: Measures
+    rows: list[Any], frame: pd.DataFrame, failures: dict[str, Failures], measures: Measures
 ) -> Iterator[dict[str, Any]]:
     seeds = list(grouped(rows, ["seed"]).values())
     summaries = [metrics_of(own, frame, breakdowns=False) for own in seeds]
@@ -103,8 +109,11 @@ def _cells(
         "decoding": "mixed" if len(modes) > 1 else next(iter(modes), ""),
         "given": rows[0].given,
         "asks_model": any(row.asks_model for row in rows),
+        "answered": any(row.scored for row in rows),
+        **{why: sum(row.outcome == why for row in rows) for why in ("too_long", "error")},
     }
-    for metric in metrics:
+    index = [row.Index for row in rows]
+    for metric, failed in failures.items():
         found = (_of_seed(*own, metric, measures) for own in zip(seeds, summaries, strict=True))
         by_seed = [(value, scored) for value, scored in found if value is not None]
         instances = [len({(row.id, row.pool) for row in scored}) for _, scored in by_seed]
@@ -120,6 +129,7 @@ def _cells(
             "low": low,
             "high": high,
             "instances": instances,
+            "bounds": failed.bounds(index, mean) if failed.among(index) else None,
         }
 
 
@@ -127,6 +137,8 @@ def _of_seed(
     rows: list[Any], summary: dict[str, Any], metric: str, measures: Measures
 ) -> tuple[float | None, list[Any]]:
     """The metric, and the scored records that it is over."""
+    if metric == "solved":
+        return summary[metric], rows
     if metric not in measures:
         return stored_value(metric, summary), [row for row in rows if row.scored]
     counted = [row for row in rows if row.Index in measures[metric]]

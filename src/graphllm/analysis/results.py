@@ -54,11 +54,11 @@ class Results:
         if not any(run.records for run in runs):
             raise UserError("These runs have no records yet; run their commands first.")
         self.runs, self._folder = list(runs), folder
+        self._notes = list(reading_notes)
+        self.frame = merge(runs, self._notes.append)
         with checking("report"):
             self.settings = ReportSettings(**report)
         against = self.settings.against
-        self._notes = list(reading_notes)
-        self.frame = merge(runs, self._notes.append)
         self.layout = Layout(self.frame, self.settings.rows, self.settings.columns)
         for dimension in {"arm", "model"}.intersection(self.layout.pooled):
             if against in set(self.frame[dimension]):
@@ -68,7 +68,11 @@ class Results:
                 )
         self._bins = distance_bins or runs[0].config.get("distance_bins")
         pooled = pool(self.frame, self.layout.pooled)
-        self.sections = analyze(pooled, against, self._bins, self.settings.metric)
+        self._metrics = self.settings.metric
+        if self._metrics == ("accuracy",) and self._share == "solved":
+            # Accuracy is then over other instances for each arm.
+            self._metrics = ("solved", "accuracy")
+        self.sections = analyze(pooled, against, self._bins, self._metrics)
 
     @classmethod
     def of_run(cls, run: StoredRun, reading_notes: Iterable[str] = (), **changes: Any) -> Self:
@@ -90,9 +94,12 @@ class Results:
 
     @property
     def shown_metrics(self) -> list[str]:
-        """Those of `report.metric` that some task has, or else accuracy."""
+        """Those of `report.metric` that some task has, or else accuracy.
+
+        Where a prompt was too long, the share solved comes before the default, accuracy.
+        """
         found = {metric for section in self.sections for metric in section.chosen}
-        return [metric for metric in self.settings.metric if metric in found] or ["accuracy"]
+        return [metric for metric in self._metrics if metric in found] or ["accuracy"]
 
     @property
     def folders(self) -> list[Path]:
@@ -140,7 +147,11 @@ class Results:
         chosen = [*(down or ()), *(across or ())]
         if len(set(chosen)) < len(chosen):
             raise UserError("rows and columns repeat a name; give each once.")
-        metric = self.shown_metrics if metric is None else metric
+        if metric is None:
+            # The table's shape must not depend on whether some prompt was too long.
+            metric = [
+                one for one in self.shown_metrics if one in self.settings.metric
+            ] or "accuracy"
         metrics = list(metric) if isinstance(metric, list | tuple) else [metric]
         for name in metrics:
             _check_name("metric", name, get_args(Metric))
@@ -212,14 +223,22 @@ class Results:
         return [*self._notes, *own, *notes.unanswered_notes(self.sections)]
 
     def __repr__(self) -> str:
-        accuracy = self._accuracy.to_string(max_rows=20, max_cols=8, float_format="{:.3f}".format)
-        return "\n".join([self._title, accuracy, *self.notes])
+        shares = self._shares.to_string(max_rows=20, max_cols=8, float_format="{:.3f}".format)
+        return "\n".join([self._title, shares, *self.notes])
 
     def _repr_html_(self) -> str:
-        return views.notebook_html(self._title, self._accuracy, self.comparisons, self.notes)
+        return views.notebook_html(
+            self._title, self._share, self._shares, self.comparisons, self.notes
+        )
+
+    @property
+    def _share(self) -> str:
+        return "solved" if (self.frame["outcome"] == "too_long").any() else "accuracy"
 
     @cached_property
-    def _accuracy(self) -> pd.DataFrame:
+    def _shares(self) -> pd.DataFrame:
+        if self._share == "solved":
+            return self.table(metric=["solved", "accuracy"])
         if self.frame["scored"].any():
             return self.table(metric="accuracy")
         return pd.DataFrame({"accuracy": float("nan")}, index=self.frame["arm"].unique())

@@ -1,15 +1,17 @@
 """The analysis of one task on one data set: each arm's metrics, and the verdicts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
 import pandas as pd
 
+from graphllm.analysis.failures import Failures
 from graphllm.analysis.flips import flip_rates
 from graphllm.analysis.frame import POOLED, grouped
-from graphllm.analysis.measures import value_of
+from graphllm.analysis.measures import MEASURES, value_of
 from graphllm.analysis.metrics import arm_metrics
 from graphllm.analysis.verdicts import Comparison, compare
 from graphllm.errors import UserError, suggest
@@ -40,6 +42,38 @@ class Section:
         return value_of(metric, self.metrics[label], self.frames[label])
 
     @property
+    def share(self) -> str:
+        """The share of right answers that charts and breakdowns show."""
+        return "solved" if self.metric == "solved" else "accuracy"
+
+    @cached_property
+    def failures(self) -> Failures:
+        """Those on `metric`."""
+        return Failures(pd.concat(self.frames.values()), self.metric)
+
+    def leads(self, label: str, others: Iterable[str]) -> bool:
+        """Whether it is at least as good on `metric` as each other, also with failures counted."""
+        gain = MEASURES[self.metric].gain
+        figures = {
+            name: figure
+            for name in (label, *others)
+            if (figure := self.value(name, self.metric)) is not None
+            or self.failures.among(self.frames[name].index)
+        }
+        if (own := figures.get(label)) is None:
+            return False
+        bounds = {
+            name: self.failures.bounds(self.frames[name].index, figure or 0.0)
+            for name, figure in figures.items()
+        }
+        return all(
+            (figure is None or gain(own) >= gain(figure))
+            and bounds[label].is_at_least(bounds[name])
+            for name, figure in figures.items()
+            if name != label
+        )
+
+    @property
     def num_instances(self) -> int:
         return len(set().union(*(frame["id"].tolist() for frame in self.frames.values())))
 
@@ -57,7 +91,8 @@ def analyze(
 ) -> list[Section]:
     """`against` names an arm or a model. By default the first of each is the reference.
 
-    There are verdicts on accuracy, on macro-F1 and on the `wanted` metrics, where a task has them.
+    There are verdicts on accuracy, on macro-F1 and on the `wanted` metrics, where a task has them,
+    and on the share solved where a prompt was too long.
     """
     arms, models = list(frame["arm"].unique()), list(frame["model"].unique())
     check_reference(against, [*arms, *models])
@@ -82,6 +117,8 @@ def analyze(
         ] or ["accuracy"]
         has_classes = own["base_task"].nunique() == 1 and own["answer_type"].iloc[0].has_classes
         always = ["accuracy", "macro_f1"] if has_classes else ["accuracy"]
+        if (own["outcome"] == "too_long").any():
+            always.append("solved")
         comparisons = [
             {"series": label(one["model"], one["arm"]), "of": dimension, **one}
             for dimension in dimensions

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from graphllm.analysis import paired
-from graphllm.analysis.measures import MEASURES, Measure, measured
+from graphllm.analysis.failures import Failures, describe_failures
+from graphllm.analysis.measures import MEASURES, Measure
 from graphllm.analysis.pairing import Pairs
 
 # One entry of `comparisons` in metrics.json.
@@ -18,11 +20,11 @@ UNREAD = ("unparsed", "truncated")
 # With k clusters the permutation test's p is at least 2 / 2^k, so fewer can show nothing.
 FEWEST_CLUSTERS = math.floor(math.log2(2 / paired.ALPHA)) + 1
 
-_NO_RESULT = {
-    **dict.fromkeys(["difference", "difference_ci", "p_value", "p_adjusted", "instances_needed"]),
-    "verdict": "not compared: no instance in common",
-    "estimable": False,
-    "conclusion": "not compared: no instance in common",
+_DEPENDS = "the verdict depends on the failures of"
+_FIXES = {
+    "error": "rerun to retry the failed requests",
+    "too_long": "compare by report.metric=solved",
+    "no_number": "compare by report.metric=relative_error",
 }
 
 
@@ -36,36 +38,88 @@ def compare(
     """The arms of each model, or the models in each arm, against the one named or the first.
 
     `dimension` is "arm" or "model". With `parts`, such as size, each of their values is compared
-    by itself. Holm's correction is over all comparisons on one metric.
+    by itself. Holm's correction is over all comparisons on one metric. A verdict that depends on
+    the failures of either side is withheld.
     """
     if dimension == "model":
         frame = frame[frame["asks_model"]]
     if frame[dimension].nunique() < 2:
         return
-    on_outcomes = list(_paired(frame, dimension, against, parts))
     for metric in metrics:
-        compared = on_outcomes
-        if metric not in ("accuracy", "macro_f1"):
-            compared = list(_paired(measured(frame, metric), dimension, against, parts))
-        found = {pairs: pairs.difference(metric) for _, pairs in compared if pairs.instances}
-        adjusted = dict(zip(found, paired.holm([d.p_value for d in found.values()]), strict=True))
-        for names, pairs in compared:
-            result, measure = _NO_RESULT, MEASURES[metric]
-            if pairs in found:
-                result = _test_result(found[pairs], adjusted[pairs], pairs, len(found), measure)
-                result |= _conclusion(result, pairs, (names[dimension], names["against"]), measure)
+        failures = Failures(frame, metric)
+        tests = [
+            _Test(names, own, reference, failures, metric)
+            for names, own, reference in _paired(failures.frame, dimension, against, parts)
+        ]
+        tested = [test for test in tests if test.difference]
+        sure = paired.holm([test.p_value for test in tested])
+        possible = paired.holm([test.least_p_value for test in tested])
+        adjusted = dict(zip(tested, zip(sure, possible, strict=True), strict=True))
+        for test in tests:
             yield {
                 "metric": metric,
-                **{key: names[key] for key in ("arm", "model", *parts, "against")},
-                "n": pairs.num_instances,
-                "left_out": pairs.left_out,
-                **result,
+                **{key: test.names[key] for key in ("arm", "model", *parts, "against")},
+                "n": test.pairs.num_instances,
+                "left_out": test.pairs.left_out,
+                **test.result(dimension, *adjusted.get(test, (1, 0)), len(tested)),
             }
+
+
+class _Test:
+    """One comparison on the instances that both sides did, and with their failures counted.
+
+    Attributes:
+        difference: on the former, or None if there are none.
+        p_value: the largest, however the failures are counted. It is 1 if they can turn the gap.
+        least_p_value: the smallest.
+    """
+
+    def __init__(
+        self,
+        names: dict[str, Any],
+        own: pd.DataFrame,
+        reference: pd.DataFrame,
+        failures: Failures,
+        metric: str,
+    ) -> None:
+        self.names, self.pairs, self._measure = names, Pairs(own, reference), MEASURES[metric]
+        self.difference = self.pairs.difference(metric) if self.pairs.instances else None
+        extremes = failures.extremes(own, reference)
+        self._failed = [failures.among(side.index) for side in (own, reference) if extremes]
+        if self.difference:
+            cases = [self.difference, *(pairs.difference(metric) for pairs in extremes)]
+            turns = len({case.value > 0 for case in cases}) > 1
+            self.p_value = 1.0 if turns else max(case.p_value for case in cases)
+            self.least_p_value = min(case.p_value for case in cases)
+
+    def result(
+        self, dimension: str, p_adjusted: float, least_p_adjusted: float, comparisons: int
+    ) -> dict[str, Any]:
+        names = self.names[dimension], self.names["against"]
+        if self._failed and least_p_adjusted < paired.ALPHA <= p_adjusted:
+            return _not_compared(self._dependence(names))
+        if self.difference is None:
+            return _not_compared("no instance in common")
+        difference = replace(self.difference, p_value=self.p_value)
+        result = _test_result(difference, p_adjusted, self.pairs, comparisons, self._measure)
+        return result | _conclusion(result, self.pairs, names, self._measure)
+
+    def _dependence(self, names: tuple[str, str]) -> str:
+        sides = zip(names, self._failed, strict=True)
+        whose = " and ".join(f"{name} ({describe_failures(own)})" for name, own in sides if own)
+        fixes = [fix for cause, fix in _FIXES.items() if any(own[cause] for own in self._failed)]
+        return f"{_DEPENDS} {whose}, so {' and '.join(fixes)}"
+
+
+def _not_compared(reason: str) -> dict[str, Any]:
+    figures = ["difference", "difference_ci", "p_value", "p_adjusted", "instances_needed"]
+    verdict = f"not compared: {reason}"
+    return {**dict.fromkeys(figures), "verdict": verdict, "estimable": False, "conclusion": verdict}
 
 
 def _paired(
     frame: pd.DataFrame, dimension: str, against: str | None, parts: Sequence[str]
-) -> Iterator[tuple[dict[str, Any], Pairs]]:
+) -> Iterator[tuple[dict[str, Any], pd.DataFrame, pd.DataFrame]]:
     fixed = ["model" if dimension == "arm" else "arm", *parts]
     for key, group in frame.groupby(fixed, sort=False):
         sides = dict(iter(group.groupby(dimension, sort=False)))
@@ -73,13 +127,18 @@ def _paired(
         names = dict(zip(fixed, key, strict=True), against=reference)
         for name, own in sides.items():
             if reference in sides and name != reference:
-                yield names | {dimension: name}, Pairs(own, sides[reference])
+                yield names | {dimension: name}, own, sides[reference]
 
 
 def finding_of(comparison: Mapping[str, Any]) -> str:
     """One of "better" and "worse", or "" where no difference is shown."""
     finding = comparison["verdict"].partition(";")[0]
     return finding if finding in ("better", "worse") else ""
+
+
+def is_withheld(comparison: Mapping[str, Any]) -> bool:
+    """Whether it has no verdict because that would depend on failures."""
+    return comparison["verdict"].startswith(f"not compared: {_DEPENDS}")
 
 
 def as_shown(comparison: Mapping[str, Any]) -> Comparison:

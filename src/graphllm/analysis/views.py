@@ -6,6 +6,7 @@ from html import escape
 import pandas as pd
 
 from graphllm.analysis.frame import ABSENT, as_objects
+from graphllm.analysis.measures import MEASURES
 from graphllm.analysis.sections import Section
 from graphllm.analysis.verdicts import as_shown
 
@@ -58,11 +59,12 @@ def comparisons_view(sections: Sequence[Section]) -> pd.DataFrame:
 
 
 def notebook_html(
-    title: str, accuracy: pd.DataFrame, comparisons: pd.DataFrame, notes: Sequence[str]
+    title: str, metric: str, shares: pd.DataFrame, comparisons: pd.DataFrame, notes: Sequence[str]
 ) -> str:
-    """The accuracies, the verdicts on them and the notes. Users' text is escaped."""
-    blocks = [f"<p><b>{escape(title)}</b></p>", "<p>Accuracy in percent</p>"]
-    verdicts = comparisons[comparisons["metric"] == "accuracy"]
+    """The shares of right answers, the verdicts on `metric` and the notes, all escaped."""
+    shown = MEASURES[metric].title.capitalize()
+    blocks = [f"<p><b>{escape(title)}</b></p>", f"<p>{shown} in percent</p>"]
+    verdicts = comparisons[comparisons["metric"] == metric]
     names = [name for name in ("task", "dataset", "model") if verdicts[name].nunique() > 1]
     points = ["difference", "low", "high"]
     verdicts = verdicts[[*names, "arm", "against", "n", *points, "p_adjusted", "verdict"]]
@@ -70,7 +72,7 @@ def notebook_html(
         **dict.fromkeys(points, lambda share: f"{100 * share:+z.1f}"),
         "p_adjusted": lambda p: "<0.001" if p < 0.001 else f"{p:.3f}",
     }
-    blocks.append((100 * accuracy).to_html(na_rep="-", float_format="{:.1f}".format))
+    blocks.append((100 * shares).to_html(na_rep="-", float_format="{:.1f}".format))
     if len(verdicts):
         blocks.append("<p>Differences in points, with their 95% intervals</p>")
         blocks.append(verdicts.to_html(index=False, na_rep="-", formatters=formats))

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from graphllm.analysis.failures import Failures
 from graphllm.analysis.pairing import Pairs
 from graphllm.analysis.sections import Section
 from graphllm.analysis.verdicts import FEWEST_CLUSTERS
@@ -26,8 +27,8 @@ def by_wording(section: Section) -> dict[str, Any]:
         if frame["prompt"].nunique() > 1:
             reference = section.frames[references[label]] if label in references else None
             each = dict(_each_wording(frame, reference))
-            spreads = {key: _spread(each, key) for key in ("accuracy", "difference")}
-            found[label] = {"each": each, "spread": spreads}
+            keys = ("accuracy", "solved", "difference")
+            found[label] = {"each": each, "spread": {key: _spread(each, key) for key in keys}}
     return found
 
 
@@ -35,20 +36,31 @@ def _each_wording(
     frame: pd.DataFrame, reference: pd.DataFrame | None
 ) -> Iterator[tuple[str, dict[str, Any]]]:
     for name, own in frame.groupby("prompt", sort=False):
-        right = own["outcome"][own["scored"]] == "correct"
-        entry: dict[str, Any] = dict.fromkeys(["accuracy", "difference", "difference_ci"])
-        entry["accuracy"] = float(right.mean()) if len(right) else None
+        right = own["outcome"] == "correct"
+        entry: dict[str, Any] = {
+            "accuracy": float(right[own["scored"]].mean()) if own["scored"].any() else None,
+            "solved": float(right.mean()),
+            "too_long": int((own["outcome"] == "too_long").sum()),
+            **dict.fromkeys(["difference", "difference_ci"]),
+        }
         if reference is not None:
             # A baseline has no wording, and stands against all of them.
             is_worded = reference["prompt"].nunique() > 1
-            pairs = Pairs(own, reference[reference["prompt"] == name] if is_worded else reference)
-            if pairs.instances:
-                gap = pairs.difference("accuracy")
-                low, high = gap.interval
-                is_estimable = pairs.num_clusters >= FEWEST_CLUSTERS and high - low > 1e-9
-                entry["difference"] = gap.value
-                entry["difference_ci"] = [low, high] if is_estimable else None
+            entry |= _gain(own, reference[reference["prompt"] == name] if is_worded else reference)
         yield str(name), entry
+
+
+def _gain(own: pd.DataFrame, reference: pd.DataFrame) -> dict[str, Any]:
+    """In the share solved. The interval covers every way that failed requests could have gone."""
+    failures = Failures(pd.concat([own, reference]), "solved")
+    sides = [failures.frame.loc[side.index] for side in (own, reference)]
+    pairs = Pairs(*sides)
+    if not pairs.instances:
+        return {}
+    gaps = [one.difference("solved") for one in (pairs, *failures.extremes(*sides))]
+    low, high = min(gap.interval[0] for gap in gaps), max(gap.interval[1] for gap in gaps)
+    is_estimable = pairs.num_clusters >= FEWEST_CLUSTERS and high - low > 1e-9
+    return {"difference": gaps[0].value, "difference_ci": [low, high] if is_estimable else None}
 
 
 def _spread(each: dict[str, dict[str, Any]], key: str) -> float | None:

@@ -12,6 +12,7 @@ Dimension = Literal[
 ]
 Metric = Literal[
     "accuracy",
+    "solved",
     "macro_f1",
     "value",
     "feasible",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from graphllm.analysis.failures import describe_failures
 from graphllm.analysis.frame import POOLED
 from graphllm.analysis.measures import MEASURES, Measure
 from graphllm.analysis.paired import SMALLEST_GAP
@@ -116,5 +117,10 @@ def _without_verdicts(section: Section, name: Namer) -> str:
     figure = measure.text(known[best]) + ("%" if measure.in_percent else "")
     if len(values) == 1:
         whose = "all arms together" if best == POOLED else name(best)
+        if failed := section.failures.among(section.frames[best].index):
+            counted = "with" if section.metric == "solved" else "leaving out"
+            figure += f" ({counted} {describe_failures(failed)})"
         return f"The {measure.title} of {whose} is {figure}, with nothing to compare it against."
+    if not section.leads(best, values):
+        return f"Which {measure.title} is best depends on the failures; no difference was tested."
     return f"The best {measure.title} is that of {name(best)}, {figure}; no difference was tested."

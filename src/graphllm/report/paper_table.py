@@ -109,7 +109,8 @@ class PaperTable:
     def _cell(self, row: int, column: int) -> list[str]:
         cell = self._summary.found.get((row, column))
         if cell is None:
-            return [_NO_RESULT, ""][: self._widths[column]]
+            why = self._summary.why_empty(row, column)
+            return [f"{{\\scriptsize {why}}}" if why else _NO_RESULT, ""][: self._widths[column]]
         number = MEASURES[cell["metric"]].text(cell["mean"])
         if cell["best"]:
             number = f"\\textbf{{{number}}}"

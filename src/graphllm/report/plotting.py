@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from graphllm.report.tables import count_for
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
@@ -43,6 +45,12 @@ def percent_axis(axes: Axes) -> None:
     axes.set_axisbelow(True)
     axes.grid(axis="y", color="#e6e6e6")
     axes.spines[["top", "right"]].set_visible(False)
+
+
+def estimate_of(metrics: Estimate, share: str) -> Estimate:
+    """The accuracy or the share solved, under the keys that the plots read."""
+    n = count_for(share, metrics)
+    return {"accuracy": metrics[share], "accuracy_ci": metrics[f"{share}_ci"], "n": n}
 
 
 def points(estimates: Sequence[Estimate | None]) -> tuple[np.ndarray, np.ndarray]:

@@ -5,7 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from graphllm.report.plotting import add_legend, grouped_bars, literal, new_figure
+from graphllm.analysis.measures import MEASURES
+from graphllm.report.plotting import (
+    Estimate,
+    add_legend,
+    estimate_of,
+    grouped_bars,
+    literal,
+    new_figure,
+)
+from graphllm.report.tables import any_too_long
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -38,13 +47,19 @@ def _figure_for(metrics: Mapping[str, Any]) -> str | None:
     return "question_answering" if "rewrites" in metrics else None
 
 
+def _share(cells: Cells) -> str:
+    """Where a prompt was too long, the bars' accuracies would be over different instances."""
+    return "solved" if any(map(any_too_long, cells.values())) else "accuracy"
+
+
 def _reformulation(cells: Cells, models: list[str]) -> Figure:
     """Figure 2: exact rewrites for each ordered pair of formats."""
+    share = _share(cells)
     pairs: dict[str, dict[str, Any]] = {}
     for (_, arm), by_model in cells.items():
         for model, metrics in by_model.items():
-            for target, estimate in metrics["by"]["target"].items():
-                pairs.setdefault(f"{arm}\n→ {target}", {})[model] = estimate
+            for target, own in metrics["by"]["target"].items():
+                pairs.setdefault(f"{arm}\n→ {target}", {})[model] = estimate_of(own, share)
     figure = new_figure(max(5, 1.5 * len(pairs)), 3.8)
     axes = figure.subplots()
     grouped_bars(axes, list(pairs), {m: [pair.get(m) for pair in pairs.values()] for m in models})
@@ -55,6 +70,7 @@ def _reformulation(cells: Cells, models: list[str]) -> Figure:
 
 def _question_answering(cells: Cells, models: list[str]) -> Figure:
     """Figure 3: a panel for each task and size, with the encodings side by side."""
+    share = _share(cells)
     tasks, arms = (list(dict.fromkeys(names)) for names in zip(*cells, strict=True))
     every = (metrics for by_model in cells.values() for metrics in by_model.values())
     sizes = sorted({size for metrics in every for size in metrics["by"]["size"]}, key=int)
@@ -64,16 +80,21 @@ def _question_answering(cells: Cells, models: list[str]) -> Figure:
         for task, axes in zip(tasks, row, strict=True):
             found = {m: [cells.get((task, arm), {}).get(m) for arm in arms] for m in models}
             series = {
-                model: [metrics and metrics["by"]["size"].get(size) for metrics in own]
+                model: [_at_size(metrics, size, share) for metrics in own]
                 for model, own in found.items()
             }
             grouped_bars(axes, arms, series)
             axes.tick_params(axis="x", labelrotation=30)
-        row[0].set_ylabel(f"size {size}\naccuracy (%)")
+        row[0].set_ylabel(f"size {size}\n{MEASURES[share].title} (%)")
     for task, axes in zip(tasks, grid[0], strict=True):
         axes.set_title(literal(task))
     add_legend(figure)
     return figure
+
+
+def _at_size(metrics: Mapping[str, Any] | None, size: str, share: str) -> Estimate | None:
+    own = metrics["by"]["size"].get(size) if metrics else None
+    return estimate_of(own, share) if own else None
 
 
 def _preference(cells: Cells, models: list[str]) -> Figure:

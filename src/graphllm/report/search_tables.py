@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from graphllm.analysis.measures import MEASURES
 from graphllm.analysis.verdicts import as_shown
 from graphllm.report.tables import MISSING, TableRows, percent, verdict_row
 
@@ -21,7 +22,13 @@ def describe_effort(search: Search) -> list[str]:
         f"{search['instances']:,} validation instances."
     )
     dropped = (f"Dropped {count:,}: {why}." for why, count in search["dropped"].items())
-    return [done if search["rounds"] else "One candidate was left, so it is the winner.", *dropped]
+    lines = [done if search["rounds"] else "One candidate was left, so it is the winner.", *dropped]
+    if failed := search.get("failed"):
+        lines.append(
+            f"{failed:,} requests failed twice, and count as wrong answers; to ask them again, "
+            "delete search-failures.json and rerun."
+        )
+    return lines
 
 
 def effect_rows(search: Search) -> TableRows:
@@ -52,23 +59,25 @@ def verdict_rows(search: Search) -> TableRows:
     """One row, or none while the test is unfinished."""
     if not (comparison := search["comparison"]):
         return []
-    return [
-        {"accuracy": comparison["arm"], "n": comparison["n"]} | verdict_row(as_shown(comparison))
-    ]
+    first = {MEASURES[comparison["metric"]].title: comparison["arm"], "n": comparison["n"]}
+    return [first | verdict_row(as_shown(comparison))]
 
 
 def wording_rows(wordings: Mapping[str, Any]) -> TableRows:
     """From a task's `wordings` in metrics.json: a row for each wording, and one for the spread."""
     rows: dict[str, dict[str, Any]] = {}
     spread = {"wording": "spread"}
+    entries = (entry for own in wordings.values() for entry in own["each"].values())
+    share = "solved" if any(entry["too_long"] for entry in entries) else "accuracy"
     for arm, own in wordings.items():
+        heading = f"solved by {arm}" if share == "solved" else arm
         is_compared = own["spread"]["difference"] is not None
         for name, entry in own["each"].items():
             row = rows.setdefault(name, {"wording": name})
-            row[arm] = percent(entry["accuracy"])
+            row[heading] = percent(entry[share])
             if is_compared:
                 row[f"gain of {arm}"] = _gain(entry)
-        spread[arm] = percent(own["spread"]["accuracy"])
+        spread[heading] = percent(own["spread"][share])
         if is_compared:
             spread[f"gain of {arm}"] = percent(own["spread"]["difference"])
     return [*rows.values(), spread]

@@ -18,7 +18,7 @@ from graphllm.errors import suggest
 from graphllm.report.closing import Namer, listed
 from graphllm.report.paper_table import PaperTable
 from graphllm.report.table_files import rows_as_csv
-from graphllm.report.tables import differ_in_kind, given_columns
+from graphllm.report.tables import differ_in_kind, given_columns, why_no_figure
 
 MISSING = "missing"
 _DECODING_MARKS = {"generate": "†", "mixed": "‡"}
@@ -37,6 +37,7 @@ class SummaryTable:
         down, across: the dimensions of the two axes. With several metrics, "metric" is the last.
         rows, columns: for each place on an axis, the values of its dimensions.
         found: the cells that have a result, by (row, column).
+        unanswered: likewise, the cells with none since every prompt was too long or failed.
         compared: "arm" or "model", whichever the best cells and the verdicts are about.
     """
 
@@ -50,6 +51,11 @@ class SummaryTable:
         self._every: list[Cell] = self.cells.to_dict("records")
         self.rows, self.columns = self._axis("row", self.down), self._axis("column", self.across)
         self.found = {(c["row"], c["column"]): c for c in self._every if not math.isnan(c["mean"])}
+        self.unanswered = {
+            (cell["row"], cell["column"]): cell
+            for cell in self._every
+            if math.isnan(cell["mean"]) and not cell["answered"]
+        }
         self._seeds = max(cell["seeds"] for cell in self._every)
         modes = {cell["decoding"] for cell in self.found.values()} - {""}
         self._has_mixed_modes = len(modes) > 1 or "mixed" in modes
@@ -80,9 +86,14 @@ class SummaryTable:
         """`marks` adds the signs that `mark_notes` explains."""
         cell = self.found.get((row, column))
         if cell is None:
-            return MISSING
+            return self.why_empty(row, column) or MISSING
         mark = (self.mark(cell) or " ") if marks else ""
         return MEASURES[cell["metric"]].text(cell["mean"]) + mark + self.after_number(cell)
+
+    def why_empty(self, row: int, column: int) -> str:
+        """For a cell with records but no result, "too long" or "failed", and else ""."""
+        cell = self.unanswered.get((row, column))
+        return why_no_figure(cell) if cell else ""
 
     def without_intervals(self) -> Self:
         brief = copy(self)
@@ -99,6 +110,7 @@ class SummaryTable:
     def number_rows(self) -> list[dict[str, Any]]:
         """A row for each cell, also for the missing ones."""
         given_names = {name: None for own in self.found.values() for name in self._given(own)}
+        failures = [why for why in ("too_long", "error") if self.cells[why].any()]
         lines = []
         for row, down in enumerate(self.rows):
             for column, across in enumerate(self.columns):
@@ -107,6 +119,8 @@ class SummaryTable:
                 line.setdefault("metric", self.metrics[0])
                 line |= {key: cell.get(key) for key in _NUMBERS} | given_names | self._given(cell)
                 line |= {key: cell.get(key) for key in ("best", "verdict", "against")}
+                counted = self.unanswered.get((row, column), cell)
+                line |= {why: counted.get(why) for why in failures}
                 lines.append({key: None if _is_blank(own) else own for key, own in line.items()})
         return lines
 
@@ -118,13 +132,21 @@ class SummaryTable:
             yield f"Pooled over every {' and '.join(pooled)}{without}."
             if "task" in pooled and "feasible" in self.metrics:
                 yield "The feasible share is over the tasks that have a verifier."
-        if len(self.found) < len(self.rows) * len(self.columns):
+        if len(self.found) + len(self.unanswered) < len(self.rows) * len(self.columns):
             yield f"{missing}: no run has that result."
+        if self.cells["too_long"].any() and self.metrics != ["prompt_tokens"]:
+            yield (
+                "A prompt that was too long counts as wrong in the share solved, and other figures "
+                "on the replies leave it out."
+            )
         if self._has_mixed_modes:
             yield "Decoding modes differ: † generated, ‡ both modes, unmarked scored or no model."
 
     def mark_notes(self, name: Namer = str) -> Iterator[str]:
         """What the marks mean, if any difference was tested."""
+        if count := sum(cell["withheld"] for cell in self.found.values()):
+            which = "One result has" if count == 1 else f"{count:,} results have"
+            yield f"{which} no verdict, since it would depend on instances that were left out."
         references = dict.fromkeys(c["against"] for c in self.found.values() if c["against"])
         if not references:
             return
@@ -133,7 +155,7 @@ class SummaryTable:
         if any(cell["verdict"] for cell in self.found.values()):
             yield f"+ and - mark results that are better and worse than {reference} ({test})."
         else:
-            yield f"No result differs clearly from {reference} ({test})."
+            yield f"No {'other ' if count else ''}result differs clearly from {reference} ({test})."
 
     def unknown_names(self) -> Iterator[str]:
         """A note for each name in `report.order` and `report.only` that the table lacks."""
@@ -200,6 +222,8 @@ class SummaryTable:
         if self._seeds > 1:
             spread = "mean ± deviation" if self.settings.intervals else "mean"
             text += f", {spread} over {self._seeds} seeds"
+        elif "solved" in names and self.settings.intervals:
+            text += ", with its 95% interval" if len(names) == 1 else ", with 95% intervals"
         elif "accuracy" in names and self.settings.intervals:
             text += (
                 ", with its 95% interval" if len(names) == 1 else ", with accuracy's 95% interval"

@@ -58,4 +58,4 @@ def _aligned(cells: list[str]) -> Iterator[str]:
     rests = [cell.removeprefix(number) for cell, number in zip(cells, numbers, strict=True)]
     width = max(map(len, rests))
     for number, rest in zip(numbers, rests, strict=True):
-        yield number + rest.ljust(width) if number[:1].isdigit() else number
+        yield number + rest.ljust(width) if number[:1].isdigit() else number + rest

@@ -50,7 +50,7 @@ def results_table(arms: Arms) -> str:
     return table(result_rows(arms))
 
 
-def result_rows(arms: Arms) -> TableRows:
+def result_rows(arms: Arms, with_solved: bool = False) -> TableRows:
     """One task's metrics, an arm to a row. Only outcomes and mistakes that occur get columns."""
     seen = [o for o in UNUSUAL_OUTCOMES if any(arm["outcomes"][o] for arm in arms.values())]
     mistakes = (arm.get("mistakes", {}).items() for arm in arms.values())
@@ -65,6 +65,8 @@ def result_rows(arms: Arms) -> TableRows:
             "accuracy": percent(metrics["accuracy"]),
             "95% interval": interval(metrics["accuracy_ci"]),
         }
+        if with_solved or any_too_long(arms):
+            row["share solved"] = percent(metrics["solved"])
         if "macro_f1" in metrics:
             row["macro-F1"] = percent(metrics["macro_f1"])
         elif "relative_error" in metrics:
@@ -79,6 +81,20 @@ def result_rows(arms: Arms) -> TableRows:
         row |= {name.replace("_", " "): metrics.get("mistakes", {}).get(name, 0) for name in made}
         rows.append(row | {outcome: metrics["outcomes"][outcome] for outcome in seen})
     return rows
+
+
+def any_too_long(arms: Arms) -> bool:
+    return any(arm["outcomes"]["too_long"] for arm in arms.values())
+
+
+def count_for(share: str, metrics: Mapping[str, Any]) -> int:
+    """The number of records that an arm's "accuracy" or "solved" is a share of."""
+    return sum(metrics["outcomes"].values()) if share == "solved" else metrics["n"]
+
+
+def why_no_figure(counts: Mapping[str, int]) -> str:
+    """For records of which none was answered, from the counts of their outcomes."""
+    return " or ".join(_WHY_LEFT_OUT[why] for why in ("too_long", "error") if counts[why])
 
 
 def differ_in_kind(every: Iterable[Mapping[str, Any]]) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 from graphllm.analysis.measures import MEASURES
 from graphllm.analysis.metrics import group_order
 from graphllm.analysis.sections import Section
-from graphllm.analysis.verdicts import Comparison, as_shown, finding_of
+from graphllm.analysis.verdicts import Comparison, as_shown, finding_of, is_withheld
 from graphllm.report import tables
 from graphllm.report.closing import closing_sentence, listed, short_verdict
 from graphllm.report.tables import MISSING
@@ -35,16 +35,16 @@ def task_table(section: Section, breakdown: Sequence[str] = ()) -> str:
     labels = Column("model / arm" if has_models else "arm", list(arms), is_text=True)
     more = [*_conditions(section), *_of_rows(tables.rewrite_rows(arms), arms)]
     more += _of_rows(tables.flip_rows(arms), arms)
-    more += [column for dimension in breakdown for column in _breakdown(arms, dimension)]
+    more += [one for name in breakdown for one in _breakdown(arms, name, section.share)]
     return fitted_table([labels], list(_main_columns(section)), more)
 
 
 def _main_columns(section: Section) -> Iterator[Column]:
     arms = section.metrics.values()
-    yield Column("n", [f"{own['n']:,}" for own in arms])
+    yield Column("n", [f"{tables.count_for(section.share, own):,}" for own in arms])
     yield _metric(section, section.metric)
-    if section.metric == "accuracy":
-        intervals = [tables.interval(own["accuracy_ci"]) for own in arms]
+    if section.metric == section.share:
+        intervals = [tables.interval(own[f"{section.share}_ci"]) for own in arms]
         yield Column("95% interval", intervals, priority=_DISPENSABLE.index("interval"))
     yield from _verdicts(section)
     yield from (_metric(section, metric, with_verdicts=True) for metric in section.chosen[1:])
@@ -64,7 +64,8 @@ def _unasked_metrics(section: Section) -> list[str]:
     found = {key for own in section.metrics.values() for key in own if own[key] is not None}
     # For answers that are no numbers, the errors only repeat the accuracy.
     errors = ("mae", "rmse") if "relative_error" in found else ()
-    wanted = ("accuracy", *_OWN_METRICS, *errors, "prompt_tokens")
+    solved = ("solved",) if tables.any_too_long(section.metrics) else ()
+    wanted = (*solved, "accuracy", *_OWN_METRICS, *errors, "prompt_tokens")
     return [metric for metric in wanted if metric in found and metric not in section.chosen]
 
 
@@ -142,13 +143,13 @@ def _of_rows(rows: tables.TableRows, arms: tables.Arms) -> Iterator[Column]:
             yield Column(f"flips {name}" if is_flip else name, cells)
 
 
-def _breakdown(arms: tables.Arms, dimension: str) -> Iterator[Column]:
+def _breakdown(arms: tables.Arms, dimension: str, share: str) -> Iterator[Column]:
     every: list[Mapping[str, Any]] = [own["by"].get(dimension, {}) for own in arms.values()]
     for value in sorted({value for own in every for value in own}, key=group_order):
         groups = [own.get(value) for own in every]
         heading = value if dimension == "family" else f"{dimension} {value}"
-        cells = [tables.percent(group and group["accuracy"]) for group in groups]
-        sizes = [group["n"] if group else 0 for group in groups]
+        cells = [tables.percent(group and group[share]) for group in groups]
+        sizes = [tables.count_for(share, group) if group else 0 for group in groups]
         if len(set(sizes) - {0}) == 1:
             heading += f" (n={max(sizes):,})"
         else:
@@ -167,7 +168,7 @@ def _caveats(section: Section, closing: str) -> Iterator[str]:
             for part in parts:
                 if part and "would be needed" not in part and part not in closing:
                     remarks.setdefault(part, []).append(label)
-            if one["left_out"]:
+            if one["left_out"] and not is_withheld(one):
                 left_out.setdefault((one["against"], tables.left_out(one)), []).append(label)
     for remark, labels in remarks.items():
         yield f"{listed(list(dict.fromkeys(labels)))}: {remark}."

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from graphllm.analysis.measures import MEASURES
 from graphllm.analysis.results import Results
 from graphllm.analysis.sections import Section
 from graphllm.analysis.verdicts import Comparison, finding_of
@@ -91,16 +90,10 @@ def _without_a_model(sections: Sequence[Section], series: Mapping[str, Series]) 
     """On how many tasks the language model was not needed."""
     matched = []
     for section in sections:
-        best: dict[bool, float] = {}
-        for label in section.metrics:
-            if (score := section.value(label, section.metric)) is not None:
-                gain, side = (
-                    MEASURES[section.metric].gain(score),
-                    series[label].role == Role.NO_MODEL,
-                )
-                best[side] = max(gain, best.get(side, gain))
-        if len(best) == 2:
-            matched.append(best[True] >= best[False])
+        plain = [label for label in section.metrics if series[label].role == Role.NO_MODEL]
+        asking = [label for label in section.metrics if label not in plain]
+        if any(section.value(label, section.metric) is not None for label in asking):
+            matched.append(any(section.leads(label, asking) for label in plain))
     if not any(matched):
         return ""
     return (

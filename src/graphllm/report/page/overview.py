@@ -12,6 +12,7 @@ from graphllm.report import latex
 from graphllm.report.closing import Namer
 from graphllm.report.page.series import Role, Series
 from graphllm.report.table_files import rows_as_csv
+from graphllm.report.tables import why_no_figure
 
 _SIGNS = {("arm", "better"): "▲", ("arm", "worse"): "▼"}
 _SIGNS |= {("model", "better"): "△", ("model", "worse"): "▽"}
@@ -89,7 +90,9 @@ def _rows(
                 if one["series"] == label and (word := finding_of(one))
             ]
             score = section.value(label, section.metric)
-            text = "none" if score is None else MEASURES[section.metric].text(score)
+            own = section.metrics[label]
+            absent = "none" if own["n"] else why_no_figure(own["outcomes"])
+            text = absent if score is None else MEASURES[section.metric].text(score)
             cells[series[label].arm] = Cell(text, marks)
         references = (c["against"] for c in compared if c["of"] == "arm" and c["model"] == model)
         yield Row(number, title, section, name_of(model), cells, next(references, None))

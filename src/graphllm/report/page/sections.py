@@ -24,7 +24,8 @@ _HEADINGS = {"n": "replies (n)", "too_long": "too long", "error": "failed"}
 
 def section_view(section: Section, series: Mapping[str, Series], name_of: Namer) -> dict[str, Any]:
     labels = sorted(section.metrics, key=lambda label: series[label].role)
-    rows = dict(zip(section.metrics, tables.result_rows(section.metrics), strict=True))
+    results = tables.result_rows(section.metrics, with_solved="solved" in section.chosen)
+    rows = dict(zip(section.metrics, results, strict=True))
     columns = [name for name in tables.columns_of(list(rows.values())) if name != "arm"]
     cells = {
         label: {_HEADINGS.get(name, name): rows[label].get(name, "-") for name in columns}
@@ -157,6 +158,7 @@ def _chart(chart: Chart) -> dict[str, Any]:
         low, high, ticks = values[0], values[-1], [(x, f"{x:,.0f}") for x in values]
     return {
         "name": chart.name,
+        "title": MEASURES[chart.share].title.capitalize(),
         "ticks": [((x - low) / (high - low), label) for x, label in ticks],
         "series": {
             name: [((x + dodge(chart, index) - low) / (high - low), one) for x, one in points]
