@@ -18,7 +18,7 @@ _TIE = 0.002
 _SMALLEST_BUDGET = 20
 
 # From the instances to put to each candidate, to whether each (candidate, instance) was answered
-# rightly. A request that failed is left out.
+# rightly. One that is left out counts for no candidate.
 Ask = Callable[[Mapping[int, Sequence[int]]], Mapping[tuple[int, int], bool]]
 
 

@@ -28,9 +28,9 @@ def run_search(job: Job, publish: Callable[[Results], None]) -> Results:
     plan, folder, spending = plan_search(job), job.folder, Spending(job.settings.llm)
     job.claim_folder()
     with folder.locked():
-        outcome, requests = _choose(job, plan, spending) if plan.rounds else (None, 0)
+        outcome, requests, failed = _choose(job, plan, spending) if plan.rounds else (None, 0, 0)
         winner = plan.screening.entrants[outcome.ranking[0] if outcome else 0]
-        summary = summarize(plan, winner, outcome, requests)
+        summary = summarize(plan, winner, outcome, requests) | {"failed": failed}
         write_search(folder.path, summary)
         (folder.path / PRESET).parent.mkdir(parents=True, exist_ok=True)
         write_atomically(folder.path / PRESET, [preset_text(job, plan, winner)])
@@ -47,8 +47,8 @@ def run_search(job: Job, publish: Callable[[Results], None]) -> Results:
     return run_evaluation(job, publish_with_verdict, spending)
 
 
-def _choose(job: Job, plan: SearchPlan, spending: Spending) -> tuple[Outcome, int]:
-    """Returns also the number of requests that it took."""
+def _choose(job: Job, plan: SearchPlan, spending: Spending) -> tuple[Outcome, int, int]:
+    """Returns also the number of requests that it took, and of those that failed."""
     entrants = plan.screening.entrants
     rows = (json.dumps(one.to_row()) + "\n" for one in plan.instances)
     write_atomically(job.folder.path / "search-instances.jsonl", rows)
@@ -61,4 +61,4 @@ def _choose(job: Job, plan: SearchPlan, spending: Spending) -> tuple[Outcome, in
         count, seed = len(plan.instances), job.settings.seed
         outcome = halve(levels, tokens, count, plan.rounds, trials.ask, seed)
     trials.finish()
-    return outcome, len(trials.requests)
+    return outcome, len(trials.requests), trials.num_failed

@@ -48,8 +48,9 @@ def verdict_on_winner(results: Results, against: str | None) -> dict[str, Any] |
     if results.runs[0].num_missing:
         return None
     pooled = Results(results.runs, against=against, metric="accuracy", rows=["arm"], columns=[])
-    own = (one for one in pooled.sections[0].comparisons if one["arm"] == WINNER)
-    return next((one for one in own if one["metric"] == "accuracy"), None)
+    section = pooled.sections[0]
+    own = (one for one in section.comparisons if one["arm"] == WINNER)
+    return next((one for one in own if one["metric"] == section.metric), None)
 
 
 def preset_text(job: Job, plan: SearchPlan, winner: Entrant) -> str:

@@ -14,12 +14,12 @@ from graphllm.errors import UserError
 from graphllm.evaluation.search.planning import SearchPlan
 from graphllm.files import write_atomically
 from graphllm.job import Job
-from graphllm.llm.base import TOO_LONG, Reply
+from graphllm.llm.base import ERROR, TOO_LONG, Reply
 from graphllm.runs.plan import Lookup, Plan, ask_together
 from graphllm.runs.records import Key, Record, RecordLog
 from graphllm.runs.spending import Spending
 
-FAILURES_FORMAT = 1
+FAILURES_FORMAT = 2
 
 
 class Trials:
@@ -27,6 +27,7 @@ class Trials:
 
     Attributes:
         requests: the hashes of those that the search has needed, whoever paid for them.
+        num_failed: how many of them failed, and counted as wrong answers.
     """
 
     def __init__(self, job: Job, plan: SearchPlan, spending: Spending, progress: tqdm) -> None:
@@ -34,28 +35,39 @@ class Trials:
         self._log = RecordLog(job.folder.path / "search-records.jsonl")
         self._failures_file = job.folder.path / "search-failures.json"
         # Those of finished rounds are not asked again, since that could change a choice.
-        self._failures = self._read_failures()
+        self._failures, self._uncounted = self._read_failures()
         self._instance_places = {one.id: place for place, one in enumerate(plan.instances)}
         entrants = enumerate(plan.screening.entrants)
         self._arm_places = {entrant.candidate.name: place for place, entrant in entrants}
         self.requests: set[str] = set()
+        self.num_failed = 0
 
     def ask(self, wanted: Mapping[int, Sequence[int]]) -> dict[tuple[int, int], bool]:
-        """One round, as `halve` asks for it. A prompt that is too long counts as a wrong answer."""
+        """One round, as `halve` asks for it.
+
+        A prompt that is too long counts as a wrong answer. So does a request that fails again
+        after the rest of the round, by when a server's passing trouble is likely to be over.
+        """
         plans = [plan for one, own in wanted.items() for plan in self._plans(one, own)]
         records: dict[Key, Record] = {}
-        num_failures = len(self._failures)
-        for _ in range(2 if self._job.settings.clarify else 1):
-            self._ask_once(plans, records)
+        earlier = set(self._failures)
+        self._ask_all(plans, records)
+        new = self._failures.keys() - earlier
+        if failed := [key for key in new if self._failures[key].finish_reason == ERROR]:
+            for key in failed:
+                del self._failures[key]
+            self._ask_all(plans, records)
         if not any(record.scored for record in records.values()):
             first = next(iter(records.values()))
             raise UserError(
                 f"Every request of a round failed ({first.error or 'too long'}); mend that, and "
                 "rerun."
             )
-        if len(self._failures) > num_failures:
+        if self._failures.keys() - earlier:
             self._write_failures()
-        return {self._place(one): one.correct for one in records.values() if one.outcome != "error"}
+        counted = [one for one in records.values() if one.request not in self._uncounted]
+        self.num_failed += sum(one.outcome == ERROR for one in counted)
+        return {self._place(one): one.correct for one in counted}
 
     def finish(self) -> None:
         """Make the file of records independent of the order in which the replies came."""
@@ -69,6 +81,10 @@ class Trials:
             Plan(name, prompter, task, workload, job.backend, 1, job.settings.clarify)
             for task in job.tasks_for(prompter, workload)
         ]
+
+    def _ask_all(self, plans: list[Plan], records: dict[Key, Record]) -> None:
+        for _ in range(2 if self._job.settings.clarify else 1):
+            self._ask_once(plans, records)
 
     def _ask_once(self, plans: list[Plan], records: dict[Key, Record]) -> None:
         def keep(record: Record) -> None:
@@ -110,19 +126,27 @@ class Trials:
     def _place(self, record: Record) -> tuple[int, int]:
         return self._arm_places.get(record.arm, -1), self._instance_places.get(record.instance, -1)
 
-    def _read_failures(self) -> dict[str, Reply]:
+    def _read_failures(self) -> tuple[dict[str, Reply], set[str]]:
+        """Returns also the requests that count for no candidate, as errors did in format 1."""
         file = self._failures_file
         if not file.is_file():
-            return {}
+            return {}, set()
         try:
             stored = json.loads(file.read_bytes())
+            replies = {key: Reply(**reply) for key, reply in stored["replies"].items()}
+            if stored["format"] == 1:
+                return replies, {key for key, one in replies.items() if one.finish_reason == ERROR}
             if stored["format"] == FAILURES_FORMAT:
-                return {key: Reply(**reply) for key, reply in stored["replies"].items()}
+                return replies, set(stored["uncounted"])
         except (ValueError, TypeError, KeyError, AttributeError):
             pass
         raise UserError(f"{file} is damaged or too new; delete it to ask those requests again.")
 
     def _write_failures(self) -> None:
         replies = {key: asdict(reply) for key, reply in sorted(self._failures.items())}
-        content = {"format": FAILURES_FORMAT, "replies": replies}
+        content = {
+            "format": FAILURES_FORMAT,
+            "replies": replies,
+            "uncounted": sorted(self._uncounted),
+        }
         write_atomically(self._failures_file, [json.dumps(content, indent=2), "\n"])
