@@ -177,6 +177,9 @@ class Results:
             }
             for name in dict.fromkeys([*stored, *run.answer_types])
         }
+        for name, task in tasks.items():
+            if grading := run.grading(name):
+                task["grading"] = grading
         for section, found in zip(self.sections, self.by_wording, strict=True):
             if found:
                 tasks[section.task]["wordings"] = found

@@ -14,6 +14,8 @@ from graphllm.runs.finding import Warn
 from graphllm.runs.folder import read_config
 from graphllm.runs.records import Record, read_records
 from graphllm.runs.regrade import regrade
+from graphllm.runs.stored_tasks import grading_of
+from graphllm.runs.training_log import read_summary
 from graphllm.runs.wording_mark import without_wording
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.kinds import AnswerKind
@@ -50,6 +52,11 @@ class StoredRun:
         name = own.get("name") if isinstance(own, dict) else None
         name = name or (self.config.get("prompt") or {}).get("name")
         return None if name is None else str(name)
+
+    def grading(self, task: str) -> dict[str, Any] | None:
+        """What lets a report grade the replies to a user's task again."""
+        posed_by = next((one.posed_by for one in self.instances.values() if one.task == task), None)
+        return grading_of(posed_by) if posed_by else _gradings(self.metrics).get(task)
 
     @cached_property
     def arm_metrics(self) -> dict[tuple[str, str], Mapping[str, Any]]:
@@ -120,8 +127,13 @@ def read_run(path: Path, warn: Warn = log.warning) -> StoredRun:
         warn(f"{len(latest) - len(known):,} records of {path} have no instance; left out.")
 
     types = {instance.task: instance.kind for instance in instances.values()}
-    records = regrade(known, instances, config, warn)
-    return StoredRun(path, config, instances, records, types, _read_metrics(path))
+    metrics = read_summary(path, "metrics")
+    records = regrade(known, instances, config, warn, _gradings(metrics))
+    return StoredRun(path, config, instances, records, types, metrics)
+
+
+def _gradings(metrics: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: task.get("grading") for name, task in (metrics.get("tasks") or {}).items()}
 
 
 def _read_instances(file: Path) -> Iterator[Instance]:
@@ -135,13 +147,6 @@ def _read_instances(file: Path) -> Iterator[Instance]:
                 raise UserError(
                     f"Line {number} of {file} is not an instance; rerun that folder's command."
                 ) from None
-
-
-def _read_metrics(folder: Path) -> dict[str, Any]:
-    try:
-        return dict(json.loads((folder / "metrics.json").read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return {}
 
 
 def _ends_torn(file: Path) -> bool:

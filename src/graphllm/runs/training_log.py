@@ -14,9 +14,9 @@ def training_folder(evaluation: Path) -> Path | None:
     return above.parent if is_judged else None
 
 
-def read_training_log(folder: Path) -> dict[str, Any]:
-    """The content of training.json, or {} if it is damaged: the verdicts stand without it."""
+def read_summary(folder: Path, name: str) -> dict[str, Any]:
+    """The content of `name`.json, or {} if it is lost or damaged: the records stand without it."""
     try:
-        return dict(json.loads((folder / "training.json").read_bytes()))
-    except (ValueError, TypeError):
+        return dict(json.loads((folder / f"{name}.json").read_bytes()))
+    except (OSError, ValueError, TypeError):
         return {}

@@ -11,8 +11,8 @@ from graphllm.encoders.formats.base import in_quotes, quote
 from graphllm.encoders.wording import Wording
 from graphllm.errors import UserError
 from graphllm.runs.records import Record
-from graphllm.runs.regrade import names_in_prompt
 from graphllm.runs.stored import StoredRun
+from graphllm.runs.stored_arms import StoredArm
 from graphllm.tasks.instance import Instance
 
 MOST_NODES = 300
@@ -77,6 +77,7 @@ class PromptReader:
     def __init__(self, run: StoredRun, arm: str) -> None:
         definition = (run.config.get("arm_definitions") or {}).get(arm) or {}
         self._encoder: Mapping[str, Any] = definition.get("encoder") or {}
+        self._arm = StoredArm(definition, run.config)
         own = self._encoder.get("prompt")
         shared = Wording(run.config.get("prompt") or {})
         self._wordings = [Wording(own), shared] if isinstance(own, dict) else [shared]
@@ -93,9 +94,8 @@ class PromptReader:
         return {key: value for key, value in found.items() if value}
 
     def _names(self, instance: Instance) -> list[str] | None:
-        encoder = {**self._encoder, "prompt": "${prompt}"}
         try:
-            return names_in_prompt(instance, encoder, self._wording_with("people"))
+            return self._arm.names(instance)
         except UserError:
             return None
 

@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.ticker import MaxNLocator
 
 from graphllm.analysis.results import Results
-from graphllm.runs.training_log import read_training_log, training_folder
+from graphllm.runs.training_log import read_summary, training_folder
 from graphllm.training.diagnosis import ACCURACY, NO_VARIANCE, VALIDATION_REWARD
 
 _MOST_POINTS = 60
@@ -27,7 +27,7 @@ def training_curves(results: Results) -> Iterator[tuple[str, dict[str, Any]]]:
     """A title and the template's values, for each training run whose models are in `results`."""
     folders = list(dict.fromkeys(filter(None, (training_folder(run.path) for run in results.runs))))
     for folder in folders:
-        log = read_training_log(folder)
+        log = read_summary(folder, "training")
         charts = [
             _chart(title, steps, names)
             for stage, title, names in _CHARTS
