@@ -53,11 +53,13 @@ class Results:
     ) -> None:
         if not any(run.records for run in runs):
             raise UserError("These runs have no records yet; run their commands first.")
-        self.runs, self._folder = list(runs), folder
+        trainings = {run.judging and run.judging.folder for run in runs}
+        self.runs = list(runs)
+        self._folder = folder or (trainings.pop() if len(trainings) == 1 else None)
         self._notes = list(reading_notes)
         self.frame = merge(runs, self._notes.append)
         with checking("report"):
-            self.settings = ReportSettings(**report)
+            self.settings = ReportSettings(**self._with_settings_of_training(report))
         against = self.settings.against
         self.layout = Layout(self.frame, self.settings.rows, self.settings.columns)
         for dimension in {"arm", "model"}.intersection(self.layout.pooled):
@@ -73,6 +75,23 @@ class Results:
             # Accuracy is then over other instances for each arm.
             self._metrics = ("solved", "accuracy")
         self.sections = analyze(pooled, against, self._bins, self._metrics)
+
+    def _with_settings_of_training(self, report: dict[str, Any]) -> dict[str, Any]:
+        """Where all runs are judged alike, what `report` leaves at its default is as they were."""
+        stored = [run.judging and run.judging.report for run in self.runs]
+        if not stored[0] or any(other != stored[0] for other in stored):
+            return report
+        defaults = ReportSettings().model_dump()
+        changes = {key: own for key, own in report.items() if (key, own) not in defaults.items()}
+        kept = {key: own for key, own in stored[0].items() if key in defaults}
+        if changes.keys() & {"rows", "columns"}:
+            kept |= {"rows": None, "columns": None}
+        settings = ReportSettings(**kept | changes)
+        pooled = Layout(self.frame, settings.rows, settings.columns).pooled
+        shown = {"arm", "model"}.difference(pooled)
+        if not any(kept["against"] in set(self.frame[dimension]) for dimension in shown):
+            kept["against"] = None
+        return kept | changes
 
     @classmethod
     def of_run(cls, run: StoredRun, reading_notes: Iterable[str] = (), **changes: Any) -> Self:

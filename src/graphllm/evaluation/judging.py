@@ -9,7 +9,7 @@ from graphllm.devices import free_memory
 from graphllm.evaluation.run import run_evaluation
 from graphllm.hashing import digest
 from graphllm.job import Job
-from graphllm.runs.stored import StoredRun
+from graphllm.runs.judged import with_sizes_apart
 from graphllm.runs.training_log import JUDGED
 from graphllm.training.splits import judging_job
 
@@ -28,19 +28,9 @@ def judge_models(job: Job, models: Mapping[str, Path | None]) -> Results:
         one.folder = type(one.folder)(place, one.folder.identity)
         runs += run_evaluation(one, lambda _: None).runs
     sizes = job.settings.train.holdout.sizes
-    runs = [_with_sizes_apart(run, sizes) for run in runs]
+    runs = [replace(run, instances=with_sizes_apart(run.instances, sizes)) for run in runs]
     report = job.settings.report.model_dump(exclude={"runs"})
     report["against"] = report["against"] or list(models)[-2]
     results = Results(runs, folder=job.folder.path, **report)
     job.folder.write_summary("metrics", results.report_metrics)
     return results
-
-
-def _with_sizes_apart(run: StoredRun, sizes: tuple[int, ...]) -> StoredRun:
-    """Each held-out size counts as a data set, and so gets verdicts of its own."""
-    instances = {
-        key: replace(one, dataset=f"{one.dataset}, held-out size {one.size}")
-        for key, one in run.instances.items()
-        if one.size in sizes
-    }
-    return replace(run, instances=run.instances | instances)

@@ -4,7 +4,7 @@ import json
 import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 from graphllm.errors import UserError
 from graphllm.runs.finding import Warn
 from graphllm.runs.folder import read_config
+from graphllm.runs.judged import Judging, place_in_training, with_sizes_apart
 from graphllm.runs.records import Record, read_records
 from graphllm.runs.regrade import regrade
 from graphllm.runs.stored_tasks import grading_of
@@ -25,7 +26,10 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class StoredRun:
-    """A run's config.yaml, instances, graded records and stored metrics.json."""
+    """A run's config.yaml, instances, graded records and stored metrics.json.
+
+    `judging` is set where it was read beside other runs, and evaluates a model of a training run.
+    """
 
     path: Path
     config: Mapping[str, Any]
@@ -33,6 +37,7 @@ class StoredRun:
     records: list[Record]
     answer_types: dict[str, AnswerKind]
     metrics: Mapping[str, Any]
+    judging: Judging | None = None
 
     @property
     def num_shards(self) -> int | None:
@@ -110,7 +115,28 @@ def read_runs(paths: Sequence[Path], leave_out: Warn, warn: Warn = log.warning) 
         raise errors[0]
     for reason in errors:
         leave_out(f"Left out: {reason}")
-    return runs
+    return list(_as_judged(runs, leave_out)) if len(runs) > 1 else runs
+
+
+def _as_judged(runs: Sequence[StoredRun], leave_out: Warn) -> Iterator[StoredRun]:
+    """The runs, with those of each training as it last judged them."""
+    groups: dict[Path, tuple[Judging | None, list[StoredRun]]] = {}
+    for run in runs:
+        judging = Judging.of(run.path)
+        groups.setdefault(judging.folder if judging else run.path, (judging, []))[1].append(run)
+    for judging, own in groups.values():
+        if judging is None:
+            yield from own
+            continue
+        latest = [run for run in own if run.path.name in judging.runs] or own
+        if earlier := len(own) - len(latest):
+            leave_out(
+                f"Left out: {earlier} evaluations in {judging.folder} that its last judging did "
+                "not use; report on their folders alone to see them."
+            )
+        for run in sorted(latest, key=lambda run: place_in_training(run.path)):
+            instances = with_sizes_apart(run.instances, judging.sizes)
+            yield replace(run, instances=instances, judging=judging)
 
 
 def read_run(path: Path, warn: Warn = log.warning) -> StoredRun:
