@@ -36,3 +36,8 @@ def test_links_lead_somewhere(page):
         if not target.exists() or (anchor and anchor not in anchors(target)):
             broken.append(f"{path}#{anchor}")
     assert broken == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_no_command_picks_a_dtype_for_the_readers_machine(page):
+    assert "llm.dtype=" not in page.read_text("utf-8")
