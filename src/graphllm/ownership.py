@@ -12,7 +12,7 @@ from graphllm.errors import UserError
 
 CLAIMS = ".graphllm-files"
 
-# Folders from before there were claims, by a file that shows their kind, and what they may hold.
+# What the folders from before there were claims may hold.
 _UNLISTED_RUN = re.compile(
     r"config\.yaml|(search-)?(instances|records)\.jsonl|(outdated|requests(-\d+)?)\.jsonl"
     r"|(metrics|preview|stats|search|search-failures|training)\.json|report\.html"
@@ -21,21 +21,25 @@ _UNLISTED_RUN = re.compile(
 _UNLISTED_REPORT = re.compile(
     r"metrics\.json|(table|verdicts)\.(md|tex|csv)|records\.csv|report\.html|plots"
 )
-_UNLISTED = [
+# The file that is written first, how to know it, and the names above.
+_KINDS = [
     ("config.yaml", re.compile(rb"^identity:", re.MULTILINE), _UNLISTED_RUN),
     ("config.yaml.damaged", re.compile(b""), _UNLISTED_RUN),
-    ("metrics.json", re.compile(rb'\A\{\s*"format": 1,\s*"runs": \['), _UNLISTED_REPORT),
+    ("metrics.json", re.compile(rb'\A\{\s*"format": \d+,\s*"runs": \['), _UNLISTED_REPORT),
 ]
 
 
 def own_names(folder: Path) -> set[str]:
     """The files and subfolders that graphllm may replace."""
-    return _listed(folder) or _unlisted(folder)
+    for name, sign, names in _KINDS:
+        if (folder / name).is_file() and sign.search(_content(folder / name)):
+            return _listed(folder) or {p.name for p in folder.iterdir() if names.fullmatch(p.name)}
+    return set()  # also after `rm folder/*`, which leaves the hidden list of claims
 
 
 def refuse_foreign_files(folder: Path, names: Collection[str]) -> None:
     # In this order, since another job that shares the folder claims a name before it writes.
-    present = [name for name in names if _holds_something(folder / name)]
+    present = [name for name in names if name[0] != "." and _holds_something(folder / name)]
     own = own_names(folder)
     if foreign := [name for name in present if name not in own]:
         raise UserError(
@@ -56,13 +60,6 @@ def claim(folder: Path, names: Collection[str]) -> None:
 
 def _listed(folder: Path) -> set[str]:
     return set(_content(folder / CLAIMS).decode(errors="replace").split())
-
-
-def _unlisted(folder: Path) -> set[str]:
-    for name, sign, names in _UNLISTED:
-        if (folder / name).is_file() and sign.search(_content(folder / name)):
-            return {path.name for path in folder.iterdir() if names.fullmatch(path.name)}
-    return set()
 
 
 def _content(file: Path) -> bytes:

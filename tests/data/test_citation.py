@@ -67,6 +67,18 @@ def test_a_failed_download_leaves_nothing_and_a_retry_works(
     assert load(name).num_nodes == SHAPES[name]["num_nodes"]
 
 
+def test_a_download_replaces_no_file_of_the_users(load, tmp_path):
+    load("cora")
+    raw = next((tmp_path / "data").rglob("ind.cora.x")).parent
+    (raw / "ind.cora.x").unlink()
+    load("cora")
+    (raw / "ind.cora.x").unlink()
+    (raw / "ind.cora.test.index").write_text("7\n")
+    with pytest.raises(UserError, match=r"would replace its ind\.cora\.test\.index"):
+        load("cora")
+    assert (raw / "ind.cora.test.index").read_text() == "7\n"
+
+
 def test_a_folder_that_ogb_left_half_done_is_completed(load, tmp_path):
     (tmp_path / "data/ogbn_arxiv/raw").mkdir(parents=True)
     (tmp_path / "data/ogbn_arxiv/notes.txt").write_text("mine")

@@ -122,6 +122,26 @@ def test_a_sweep_of_previews_deletes_only_its_own_files(run):
     assert Path("sweep/preview-notes.json").read_text() == MINE
 
 
+def test_a_sweep_replaces_only_an_earlier_sweeps_config(run):
+    sweep = ["-m", "command=preview", "hydra.sweep.dir=sweep"]
+    put("sweep/multirun.yaml")
+    assert "did not write" in run(*sweep, ok=False).error
+    assert Path("sweep/multirun.yaml").read_text() == MINE
+    Path("sweep/multirun.yaml").unlink()
+    run(*sweep)
+    run(*sweep)
+
+
+def test_a_folder_that_was_emptied_is_the_users_again(run):
+    run()
+    for file in Path("run").glob("[!.]*"):
+        file.unlink()
+    put("run/metrics.json")
+    assert "metrics.json" in run(ok=False).error
+    Path("run/metrics.json").unlink()
+    run()
+
+
 def mode_of(file):
     return stat.S_IMODE(Path(file).stat().st_mode)
 

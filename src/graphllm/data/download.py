@@ -1,5 +1,6 @@
 """Downloads that many jobs can start at once, and that leave whole files or none."""
 
+import filecmp
 import shutil
 import urllib.request
 from collections.abc import Callable, Sequence
@@ -10,7 +11,7 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 from tqdm import tqdm
 
-from graphllm.errors import first_line
+from graphllm.errors import UserError, first_line
 
 _TIMEOUT_SECONDS = 30
 
@@ -40,9 +41,21 @@ def ensure_files(folder: Path, names: Sequence[str], fetch: Callable[[Path], Non
             shutil.rmtree(left_by_a_killed_job, ignore_errors=True)
         with TemporaryDirectory(dir=folder.parent, prefix=prefix) as scratch:
             fetch(Path(scratch))
-            for name in names:
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                Path(scratch, name).replace(folder / name)
+            move_files(Path(scratch), folder, names)
+
+
+def move_files(scratch: Path, folder: Path, names: Sequence[str]) -> None:
+    """A file that is there already stays, and must be equal, or two data sets would be mixed."""
+    present = [name for name in names if (folder / name).exists()]
+    if other := [n for n in present if not filecmp.cmp(scratch / n, folder / n, shallow=False)]:
+        raise UserError(
+            f"{folder} lacks some files, and a download would replace its {', '.join(other)}; "
+            "move that away, or set data.root to another folder."
+        )
+    for name in names:
+        if name not in present:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (scratch / name).replace(folder / name)
 
 
 def download(url: str, path: Path) -> None:

@@ -16,7 +16,7 @@ from pydantic import Field
 from torch_geometric.data import Data
 from torch_geometric.datasets import TUDataset
 
-from graphllm.data.download import DownloadError, download, ensure_files
+from graphllm.data.download import DownloadError, download, ensure_files, move_files
 from graphllm.data.graph_sets import GraphSet
 from graphllm.data.text_files import read_text
 from graphllm.errors import UserError, first_line
@@ -89,9 +89,8 @@ class TUGraphs(GraphSet):
         if not all(file.is_file() for file in needed):
             raise DownloadError(f"{url} holds other files")
         # The optional files go first, since the needed ones mark the folder as complete.
-        self._raw.mkdir(exist_ok=True)
-        for file in set(scratch.glob("*.txt")) - needed:
-            file.replace(self._raw / file.name)
+        optional = sorted(set(scratch.glob("*.txt")) - needed)
+        move_files(scratch, self._raw, [file.name for file in optional])
 
 
 def names_in_folder(raw: Path, name: str) -> dict[str, Sequence[str]]:

@@ -42,6 +42,7 @@ class CheckSweep(Callback):
 
     def on_multirun_start(self, config: DictConfig, **kwargs: Any) -> None:
         mask_keys(config)  # each job composes its own
+        _refuse_foreign_summary(Path(config.hydra.sweep.dir, "multirun.yaml"))
         if not submits_jobs(config.hydra):
             return
         jobs = list(_jobs_of(config))
@@ -68,6 +69,15 @@ class CheckSweep(Callback):
             f"Submitting {len(jobs)} jobs, which go on if this command is stopped. Their logs: "
             f"{config.hydra.sweep.dir}/.submitit/",
             file=sys.stderr,
+        )
+
+
+def _refuse_foreign_summary(file: Path) -> None:
+    """Hydra is about to write the sweep's config there, which names this module."""
+    if file.is_file() and b"graphllm.commands." not in file.read_bytes():
+        refuse(
+            f"{file.parent} holds {file.name}, which graphllm did not write and would replace; "
+            "move that away, or choose another hydra.sweep.dir."
         )
 
 
