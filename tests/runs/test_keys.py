@@ -10,7 +10,7 @@ import yaml
 
 from graphllm import load_results
 from tests.support.builders import rows
-from tests.support.fake_api import by_prompt
+from tests.support.fake_api import by_prompt, failure
 from tests.support.fake_wandb import FakeWandb
 
 KEY, OTHER_KEY = "planted7c1f0a9e", "planted55b2d4e8"
@@ -51,6 +51,17 @@ def test_a_key_reaches_the_server_and_no_file_or_output(run, api, override, sent
     assert all(body | sent == body for body in api.bodies)
     assert files_with("planted") == []
     assert "planted" not in str(outcomes)
+
+
+@pytest.mark.parametrize("status", [401, 500])
+def test_a_key_that_the_server_quotes_in_an_error_is_hidden(run, api, status):
+    refusal = failure(status, f"{KEY} has expired")
+    api.respond = lambda body, number: refusal if number else by_prompt(body, number)
+    settings = ["llm.max_retries=0", "llm.concurrency=1"]
+    outcome = run("llm.extra_body={api_key: ${oc.env:MY_KEY}}", *settings, ok=False)
+    assert "KEY has expired" in outcome.err or files_with("KEY has expired")
+    assert KEY not in outcome.out + outcome.err
+    assert files_with(KEY) == []
 
 
 def test_an_export_keeps_all_but_the_key(run):

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 from threading import Lock
 
+from graphllm.api_keys import hide_keys
 from graphllm.errors import UserError
 from graphllm.llm.api_errors import Fault, RequestFailed
 from graphllm.llm.base import ERROR, TOO_LONG, Reply, Request
@@ -59,7 +60,8 @@ class ReplyReader:
 
     def from_failure(self, failure: RequestFailed, request: Request, fields: Fields) -> Reply:
         """The reply for a fault of this one attempt or prompt. Any other fault stops the run."""
-        fault, problem = failure.fault, self._endpoint.quote(failure.problem)
+        fault = failure.fault
+        problem = self._endpoint.quote(hide_keys(failure.problem, self._settings.extra_body))
         if fault is Fault.OUT_OF_TOKENS:
             # The model spent its whole limit on reasoning, and the error reports no usage.
             self._has_answered = True
