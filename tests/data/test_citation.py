@@ -74,7 +74,7 @@ def test_a_download_replaces_no_file_of_the_users(load, tmp_path):
     load("cora")
     (raw / "ind.cora.x").unlink()
     (raw / "ind.cora.test.index").write_text("7\n")
-    with pytest.raises(UserError, match=r"would replace its ind\.cora\.test\.index"):
+    with pytest.raises(UserError, match=r"would replace its raw/ind\.cora\.test\.index"):
         load("cora")
     assert (raw / "ind.cora.test.index").read_text() == "7\n"
 

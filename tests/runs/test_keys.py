@@ -58,7 +58,7 @@ def test_a_key_that_the_server_quotes_in_an_error_is_hidden(run, api, status):
     refusal = failure(status, f"{KEY} has expired")
     api.respond = lambda body, number: refusal if number else by_prompt(body, number)
     settings = ["llm.max_retries=0", "llm.concurrency=1"]
-    outcome = run("llm.extra_body={api_key: ${oc.env:MY_KEY}}", *settings, ok=False)
+    outcome = run("llm.extra_body={api_key: ${oc.env:MY_KEY}}", *settings, ok=status == 500)
     assert "KEY has expired" in outcome.err or files_with("KEY has expired")
     assert KEY not in outcome.out + outcome.err
     assert files_with(KEY) == []
