@@ -120,11 +120,8 @@ def test_a_file_is_filled_up_to_the_limit_in_bytes(tmp_path, monkeypatch):
     bodies = [(str(number), {"messages": "«é»"}) for number in range(5)]
     [whole] = batch_requests.write_requests(tmp_path, bodies)
     monkeypatch.setattr(batch_requests, "MAX_BYTES", whole.stat().st_size * 2 // 5)
-    assert [len(rows(file)) for file in batch_requests.write_requests(tmp_path, bodies)] == [
-        2,
-        2,
-        1,
-    ]
+    files = batch_requests.write_requests(tmp_path / "again", bodies)
+    assert [len(rows(file)) for file in files] == [2, 2, 1]
 
 
 def test_a_torn_file_is_named_and_its_good_lines_are_kept(run, export):
