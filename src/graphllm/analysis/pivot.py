@@ -44,7 +44,7 @@ def cells_of(frame: pd.DataFrame, layout: Layout, settings: ReportSettings) -> p
         for metric in settings.metric
         if metric in _FROM_RECORDS
     }
-    failures = {metric: Failures(frame, metric) for metric in settings.metric}
+    failures: dict[str, Failures] = {metric: Failures(frame, metric) for metric in settings.metric}
     records, rows = list(frame.itertuples()), []
     for parts in layout.splits(settings.totals):
         split = [name for name in dimensions if name in parts or name not in layout.parts]
