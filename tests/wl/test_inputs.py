@@ -1,5 +1,3 @@
-import warnings
-
 import networkx as nx
 import numpy as np
 import pytest
@@ -73,20 +71,15 @@ def test_refusals(call):
         call()
 
 
-def test_only_edges_that_are_given_one_way_get_a_warning():
+def test_edges_that_are_given_one_way_count_both_ways():
     graphs = [graph for graph in nx.graph_atlas_g()[:53] if graph.edges]
-    for graph in graphs:
-        with warnings.catch_warnings(action="error"):
-            ordered_wl(edge_index_of(graph))
-    # In a directed cycle, the in- and out-degrees agree.
-    for graph in [*graphs, nx.cycle_graph(5, nx.DiGraph), nx.DiGraph([(0, 1), (2, 1)])]:
-        with pytest.warns(UserWarning, match="one way only"):
-            ordered_wl(torch.tensor(list(graph.edges)).T)
+    # In the last, the in- and out-degrees agree.
+    directed = [nx.DiGraph([(0, 1), (2, 1)]), nx.DiGraph([(0, 1), (1, 2), (2, 0), (2, 3), (3, 2)])]
+    for graph in [*graphs, *directed]:
+        one_way = torch.tensor(list(graph.edges)).T
+        assert ordered_wl(one_way).equal(ordered_wl(edge_index_of(nx.Graph(graph))))
 
 
-def test_one_missing_arc_among_many_gets_the_warning():
+def test_one_missing_arc_among_many_changes_no_label():
     edges = edge_index_of(nx.star_graph(40_000))
-    with warnings.catch_warnings(action="error"):
-        ordered_wl(edges)
-    with pytest.warns(UserWarning, match="one way only"):
-        ordered_wl(edges[:, 1:])
+    assert ordered_wl(edges[:, 1:]).equal(ordered_wl(edges))

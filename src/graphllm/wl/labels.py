@@ -1,12 +1,12 @@
 """Ordered Weisfeiler-Leman labels (CL-OWL, Algorithm 1) for a batch of graphs."""
 
-import warnings
 from collections.abc import Iterator
 from itertools import islice
 from numbers import Integral
 
 import torch
 from torch import Tensor
+from torch_geometric.utils import to_undirected
 
 from graphllm.devices import runs_triton
 from graphllm.errors import UserError
@@ -41,8 +41,8 @@ def ordered_wl(
     not depend on the rest of the batch. The result is exact, and takes O(N + E) memory.
 
     Args:
-        edge_index: [2, E] each undirected edge in both directions, in any order. A tensor or an
-            array of any integer dtype. Edges that are given one way only get a warning.
+        edge_index: [2, E] each undirected edge in one direction or in both, in any order. A tensor
+            or an array of any integer dtype.
         batch: [N] the graph of each node. Default: one graph.
         num_nodes: N. Default: the length of `batch`, or else the largest node id plus one.
         num_rounds: stop after this many rounds. Default: when nothing changes.
@@ -156,11 +156,7 @@ def _checked(
     check_node_ids(lowest, highest, num_nodes)
     check_node_count(num_nodes)
     if imbalance:
-        warnings.warn(
-            "edge_index gives some edges one way only, so these are not the labels of the "
-            "undirected graph; pass it through torch_geometric.utils.to_undirected.",
-            stacklevel=3,
-        )
+        edge_index = to_undirected(edge_index, num_nodes=num_nodes)
     if batch is None:
         return edge_index, edge_index.new_zeros(num_nodes)
 
