@@ -114,6 +114,11 @@ def test_samples_keep_their_weights(settings):
         assert written_weights(sample.graph) == [wanted[edge] for edge in edges]
 
 
+def test_a_direction_that_samples_would_drop_is_refused():
+    with pytest.raises(UserError, match=r"data\.directed_samples=true"):
+        source("a,b,2\nb,c,3\n", directed=True).load()
+
+
 def test_directed_samples_keep_both_arcs_and_their_weights():
     directed = source("a,b,2\nb,a,3\nc,b,4\n", directed_samples=True)
     directed.check_weights()

@@ -146,9 +146,12 @@ def test_names_that_look_alike_are_pointed_out(caplog):
     assert "'Ada' and 'ADA' look alike" in caplog.text
 
 
-def test_a_missing_value_among_numbers_is_pointed_out(caplog):
-    assert read("1,2\n2,NA\n").node_names == ["1", "2", "NA"]
-    assert "NA stands among numbers" in caplog.text
+@pytest.mark.parametrize("word", ["NA", "NaN", "null"])
+def test_a_missing_value_among_numbers_is_a_node_only_if_the_format_is_named(word):
+    content = f"from,to\n1,2\n2,{word}\n3,{word}\n"
+    with pytest.raises(UserError, match=f"{word} stands among numbers.*format=edges"):
+        read(content)
+    assert read(content, format="edges").node_names == ["1", "2", word, "3"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

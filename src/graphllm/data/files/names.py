@@ -1,4 +1,4 @@
-"""Warnings about names that may be slips. A name is always taken exactly as it is written."""
+"""Names that may be slips. A name is always taken exactly as it is written."""
 
 import logging
 import re
@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 
 from graphllm.data.files.cells import MISSING, is_number
+from graphllm.data.files.content import fault
 
 log = logging.getLogger(__name__)
 
@@ -26,12 +27,16 @@ def warn_of_lookalikes(names: Iterable[str], path: Path, what: str) -> None:
             return
 
 
-def warn_of_missing_values(names: list[str], path: Path) -> None:
-    """Warn of a node called NA, NaN or the like, where all other nodes are numbers."""
+def refuse_missing_values(names: list[str], path: Path) -> None:
+    """As a node, an NA among numbers would join all the rows that lack an end."""
     words = (name for name in names if not is_number(name))
     word = next(words, None)
-    if word is not None and all(other.lower() in MISSING for other in chain([word], words)):
-        log.warning(
-            f"{path.name}: {word} stands among numbers, and is read as a node's name; if it marks "
-            "a missing value, remove its rows."
+    if word is None or not any(map(is_number, names)):
+        return
+    if all(other.lower() in MISSING for other in chain([word], words)):
+        raise fault(
+            path,
+            None,
+            f"{word} stands among numbers; if it marks a missing value, remove its rows, and if "
+            "it names a node, give data.format=edges or data.format=adjacency.",
         )

@@ -12,7 +12,7 @@ from torch_geometric.data import Data
 
 from graphllm.data.files.content import MAX_BYTES, Content, ReadOptions, fault
 from graphllm.data.files.formats import format_named, read_content
-from graphllm.data.files.names import warn_of_lookalikes, warn_of_missing_values
+from graphllm.data.files.names import refuse_missing_values, warn_of_lookalikes
 from graphllm.data.files.relations import add_relations
 from graphllm.data.files.weights import read_weights
 from graphllm.data.graphs import make_graph
@@ -80,6 +80,8 @@ def read_file(path: Path, directed: bool | None, options: ReadOptions) -> GraphF
     if content.lists_nodes and len(set(content.names)) < len(content.names):
         [(name, _)] = Counter(content.names).most_common(1)
         raise fault(path, None, f"two nodes are called {name!r}; give each its own name.")
+    if not content.lists_nodes and options.format is None:
+        refuse_missing_values(content.names, path)
 
     if content.relations is None and options.relation not in (None, False):
         content.relations = _take_edge_attribute(content, str(options.relation), path)
@@ -156,7 +158,6 @@ def _nodes_in_order(content: Content, path: Path) -> tuple[list[str], np.ndarray
     digits = "".join(names)
     if not (digits.isascii() and digits.isdecimal()):
         warn_of_lookalikes(names, path, "nodes")
-        warn_of_missing_values(names, path)
     elif not content.lists_nodes:
         order = np.argsort(np.fromiter(map(float, names), float), kind="stable")
         return [names[node] for node in order.tolist()], np.argsort(order)[pairs]

@@ -57,7 +57,10 @@ class FileGraph(SourceWithInputs):
             raise UserError("data=file needs a graph; give data.path=FILE.")
         directed = self.directed if self.whole else bool(self.directed_samples)
         if self.directed and not directed:
-            log.warning("data.directed is for data.whole=true; give data.directed_samples=true.")
+            raise UserError(
+                "Samples are undirected, whatever data.directed says; add "
+                "data.directed_samples=true, or data.whole=true."
+            )
         options = ReadOptions(self.format, self.columns, self.header, self.weight, self.relation)
         return read_file(Path(self.path).expanduser(), directed, options)
 

@@ -52,7 +52,7 @@ class TopologicalOrder(VerifiedTask):
         if not graph.is_directed():
             raise UserError(
                 "topological_order needs a directed graph, and one is undirected; give directed "
-                f"graphs (for a file, data.directed=true), {fix}."
+                f"graphs (for a file, data.whole=true data.directed=true), {fix}."
             )
         if not nx.is_directed_acyclic_graph(graph):
             cycle = [sample.graph.node_names[u] for u, _ in nx.find_cycle(graph)]
