@@ -19,6 +19,21 @@ def shown_graphs(data, task, **settings):
     return {one for own in edges for one in own[:-1]}, {own[-1] for own in edges}
 
 
+@pytest.mark.parametrize("task", ["node_degree", "edge_count"])
+def test_graphs_from_python_keep_some_for_the_examples(task):
+    graphs = [nx.gnm_random_graph(8, 10, seed=seed) for seed in range(10)]
+    examples, questions = shown_graphs(graphs, task, shots=2)
+    assert examples
+    assert (len(questions), examples & questions) == (8, set())
+
+
+def test_an_arm_with_shots_keeps_them_from_all_arms():
+    graphs = [nx.gnm_random_graph(8, 10, seed=seed) for seed in range(10)]
+    arms = {"arms.taught": {"encoder": "tlg_a", "shots": 3}}
+    examples, questions = shown_graphs(graphs, "edge_count", **arms)
+    assert (len(examples), len(questions), examples & questions) == (3, 7, set())
+
+
 @pytest.mark.parametrize("graphs", [nx.path_graph(6), [nx.path_graph(6), nx.star_graph(5)]])
 def test_graphs_that_are_all_evaluated_give_no_example(graphs):
     with pytest.raises(UserError, match=r"give 0 node_degree examples.*data\.train_share"):

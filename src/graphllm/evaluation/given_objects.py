@@ -86,7 +86,7 @@ def add_source(
         ]
         kinds = {"node_classes": NodeClass, "links": Link, "graph_classes": GraphClass}
         asked = {key: any(isinstance(one, kind) for one in tasks) for key, kind in kinds.items()}
-        source = source_of(data, **changes | asked)
+        source = source_of(data, shots=_most_shots(config), **changes | asked)
     elif changes:
         own = {name: getattr(data, name) for name in type(data).model_fields}
         with checking("data"):
@@ -95,6 +95,13 @@ def add_source(
         source = data
     config.data = describe(source)
     return source
+
+
+def _most_shots(config: DictConfig) -> int:
+    """The most examples in any arm's prompts. The job refuses a value that is no count."""
+    arms = [*config.encoder.values(), *(config.get("arms") or {}).values()]
+    counts = (one.get("shots") for one in [config, *arms] if isinstance(one, DictConfig))
+    return max((count for count in counts if isinstance(count, int)), default=0)
 
 
 def add_model(config: DictConfig, llm: Any, settings: Mapping[str, Any]) -> Backend:
