@@ -5,7 +5,9 @@ import re
 import networkx as nx
 import pytest
 
-from graphllm import Encoder, Question, Task, evaluate
+from graphllm import Encoder, Question, Task, evaluate, load_results
+from graphllm.encoders.wording import Wording
+from graphllm.runs.regrade import names_in_prompt
 
 KINDS = ["oak", "elm"]
 
@@ -51,6 +53,14 @@ def test_samples_are_numbered_in_prompts_and_named_in_results(task, given_as):
         records = run(forest(), task, **settings)
     assert "_plot_" not in text_of(records)
     assert all("_plot_" in name for query in records["query"] for name in query)
+
+
+def test_a_stored_run_knows_what_its_prompts_called_the_nodes():
+    run("file", "node_class", "cl_owl", run_dir="run", **from_file(forest(), **FEW))
+    [stored] = load_results("run").runs
+    encoder = stored.config["arm_definitions"]["cl_owl"]["encoder"]
+    names = {tuple(names_in_prompt(one, encoder, Wording({}))) for one in stored.instances.values()}
+    assert names == {tuple("01234567")}
 
 
 def test_ids_that_follow_the_classes_are_hidden_too():

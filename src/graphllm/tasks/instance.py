@@ -10,6 +10,7 @@ import networkx as nx
 from torch_geometric.data import Data
 
 from graphllm.data.graphs import (
+    hides_names,
     keeps_names,
     make_graph,
     to_networkx,
@@ -115,6 +116,8 @@ class Instance:
         names = list(map(str, row.get("node_names") or range(row["num_nodes"])))
         graph = make_graph(row["edges"], names, row.get("directed", False), row.get("weights"))
         set_types_from_row(graph, row)
+        if row.get("hides_names"):
+            graph.hides_names = True
         if row.get("keeps_names"):
             graph.keeps_names = True
         fields: dict[str, Any] = {"size": len(names), "split": "test", "query": []}
@@ -138,6 +141,7 @@ class Instance:
             **({} if weights is None else {"weights": weights}),
             **types_as_row(self.graph, edges),
             **({"keeps_names": True} if keeps_names(self.graph) else {}),
+            **({"hides_names": True} if hides_names(self.graph) else {}),
         }
 
 

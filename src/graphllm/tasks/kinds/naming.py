@@ -5,7 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from xml.sax.saxutils import quoteattr
 
+from graphllm.encoders.formats.base import in_quotes
 from graphllm.tasks.answer import UNKNOWN_NODE
 from graphllm.tasks.replies.glyphs import plain_glyphs
 from graphllm.tasks.replies.own_names import is_prose
@@ -44,6 +46,12 @@ class Naming:
         self._protected.pop("", None)
         # Where only their glyphs tell two names apart, a reply must have the very glyphs.
         self._ignores_glyphs = len(set(map(plain_glyphs, names))) == len(self._index)
+        # A layout may have had to escape a name, and a reply may copy that spelling.
+        for node in dict.fromkeys(self._protected.values()):
+            bare = _unquoted(names[node])
+            for escaped in (in_quotes(bare), quoteattr(bare), quoteattr(bare)[1:-1]):
+                if escaped != bare and escaped not in self._index:
+                    self._protected.setdefault(escaped, node)
 
     def write(self, node: int) -> str:
         if not self._names:
