@@ -26,6 +26,7 @@ def report_notes(
         yield f"The runs also differ in {', '.join(differing)}, which may explain a difference."
     yield from (unfinished_note(run) for run in runs if not run.finished)
     yield from left_out_notes(runs)
+    yield from rejected_answer_notes(runs)
     for section in sections:
         if against and not section.comparisons:
             yield f"Nothing in {section.title} can be compared with {against}."
@@ -53,6 +54,17 @@ def left_out_notes(runs: Sequence[StoredRun]) -> Iterator[str]:
                 f"{run.path} holds {arms}, which its last run left out, so those prompts and "
                 "grades may be outdated; rerun with every arm."
             )
+
+
+def rejected_answer_notes(runs: Sequence[StoredRun]) -> Iterator[str]:
+    """Runs and shards of the same lines count each line once."""
+    tasks = (task for run in runs for task in (run.metrics.get("tasks") or {}).values())
+    found = (place for task in tasks for place in task.get("rejected_answers", ()))
+    if places := list(dict.fromkeys(found)):
+        yield (
+            f"The verifiers reject {len(places):,} given answers (first: {places[0]}), and their "
+            "own golds count. The run's metrics.json lists each under rejected_answers."
+        )
 
 
 def metric_notes(wanted: Sequence[str], shown: Sequence[str]) -> Iterator[str]:

@@ -199,6 +199,8 @@ class Results:
         for name, task in tasks.items():
             if grading := run.grading(name):
                 task["grading"] = grading
+            if "rejected_answers" in stored.get(name, {}):
+                task["rejected_answers"] = stored[name]["rejected_answers"]
         for section, found in zip(self.sections, self.by_wording, strict=True):
             if found:
                 tasks[section.task]["wordings"] = found
@@ -234,6 +236,7 @@ class Results:
         own += notes.metric_notes(self.settings.metric, self.shown_metrics)
         own += notes.run_notes(run.records, run.metrics.get("missing", 0))
         own += notes.left_out_notes(self.runs)
+        own += notes.rejected_answer_notes(self.runs)
         if run.lost_records or not run.metrics:
             own.append(notes.unfinished_note(run))
         return own
