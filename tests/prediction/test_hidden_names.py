@@ -6,8 +6,7 @@ import networkx as nx
 import pytest
 
 from graphllm import Encoder, Question, Task, evaluate, load_results
-from graphllm.encoders.wording import Wording
-from graphllm.runs.regrade import names_in_prompt
+from graphllm.tasks.base import PredictionTask
 
 KINDS = ["oak", "elm"]
 
@@ -55,12 +54,18 @@ def test_samples_are_numbered_in_prompts_and_named_in_results(task, given_as):
     assert all("_plot_" in name for query in records["query"] for name in query)
 
 
-def test_a_stored_run_knows_what_its_prompts_called_the_nodes():
-    run("file", "node_class", "cl_owl", run_dir="run", **from_file(forest(), **FEW))
-    [stored] = load_results("run").runs
-    encoder = stored.config["arm_definitions"]["cl_owl"]["encoder"]
-    names = {tuple(names_in_prompt(one, encoder, Wording({}))) for one in stored.instances.values()}
-    assert names == {tuple("01234567")}
+def test_a_stored_reply_is_read_under_the_numbers_of_its_prompt():
+    class Nearest(PredictionTask):
+        answer_type = "nodes"
+        wording = "Which node is most like the target?"
+
+        def pose(self, sample, rng, turn):
+            return Question([0], [1])
+
+    asked = {"data": nx.path_graph(["oak_1", "oak_2", "elm_1"]), "task": Nearest(), "baseline": []}
+    results = evaluate(**asked, encoder="cl_owl", llm=lambda _: "«ANSWER» 1", run_dir="run")
+    for found in (results, load_results("run")):
+        assert list(found.records["outcome"]) == ["correct"]
 
 
 def test_ids_that_follow_the_classes_are_hidden_too():
