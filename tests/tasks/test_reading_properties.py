@@ -151,6 +151,7 @@ GLYPHS = one_of(
 @given(GLYPHS, MARKS, SENTENCES, FRAMES)
 def test_a_choice(glyphs, marks, sentence, frame):
     for name in NAMES:
+        assert read("choice", f"«ANSWER» {name}", NAMES) == name
         reply = put(glyphs(name), marks, frame)
         assert read("choice", reply, NAMES) in (name, None), reply
         reply = put(glyphs(name), marks, sentence, frame)

@@ -16,7 +16,8 @@ CITIES = ["New York", "Los Angeles", "Quay"]
         *(">=6", "6+", "> **6**", "$>$ six", "&gt;6", "The flow is <= 6", "x != 6", "6 and up"),
         *("6 at least", "6 (at most)", "6 edges or more", "6 (a lower bound)", "6 max", "6 ± 1"),
         *("6..8", "6~8", "6\u20148", "six to eight", "6 (or 7)", "6 edges or 7", "6; maybe 7"),
-        "4. Wait, it is 3.",
+        *("6 minimum", "6 edges maximum", "6 tops", "6 upwards", "6 and counting"),
+        *("4. Wait, it is 3.", "4. No, 3", "4 \u2014 no, 3"),
     ],
 )
 def test_a_bound_or_a_range_is_no_value(kind, text):
@@ -150,6 +151,12 @@ def test_symbols_are_part_of_a_text(one, other):
         right = [text for text in (one, other) if grade_text(f"«ANSWER» {text}", gold).correct]
         assert right == [gold]
         assert grade_text(f"«ANSWER» **{gold}**", gold).correct
+
+
+@pytest.mark.parametrize("text", ["[]", "{}", "#", "*"])
+def test_a_text_may_be_a_symbol_alone(text):
+    assert grade_text(f"«ANSWER» {text}", text).correct
+    assert not grade_text("«ANSWER» %", text).correct
 
 
 @pytest.mark.parametrize(("gold", "bare"), [("__init__", "init"), ("[MASK]", "MASK")])

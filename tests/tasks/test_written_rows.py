@@ -2,7 +2,7 @@
 
 import pytest
 
-from graphllm import UserError, score
+from graphllm import Task, UserError, score
 from graphllm.tasks.base import kind_of
 from tests.support.asking import row
 from tests.support.builders import presets, task
@@ -42,6 +42,22 @@ def test_a_row_without_a_query_leaves_it_out():
     del written["query"]
     assert score("«ANSWER» 5-6, 6-7, 8-7", written).correct
     assert score("«ANSWER» 5-6", written).value == 0.5
+
+
+class Leaf(Task):
+    answer_type = "nodes"
+
+    def pose(self, sample, rng, turn): ...
+
+    def score(self, instance, answer):
+        return instance.as_networkx().degree[answer[0]] == 1
+
+
+def test_a_row_needs_no_gold_where_its_task_has_a_verifier():
+    assert [score(f"«ANSWER» {v}", row("leaf", None), Leaf()).correct for v in (3, 2)] == [
+        True,
+        False,
+    ]
 
 
 @pytest.mark.parametrize(

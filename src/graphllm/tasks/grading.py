@@ -16,6 +16,7 @@ from graphllm.tasks.answer import Answer, Grade
 from graphllm.tasks.base import Task, as_task, kind_of
 from graphllm.tasks.declarations import judges_itself
 from graphllm.tasks.parsing import read_answer, rewritten_graph
+from graphllm.tasks.question_checks import plain_gold
 
 if TYPE_CHECKING:
     from graphllm.tasks.instance import Instance
@@ -164,16 +165,11 @@ def task_of(instance: Instance) -> Task:
 
 def _checked_row(instance: Instance, task: Task) -> Instance:
     """A row may be written by hand, with a set in any order or an edge either way round."""
-    kind = kind_of(task)
-    try:
-        gold = kind.to_json(instance.gold)
-        fits = kind.can_be_read(gold, instance.options, len(instance.graph.node_names))
-    except (TypeError, ValueError):
-        fits = False
+    gold, fits = plain_gold(task, instance.gold, instance.options, len(instance.graph.node_names))
     if not fits:
         raise UserError(
-            f"The row's gold does not fit {instance.task}; give {kind.gold_form}, or pass your own "
-            "task's object as task=."
+            f"The row's gold does not fit {instance.task}; give {kind_of(task).gold_form}, or pass "
+            "the task that posed it as task=."
         )
     if len(instance.query) < task.query_size:
         raise UserError(f"{instance.task} asks about {task.query_size} nodes; list them as query.")

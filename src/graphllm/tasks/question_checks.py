@@ -1,5 +1,6 @@
 """Checking what a user's `pose` returns, before it can mark every reply wrong."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -24,15 +25,9 @@ def checked_question(task: Task, question: object, num_nodes: int) -> Question:
             f"{pose} gave the query {question.query!r}; give a list of node indices from 0 to "
             f"{num_nodes - 1}."
         )
-    kind, gold = kind_of(task), _from_array(question.gold)
-    try:
-        gold = kind.to_json(gold)
-        can_be_right = kind.can_be_read(gold, question.options, num_nodes)
-    except (TypeError, ValueError):
-        can_be_right = False
-    # A task's own verifier may do without a gold, and its own phrases may stand for any value.
-    is_own = (gold is None and judges_itself(task)) or gold in task.answer_phrases.values()
-    if not (can_be_right or is_own):
+    kind = kind_of(task)
+    gold, fits = plain_gold(task, question.gold, question.options, num_nodes)
+    if not fits:
         raise UserError(
             f"{pose} gave the gold {question.gold!r}, which no {kind.name} answer can be; give "
             f"{kind.gold_form}, or change answer_type."
@@ -44,6 +39,21 @@ def checked_question(task: Task, question: object, num_nodes: int) -> Question:
         distance=_from_array(question.distance),
         params=_plain(question.params, f"{pose} gave the params"),
     )
+
+
+def plain_gold(
+    task: Task, gold: Any, options: Sequence[str] | None, num_nodes: int
+) -> tuple[Any, bool]:
+    """The gold as a row stores it, and whether some reply can be right for it."""
+    kind, gold = kind_of(task), _from_array(gold)
+    try:
+        gold = kind.to_json(gold)
+        can_be_right = kind.can_be_read(gold, options, num_nodes)
+    except (TypeError, ValueError):
+        can_be_right = False
+    # A task's own verifier may do without a gold, and its own phrases may stand for any value.
+    is_own = (gold is None and judges_itself(task)) or gold in task.answer_phrases.values()
+    return gold, can_be_right or is_own
 
 
 def _from_array(value: Any) -> Any:

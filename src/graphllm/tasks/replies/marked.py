@@ -44,7 +44,8 @@ _NUMBERED_STEPS = re.compile(r"[ *:]*\n\W*1[.)] +\W*\w|\W*1[.)] .*\n(?:.*\n)*?\W
 # The start of the form that the prompt asked for, with the value left to the next line.
 _ECHOED_FORM = re.compile(rf"{CLASS_OF_NODE} ?:?|(?:number|class) ?:", re.IGNORECASE)
 _CORRECTS_TO = re.compile(
-    rf"(?:{CORRECTION.pattern}|\bI mean\b)(?:[\s,:.!]|\b(?:no,|it is|it's|make that))*+",
+    rf"(?:{CORRECTION.pattern}|\bI mean\b|(?:(?<=\w[.,] )|(?<=\w [-\u2013\u2014] ))no,)"
+    r"(?:[\s,:.!]|\b(?:no,|it is|it's|make that))*+",
     re.IGNORECASE,
 )
 _JSON = json.JSONDecoder()
@@ -132,6 +133,8 @@ def _first_value(after: str, read: Reader) -> tuple[bool, Answer | None]:
 def is_corrected(line: str, answer: Answer, read: Reader) -> bool:
     """Whether the line goes on to another value, as in "4. Wait, it is 3"."""
     corrections = list(_CORRECTS_TO.finditer(line))
-    if not corrections or read(line[: corrections[0].start()].rstrip(" ,(-"), True) != answer:
+    if not corrections:
+        return False
+    if read(line[: corrections[0].start()].rstrip(" ,(-\u2013\u2014"), True) != answer:
         return False
     return read(line[corrections[-1].end() :].rstrip(" .)}$\\"), False) not in (None, answer)

@@ -57,12 +57,14 @@ _SHARE = re.compile(rf" out of {_ANY_NUMBER}")
 _NOT_EXACT = re.compile(
     r"(?: [a-z]+)?(?:"
     r"[ ,;.(]+(?:(?:or|and) (?:more|less|fewer|greater|higher|lower|longer|shorter|larger|smaller"
-    r"|above|below|over|under|up|upwards?)|at (?:the )?(?:very )?(?:least|most|minimum|maximum))"
+    r"|above|below|over|under|up|upwards?|counting)"
+    r"|at (?:the )?(?:very )?(?:least|most|minimum|maximum))"
     r"(?: [a-z]+)? ?(?:[).,;!]|$)"
     r"|[ ,(]+(?:(?:is|as) )?(?:an? )?(?:lower|upper) bound"
     rf"|[ ,;.(]+(?:(?:or|maybe|possibly|perhaps),? ){{1,2}}{_ANY_NUMBER}(?![\d ]*[-→])"
     r"|(?: \([^()]*\))? ?(?:[+\u00d7±]|plus|minus) ?\d)"
-    rf"| ?\.{{2,}} ?{_ANY_NUMBER}| max[ .]*$| [a-z]+ \d+ (?:min|sec|inch)"
+    rf"| ?\.{{2,}} ?{_ANY_NUMBER}| [a-z]+ \d+ (?:min|sec|inch)"
+    r"|(?: [a-z]+)? (?:max|maximum|minimum|tops|upwards?)[ .]*$"
 )
 _ARITHMETIC = re.compile(
     r"(?:[\d\s+/()=\u00d7\u00f7x-]|(?<=\d)\.(?=\d)|\\(?:div|times|cdot|frac))+= ?(.+)"

@@ -23,7 +23,8 @@ _AROUND = re.compile(
     r"|(?i:(?:the )?(?:final )?answer(?: is\b|:)))+"
     r"|(?i:</?answer>)|(?<=.)(?:</\w+>$|<(?:eos|end_of_turn|br ?/?)>)|[.✅✔\ufe0f ]{1,9}$"
 )
-_TAG = re.compile(r"</?\w+>")
+# Texts that would otherwise be decoration around nothing.
+_SYMBOLS_ALONE = re.compile(r"</?\w+>|\[\]|\{\}|[#*]")
 # Decoration around one text, and a part of another, such as `__init__`, `[MASK]` or `is part of`.
 _MAYBE_DECORATED = re.compile(
     r"__(.+)__|_(.+)_|\[(.+)\]|\{(.+)\}|<(.+)>|'(.+)'|\((.+)\)|(?:is |answer |=)(.+)"
@@ -49,7 +50,7 @@ def read_text(line: str) -> str | None:
         if (plain := without_latex(text)) != text:
             text = re.sub("[{}]", "", plain)
         text = _AROUND.sub("", " ".join(text.split()))
-    return text if undecorate(text) or _TAG.fullmatch(text) else None
+    return text if undecorate(text) or _SYMBOLS_ALONE.fullmatch(text) else None
 
 
 def is_same_text(answer: str, gold: str) -> bool:
