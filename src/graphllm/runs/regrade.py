@@ -12,10 +12,11 @@ from graphllm.runs.clarifying import graded_with_clarification
 from graphllm.runs.finding import Warn
 from graphllm.runs.records import Record, grade_fields, outcome_of
 from graphllm.runs.stored_arms import StoredArm
-from graphllm.runs.stored_tasks import StoredTask, stored_task
+from graphllm.runs.stored_tasks import stored_task
 from graphllm.tasks.base import Task, kind_of
 from graphllm.tasks.grading import grade_answer
 from graphllm.tasks.instance import Instance
+from graphllm.tasks.stand_in import StandIn
 
 
 def regrade(
@@ -42,7 +43,7 @@ def regrade(
         instance = instances[record.instance]
         if record.scored and (task := tasks[instance.task]):
             new = _graded_again(record, arms.get(record.arm, undefined), task, instance)
-            if not (isinstance(task, StoredTask) and task.has_own_score) or new.prediction is None:
+            if not (isinstance(task, StandIn) and task.has_own_score) or new.prediction is None:
                 record = new
             elif new.prediction != record.prediction:
                 outdated[instance.task] += 1

@@ -15,11 +15,11 @@ from graphllm.runs.folder import read_config
 from graphllm.runs.judged import Judging, place_in_training, with_sizes_apart
 from graphllm.runs.records import Record, read_records
 from graphllm.runs.regrade import regrade
-from graphllm.runs.stored_tasks import grading_of
 from graphllm.runs.training_log import read_summary
 from graphllm.runs.wording_mark import without_wording
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.kinds import AnswerKind
+from graphllm.tasks.stand_in import grading_of
 
 log = logging.getLogger(__name__)
 
