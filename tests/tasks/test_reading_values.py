@@ -184,6 +184,17 @@ def test_a_remark_does_not_hide_a_number(text):
     assert read("number", f"«ANSWER» {text}") == 3
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        *(("**C, A**", None), ("*C, A*", None), ("**A*, A**", None)),
+        *(("C, A*", [0, 2]), ("**C, A***", [0, 2]), ("**A, C**", [1, 0]), ("\n* A*\n* A", [2, 1])),
+    ],
+)
+def test_a_star_of_emphasis_is_no_part_of_a_name(text, expected):
+    assert read("nodes", f"So:\n«ANSWER» {text}", ["C", "A", "A*"]) == expected
+
+
 @pytest.mark.parametrize("text", ["C#", "C<T>"])
 def test_a_name_with_a_symbol_is_not_the_node_without_it(text):
     assert read("node_set", f"«ANSWER» Java, {text}", ["C", "Java"]) is None

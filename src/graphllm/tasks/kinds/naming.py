@@ -11,6 +11,7 @@ from graphllm.encoders.formats.base import in_quotes
 from graphllm.tasks.answer import UNKNOWN_NODE
 from graphllm.tasks.replies.glyphs import plain_glyphs
 from graphllm.tasks.replies.own_names import is_prose
+from graphllm.tasks.replies.texts import without_emphasis
 
 # A name that holds punctuation is swapped for its index between two private-use characters,
 # so that no later step takes a part of it for Markdown, a separator or the end of a sentence.
@@ -24,6 +25,7 @@ _HEX = re.compile(r"(?=.*\d)[0-9a-f]{4,}")
 _NAME_PART = r"(?!(?i:and|then|to|nodes?|colou?r)\b)\w++"
 _SEVERAL_WORDS = re.compile(rf"(?<![\w{_OPEN}]){_NAME_PART}(?: {_NAME_PART})++")
 _FIRST_NODE = re.compile(rf"[*`(]{{0,3}}(?:[Nn]ode )?({NODE})")
+_TOKEN = re.compile(rf"{_OPEN}(\d{{1,9}}){_CLOSE}")
 _MOST_WORDS = 4
 # The shapes of ordinary words, alone or joined.
 _WORDS_ALONE = re.compile(r"a|(?:Aa)+")
@@ -66,7 +68,8 @@ class Naming:
             text = plain_glyphs(text)
         if not self._spellings:
             return text
-        return self._pattern.sub(lambda name: f"{_OPEN}{self._spellings[name[0]]}{_CLOSE}", text)
+        text = self._pattern.sub(lambda name: f"{_OPEN}{self._spellings[name[0]]}{_CLOSE}", text)
+        return "\n".join(map(self._doubt_stars, text.split("\n"))) if self._starred else text
 
     def join_invented(self, text: str) -> str:
         """`text` with each name of several words that no node has made one token."""
@@ -104,6 +107,12 @@ class Naming:
         first = _FIRST_NODE.match(text)
         return bool(first and self.index(first[1]) not in (None, UNKNOWN_NODE))
 
+    def _doubt_stars(self, line: str) -> str:
+        """Where a star lacks its partner, the star of `A*` may be that partner, as in `*B, A*`."""
+        if "*" not in without_emphasis(line.lstrip().removeprefix("* ")):
+            return line
+        return _TOKEN.sub(lambda token: "?" if int(token[1]) in self._starred else token[0], line)
+
     def _could_be_a_name(self, text: str) -> bool:
         words = text.split()
         shapes = tuple(map(_shape, words))
@@ -121,6 +130,16 @@ class Naming:
         tidy = name == " ".join(name.split()) and '"' not in name and name.strip(",") == name
         reserved = all(part.lower() in _RESERVED for part in parts)
         return tidy and not reserved and not is_a_list
+
+    @cached_property
+    def _starred(self) -> set[int]:
+        """The nodes whose names have stars at an end, and are another's but for those."""
+        alike = Counter(name.strip("*") for name in self._names)
+        return {
+            node
+            for node, name in enumerate(self._names)
+            if name != name.strip("*") and alike[name.strip("*")] > 1
+        }
 
     @cached_property
     def _phrase_shapes(self) -> set[tuple[str, ...]]:
