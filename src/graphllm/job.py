@@ -55,6 +55,7 @@ class Job:
             "arms.NAME" or "train.reward". They stand in for what the config describes there.
         sweep_dir: under `-m`, the folder that the sweep's jobs share.
         tasks_are_chosen: whether the user gave `task=`. Given questions otherwise decide them.
+        address_is_typed: whether the user gave `llm.base_url=`. One from a file gets no key.
     """
 
     def __init__(
@@ -65,6 +66,7 @@ class Job:
         objects: Mapping[str, Any] | None = None,
         sweep_dir: Path | None = None,
         tasks_are_chosen: bool = False,
+        address_is_typed: bool = False,
     ) -> None:
         self.objects = dict(objects or {})
         if questions := adopt_questions(
@@ -80,6 +82,7 @@ class Job:
         for name, definition in self.arms.items():
             definition.resolve(name, config)
         self.sweep_dir = sweep_dir
+        self.address_is_typed = address_is_typed
         self._labelers: dict[WLSettings, Labeler] = {}
 
     def changed(self, settings: Mapping[str, Any]) -> Job:
@@ -95,7 +98,12 @@ class Job:
         if any(key.startswith("llm.") for key in settings):
             objects.pop("llm", None)
         return Job(
-            config, self._composer, objects=objects, sweep_dir=self.sweep_dir, tasks_are_chosen=True
+            config,
+            self._composer,
+            objects=objects,
+            sweep_dir=self.sweep_dir,
+            tasks_are_chosen=True,
+            address_is_typed=self.address_is_typed and "llm.base_url" not in settings,
         )
 
     def preset(self, group: str, name: str) -> dict[str, Any]:
@@ -130,6 +138,8 @@ class Job:
     @cached_property
     def backend(self) -> Backend:
         llm = self.settings.llm
+        if not self.address_is_typed:
+            llm = llm.with_address_from_file()
         is_local = llm.target.endswith(".LocalModel")
         if llm.model == SCRATCH and is_local and not Path(SCRATCH).is_dir():
             raise UserError(

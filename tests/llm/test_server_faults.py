@@ -261,24 +261,6 @@ def test_reasoning_despite_thinking_off_is_noticed(api, caplog, response):
     assert caplog.text.count("despite llm.thinking=false") == 1
 
 
-@pytest.mark.parametrize(
-    ("read", "ending", "warning"),
-    [
-        (9000, "stop", None),
-        (4000, "stop", None),
-        (4096, "too_long", "count as too_long"),
-        (700, "too_long", "count as too_long"),
-        (2500, "stop", "If it cuts prompts"),
-        (100, "stop", "If it cuts prompts"),
-    ],
-)
-def test_a_cut_prompt_is_noticed(api, caplog, read, ending, warning):
-    script(api, with_usage({"prompt_tokens": read}))
-    prompt = "(1, 2), " * 1000  # 2,000 words, and about 6,000 tokens
-    assert [reply.finish_reason for reply in ask(api.url, prompt, prompt)] == [ending] * 2
-    assert [warning in message for message in caplog.messages] == ([True] if warning else [])
-
-
 GUESS = "«ANSWER» Yes\nBut wait"
 
 

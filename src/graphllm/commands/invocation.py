@@ -22,7 +22,10 @@ class Invocation(Job):
         refuse_merged_presets(overrides)
         composer = Composer(GlobalHydra.instance().config_loader().get_search_path())
         chosen = any(re.match(r"\+*task=", item) for item in overrides)
-        super().__init__(config, composer, sweep_dir=sweep_dir, tasks_are_chosen=chosen)
+        typed = any(re.match(r"\+*llm\.base_url=", item) for item in overrides)
+        super().__init__(
+            config, composer, sweep_dir=sweep_dir, tasks_are_chosen=chosen, address_is_typed=typed
+        )
         refuse_repeated_names(_added_arms(overrides, composer))
         self.overrides = overrides
 

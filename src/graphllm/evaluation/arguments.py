@@ -20,6 +20,7 @@ from graphllm.evaluation.given_objects import (
     members_of,
 )
 from graphllm.job import Job
+from graphllm.nested import flatten
 from graphllm.presets import load_preset, names_a_file
 from graphllm.tasks.given.source import Questions, holds_questions
 
@@ -53,7 +54,14 @@ def job_from_python(
         if callable(reward):
             objects["train.reward"] = reward
         OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
-        return Job(config, composer, objects=objects, tasks_are_chosen="task" in members)
+        typed = any(key.lstrip("+") == "llm.base_url" for key in flatten(settings))
+        return Job(
+            config,
+            composer,
+            objects=objects,
+            tasks_are_chosen="task" in members,
+            address_is_typed=typed,
+        )
     except OmegaConfBaseException as error:
         raise UserError(f"The config is not valid ({first_line(error)}); mend settings.") from None
 

@@ -9,6 +9,7 @@ from graphllm.errors import UserError
 from graphllm.llm.api_errors import Fault, RequestFailed
 from graphllm.llm.base import ERROR, TOO_LONG, Reply, Request
 from graphllm.llm.completion import Completion, Usage
+from graphllm.llm.cut_prompts import SMALLEST_CONTEXT, CutDetector
 from graphllm.llm.endpoint import Endpoint
 from graphllm.llm.request_fields import Fields, advice_for_refusal
 from graphllm.llm.settings import LLMSettings
@@ -16,9 +17,8 @@ from graphllm.llm.token_count import estimate
 
 log = logging.getLogger(__name__)
 
-# No server has a smaller context, so a count below this is a wrong count and not a cut prompt.
-_SMALLEST_CONTEXT = 256
-_USUAL_CONTEXTS = [2**power for power in range(10, 21)]
+# Some servers leave the tokens that frame a reply out of its count.
+_UNCOUNTED_TOKENS = 16
 _RAISE_THE_CONTEXT = "raise the server's context (for Ollama, OLLAMA_CONTEXT_LENGTH)"
 
 
@@ -31,6 +31,7 @@ class ReplyReader:
         self._settings = settings
         self._endpoint = endpoint
         self._count_tokens = count_tokens
+        self._cuts = CutDetector(count_tokens, is_exact=settings.tokenizer is not None)
         # Once one request has succeeded, a refusal is about its prompt and not about the settings.
         self._has_answered = False
         self._warned_of: set[str] = set()
@@ -50,6 +51,8 @@ class ReplyReader:
                 None, ERROR, *tokens, error="the server's content filter stopped the reply"
             )
         if problem := self._check_prompt_length(request, usage.prompt_tokens):
+            return Reply(None, TOO_LONG, *tokens, error=problem)
+        if cut and (problem := self._check_reply_limit(usage)):
             return Reply(None, TOO_LONG, *tokens, error=problem)
         if text is None and not cut:
             return Reply(None, ERROR, *tokens, error="the reply has no content")
@@ -82,7 +85,7 @@ class ReplyReader:
         elif fault is Fault.NO_QUOTA:
             cause, fix = "says that the quota is used up", "add credit and rerun"
         else:
-            cause, fix = "refused the key", f"set {self._endpoint.key_variable} to a valid one"
+            cause, fix = self._endpoint.advice_on_key()
         raise UserError(f"{self._endpoint.url} {cause} ({problem}); {fix}.")
 
     def _check_thinking(self, completion: Completion) -> None:
@@ -100,41 +103,33 @@ class ReplyReader:
 
     def _check_prompt_length(self, request: Request, read: int | None) -> str | None:
         """What is wrong, if a server that `read` this many tokens has surely cut the prompt."""
-        if not read or self._endpoint.is_openai:  # OpenAI refuses a long prompt
+        # OpenAI refuses a long prompt.
+        if not read or self._endpoint.is_openai or not self._cuts.was_cut(request, read):
             return None
-        looks_cut = _looks_cut(request, read)
-        characters = sum(len(message["content"]) for message in request.messages)
-        if not looks_cut and (2 * read >= characters or "perhaps cut" in self._warned_of):
-            return None  # counting is slow, and has nothing to add
-        counted = self._count_tokens(request)
-        problem = f"server read only {read:,} tokens of a prompt that has about {counted:,}"
-        if looks_cut and read < counted:
-            self._warn_once(
-                "cut", f"The {problem}. Such prompts count as too_long; {_RAISE_THE_CONTEXT}."
-            )
-            return f"the {problem}"
-        if 2 * read < counted:
-            self._warn_once(
-                "perhaps cut",
-                f"By its own count, the {problem}. If it cuts prompts, {_RAISE_THE_CONTEXT} and "
-                "rerun with llm.revision set to any new text.",
-            )
-        return None
+        problem = f"server read only {read:,} tokens of a longer prompt"
+        self._warn_once(
+            "cut", f"The {problem}. Such prompts count as too_long; {_RAISE_THE_CONTEXT}."
+        )
+        return f"the {problem}"
+
+    def _check_reply_limit(self, usage: Usage) -> str | None:
+        """What is wrong, if the server stopped a reply short of the limit that was asked for."""
+        limit, written = self._settings.max_new_tokens, usage.written_tokens
+        if not written or not self._settings.sends_reply_limit:
+            return None
+        is_credible = (usage.prompt_tokens or SMALLEST_CONTEXT) + written >= SMALLEST_CONTEXT
+        if not is_credible or written >= limit - min(_UNCOUNTED_TOKENS, limit // 20):
+            return None
+        problem = f"server ended a reply at {written:,} tokens, short of llm.max_new_tokens={limit}"
+        self._warn_once(
+            "lowered",
+            f"The {problem}. Such prompts count as too_long; raise the server's context or its "
+            "limit on a reply, or lower llm.max_new_tokens.",
+        )
+        return f"the {problem}"
 
     def _warn_once(self, kind: str, message: str) -> None:
         with self._lock:
             if kind not in self._warned_of:
                 self._warned_of.add(kind)
                 log.warning(message)
-
-
-def _looks_cut(request: Request, read: int) -> bool:
-    """Falling short of our count proves nothing, since either side may only estimate.
-
-    A count that sits at a usual context size does, and so does one well below the number of
-    words, which no tokenizer gives.
-    """
-    if read < _SMALLEST_CONTEXT:
-        return False
-    words = sum(len(message["content"].split()) for message in request.messages)
-    return read < 0.8 * words or any(abs(read - size) <= 2 for size in _USUAL_CONTEXTS)

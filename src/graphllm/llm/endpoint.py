@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from openai import OpenAI
 
 OPENAI_URL = "https://api.openai.com/v1"
+# That of conf/llm/server.yaml.
+_DEFAULT_SERVER_URL = "http://localhost:8000/v1"
 _OPENAI_KEY = "OPENAI_API_KEY"
 _SERVER_KEY = "GRAPHLLM_API_KEY"
 # The client insists on a key, and would take OpenAI's from the environment if given none.
@@ -26,11 +29,16 @@ _ANTHROPIC_HOST = "api.anthropic.com"
 
 @dataclass(frozen=True)
 class Endpoint:
-    """An address, and the name of the variable with its key. The key itself is never held."""
+    """An address, and the name of the variable with its key. The key itself is never held.
+
+    Attributes:
+        gets_key: whether the key is for this address.
+    """
 
     url: str
     key_variable: str
     needs_key: bool
+    gets_key: bool
 
     @classmethod
     def of(cls, settings: LLMSettings) -> Endpoint:
@@ -43,7 +51,12 @@ class Endpoint:
                 f"server's key in {_SERVER_KEY} and leave llm.api_key_env unset."
             )
         variable = chosen or (_OPENAI_KEY if is_openai else _SERVER_KEY)
-        return cls(url.rstrip("/"), variable, needs_key=is_openai or chosen is not None)
+        url = url.rstrip("/")
+        if bound := os.environ.get(f"{variable}_URL", "").strip():
+            gets_key = url == bound.rstrip("/")
+        else:
+            gets_key = is_openai or url == _DEFAULT_SERVER_URL or not settings.has_address_from_file
+        return cls(url, variable, is_openai or chosen is not None, gets_key)
 
     @property
     def is_openai(self) -> bool:
@@ -65,7 +78,9 @@ class Endpoint:
     def connect(self, timeout: float) -> OpenAI:
         from openai import DefaultHttpxClient, Omit, OpenAI  # a finished run sends nothing
 
-        key = self._key()
+        if self.needs_key and not self.gets_key:
+            raise UserError("{} {}; {}.".format(self.url, *self.advice_on_key()))
+        key = self._key() if self.gets_key else ""
         if self.needs_key and not key:
             raise UserError(
                 f"{self.key_variable} is not set; export it with the key for {self.url}."
@@ -81,6 +96,16 @@ class Endpoint:
             timeout=timeout,
             max_retries=0,  # its own retries would also repeat an exhausted quota
             http_client=DefaultHttpxClient(follow_redirects=False),
+        )
+
+    def advice_on_key(self) -> tuple[str, str]:
+        """The cause and the fix, for a server that wants another key than it was sent."""
+        name = self.key_variable
+        if self.gets_key:
+            return "refused the key", f"set {name} to a valid one"
+        return (
+            f"needs a key, and nothing shows that {name} is for that address",
+            f"if it is, export {name}_URL={shlex.quote(self.url)}",
         )
 
     def quote(self, text: str) -> str:

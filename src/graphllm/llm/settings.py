@@ -57,6 +57,9 @@ class LLMSettings(Configured):
     output_price: Annotated[NonNegativeFloat | None, Affects.NOTHING] = None
     max_cost: Annotated[NonNegativeFloat | None, Affects.NOTHING] = None
 
+    # Whether `base_url` came from a config file, which may be someone else's.
+    _has_address_from_file: bool = False
+
     @field_validator("omit_fields", "rename_fields")
     @classmethod
     def _normalize(cls, value: tuple[str, ...] | dict[str, str] | None) -> Any:
@@ -71,7 +74,7 @@ class LLMSettings(Configured):
                 f"A request's {fixed[0]} cannot be left out or renamed; remove it from "
                 "llm.omit_fields and llm.rename_fields."
             )
-        if self.max_cost is not None and omitted & _LIMIT_FIELDS:
+        if self.max_cost is not None and not self.sends_reply_limit:
             raise UserError(
                 "llm.max_cost cannot hold if llm.omit_fields leaves out the limit on a reply; "
                 "give that field the server's name for it in llm.rename_fields."
@@ -104,6 +107,19 @@ class LLMSettings(Configured):
     def label(self) -> str:
         """The model's name in records and tables."""
         return self.name or Path(str(self.model)).name
+
+    @property
+    def sends_reply_limit(self) -> bool:
+        return _LIMIT_FIELDS.isdisjoint(self.omit_fields or ())
+
+    @property
+    def has_address_from_file(self) -> bool:
+        return self._has_address_from_file
+
+    def with_address_from_file(self) -> Self:
+        copy = self.model_copy()
+        copy._has_address_from_file = self.base_url is not None
+        return copy
 
     def cost(self, prompt_tokens: int, completion_tokens: int) -> float | None:
         """In dollars, or None where no price is set."""
