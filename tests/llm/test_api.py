@@ -223,6 +223,15 @@ def test_content_in_parts(api):
 @pytest.mark.parametrize(
     ("preset", "expected"),
     [
+        (
+            "gpt_5_4_mini",
+            {
+                "max_completion_tokens": 2048,
+                "temperature": 0,
+                "top_p": 1,
+                "reasoning_effort": "none",
+            },
+        ),
         ("gpt_4o", {"max_completion_tokens": 2048, "temperature": 0, "top_p": 1}),
         ("gpt_3_5_turbo", {"max_completion_tokens": 2048, "temperature": 0, "top_p": 1}),
         ("openai_reasoning", {"max_completion_tokens": 16384, "reasoning_effort": "medium"}),
@@ -248,6 +257,8 @@ def test_a_server_gets_every_sampling_value_and_a_seed_for_each_repeat(api):
         "top_k": -1,
         "min_p": 0,
         "repetition_penalty": 1,
+        "presence_penalty": 0,
+        "frequency_penalty": 0,
         "chat_template_kwargs": {"enable_thinking": False},
     }
 

@@ -22,7 +22,13 @@ from graphllm.llm.checkpoint import hash_model
 from graphllm.llm.completion import Completion, read_completion
 from graphllm.llm.dispatch import Dispatcher
 from graphllm.llm.endpoint import Endpoint
-from graphllm.llm.request_fields import Fields, as_sent, named_in, sampling_spellings
+from graphllm.llm.request_fields import (
+    Fields,
+    as_sent,
+    named_in,
+    refuse_what_anthropic_ignores,
+    sampling_spellings,
+)
 from graphllm.llm.settings import LLMSettings
 from graphllm.llm.token_count import TokenCounter, counter_for
 from graphllm.llm.transport import get_text, post_chat
@@ -55,6 +61,8 @@ class OpenAIModel(Backend):
         self._has_responded = False
         self._announced_wait_ends = 0.0
         self._check_settings()
+        if self._endpoint.is_anthropic:
+            refuse_what_anthropic_ignores(settings)
 
     def describe(self) -> dict[str, Any]:
         host = "openai" if self._endpoint.is_openai else "server"
@@ -156,7 +164,7 @@ class OpenAIModel(Backend):
             "temperature": settings.temperature,
             "top_p": settings.top_p,
             "reasoning_effort": settings.reasoning_effort,
-            "seed": int(self.key(request)[:7], 16),
+            "seed": None if self._endpoint.is_anthropic else int(self.key(request)[:7], 16),
         }
         given = {name: value for name, value in fields.items() if value is not None}
         return given | (settings.extra_body or {})

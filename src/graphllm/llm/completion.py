@@ -4,7 +4,14 @@ import json
 import re
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+)
 
 from graphllm.llm.api_errors import Fault, RequestFailed
 
@@ -13,7 +20,8 @@ Ending = Literal["stop", "length", "filtered", "aborted"]
 # Servers differ in what they call an ending. Any other word means that the model finished.
 _ENDINGS: dict[str, Ending] = {
     **dict.fromkeys(("length", "model_length", "max_tokens", "max_output_tokens"), "length"),
-    **dict.fromkeys(("content_filter", "safety", "recitation"), "filtered"),
+    **dict.fromkeys(("content_filter", "safety", "recitation", "blocklist"), "filtered"),
+    **dict.fromkeys(("prohibited_content", "spii"), "filtered"),
     **dict.fromkeys(("abort", "cancelled", "error", "insufficient_system_resource"), "aborted"),
 }
 # Inside a reasoning field, these would end the block that we put around it.
@@ -61,7 +69,8 @@ class _Message(BaseModel):
 
 
 class _Choice(BaseModel):
-    message: _Message
+    # Gemini leaves out a message that it has filtered.
+    message: Annotated[_Message, BeforeValidator(lambda given: given or {})] = _Message()
     finish_reason: str | None = None
 
 
@@ -90,7 +99,9 @@ class Completion(BaseModel):
 
     @property
     def ending(self) -> Ending:
-        return _ENDINGS.get((self.choices[0].finish_reason or "").lower(), "stop")
+        # Gemini adds a detail, as in "content_filter: RECITATION".
+        reason = (self.choices[0].finish_reason or "").partition(":")[0]
+        return _ENDINGS.get(reason.strip().lower(), "stop")
 
     @property
     def reasoning(self) -> str:

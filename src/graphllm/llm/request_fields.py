@@ -5,12 +5,15 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from graphllm.errors import UserError
 from graphllm.llm.settings import LLMSettings
 
 Fields = dict[str, Any]
 
 _OTHER_NAME = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 _NULLABLE_SETTINGS = ("temperature", "top_p", "reasoning_effort")
+_NO_PENALTIES = {"presence_penalty": 0.0, "frequency_penalty": 0.0}
+_ANTHROPIC_IGNORES = {"seed", "reasoning_effort", "logit_bias", "response_format", *_NO_PENALTIES}
 _UNKNOWN_FIELD = re.compile(
     r"unsupported|not supported|unknown|unrecognized|unexpected|not permitted|extra_forbidden",
     re.IGNORECASE,
@@ -24,21 +27,45 @@ def as_sent(fields: Fields, settings: LLMSettings) -> Fields:
 
 
 def sampling_spellings(settings: LLMSettings) -> list[Fields]:
-    """The ways to set the sampling values that OpenAI's API lacks, in the order to try them.
+    """The ways to set the sampling values that a server would choose, in the order to try them.
 
-    They suit vLLM, SGLang and llama.cpp; a server with no min_p; `transformers serve`; and a
-    server with no such fields.
+    They suit vLLM, SGLang and llama.cpp; a server with no min_p or no penalties;
+    `transformers serve`; and a server with no such fields.
     """
     usual = {"repetition_penalty": 1.0, "top_k": settings.top_k or -1}
     config: Fields = {"repetition_penalty": 1.0}
     if settings.temperature:
         config |= {"do_sample": True, "top_k": settings.top_k or 0}
     last_resort: list[Fields] = [{}] if settings.top_k is None else []
-    return [usual | {"min_p": 0.0}, usual, {"generation_config": json.dumps(config)}, *last_resort]
+    plain = [usual | {"min_p": 0.0}, usual]
+    with_penalties = [spelling | _NO_PENALTIES for spelling in plain]
+    return [*with_penalties, *plain, {"generation_config": json.dumps(config)}, *last_resort]
+
+
+def refuse_what_anthropic_ignores(settings: LLMSettings) -> None:
+    """Its chat API takes these without a word, so the run would record them as used."""
+    ignored = [
+        f"extra_body.{name}" for name in settings.extra_body or () if name in _ANTHROPIC_IGNORES
+    ]
+    if settings.reasoning_effort is not None:
+        ignored.append("reasoning_effort")
+    if settings.thinking and "thinking" not in (settings.extra_body or ()):
+        ignored.append("thinking")
+    if ignored:
+        raise UserError(
+            f"Anthropic's chat API ignores llm.{ignored[0]}; remove it or set it to null. "
+            "Reasoning is turned on by its own field, llm.extra_body.thinking."
+        )
+    if (settings.temperature or 0) > 1:
+        raise UserError("Anthropic's chat API lowers a temperature to 1; set llm.temperature=1.")
 
 
 def named_in(problem: str, names: Iterable[str]) -> list[str]:
-    return [name for name in names if re.search(rf"\b{re.escape(name)}\b", problem)]
+    # Gemini says "Penalty is not enabled", and xAI "presencePenalty".
+    vague = _NO_PENALTIES if "Penalty" in problem else {}
+    return [
+        name for name in names if name in vague or re.search(rf"\b{re.escape(name)}\b", problem)
+    ]
 
 
 def advice_for_refusal(problem: str, fields: Fields, settings: LLMSettings) -> str:
