@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # CL-OWL, Table 5 (all sizes), then Table 6 (50-node samples).
-# Further overrides pass through, as in: jobs/colors.sh llm=gpt_4o command=preview
+# Further overrides pass through, as in: jobs/colors.sh llm=gpt_5_4_mini command=preview
 set -euo pipefail
 # shellcheck source=jobs/common.bash
 PATH=$(dirname "$0"):${GRAPHLLM_HOME:-.}/jobs:$PATH source common.bash

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # CL-OWL, Table 3: 50-node Cora samples, cut to one, two or three hops.
-# Further overrides pass through, as in: jobs/compression.sh llm=gpt_4o command=preview
+# Further overrides pass through, as in: jobs/compression.sh llm=gpt_5_4_mini command=preview
 set -euo pipefail
 # shellcheck source=jobs/common.bash
 PATH=$(dirname "$0"):${GRAPHLLM_HOME:-.}/jobs:$PATH source common.bash

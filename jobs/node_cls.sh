@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # CL-OWL, Table 7: node classification on the four citation graphs.
-# Further overrides pass through, as in: jobs/node_cls.sh llm=gpt_4o command=preview
+# Further overrides pass through, as in: jobs/node_cls.sh llm=gpt_5_4_mini command=preview
 set -euo pipefail
 # shellcheck source=jobs/common.bash
 PATH=$(dirname "$0"):${GRAPHLLM_HOME:-.}/jobs:$PATH source common.bash

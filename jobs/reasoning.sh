@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # CL-OWL, Tables 2, 17 and 18: four algorithmic tasks on ER and BA graphs.
-# Further overrides pass through, as in: jobs/reasoning.sh llm=gpt_4o command=preview
+# Further overrides pass through, as in: jobs/reasoning.sh llm=gpt_5_4_mini command=preview
 set -euo pipefail
 # shellcheck source=jobs/common.bash
 PATH=$(dirname "$0"):${GRAPHLLM_HOME:-.}/jobs:$PATH source common.bash

@@ -8,7 +8,7 @@ template: |
   Examples
     python -m graphllm experiment=node_cls
     python -m graphllm experiment=node_cls data=cora 'encoder=[tlg_a,cl_owl]' limit=20
-    python -m graphllm experiment=graph_reasoning llm=gpt_4o command=preview
+    python -m graphllm experiment=graph_reasoning llm=gpt_5_4_mini command=preview
     python -m graphllm -m experiment=node_cls data=cora,citeseer
     python -m graphllm data=file data.path=books.gml data.class_attribute=value
     python -m graphllm experiment=search data=cora search.budget=2000
