@@ -22,7 +22,7 @@ def with_keys_in_environment(override: str) -> str:
     with suppress(HydraException):  # Hydra reports it later
         parsed = OverridesParser.create().parse_override(override)
         value, path = parsed.value(), parsed.key_or_group.split(".")
-        choices = value.list if isinstance(value, ChoiceSweep) else [value]
+        choices: list[Any] = value.list if isinstance(value, ChoiceSweep) else [value]
         typed = list(map(Override._convert_value, choices))
         if (moved := replace_keys(typed, _variable_for, path)) != typed:
             texts = (Override._get_value_element_as_str(_quoted(one)) for one in moved)
