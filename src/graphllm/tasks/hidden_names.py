@@ -53,7 +53,8 @@ class NameHider:
 def _hides_names(task: Task, sample: Sample, question: Question) -> bool:
     if isinstance(task, PredictionTask):
         return not task.show_names
-    offers_classes = set(question.options or ()) == set(sample.class_names or [None])
+    classes = set(sample.class_names or ())
+    offers_classes = bool(classes) and classes == set(question.options or ())
     return offers_classes or question.visible_classes is not None
 
 
