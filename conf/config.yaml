@@ -13,7 +13,7 @@ defaults:
   - override hydra/help: graphllm
   - override hydra/job_logging: plain
 
-command: evaluate # or preview, stats, prepare, train, report, sync, ask, export, import
+command: evaluate # or preview, stats, prepare, train, report, sync, ask, export, import, unimport
 replies: null # for command=import: an engine's output file, a pattern, or a list of either
 name: run # the first word of the default run_dir; each experiment sets its own
 seed: 0 # for generation and training; data.seed draws the instances
@@ -83,6 +83,7 @@ llm:
   model: null
   name: null
   revision: null
+  same_weights: false
   context_window: null
   decoding: auto
   max_new_tokens: 1024

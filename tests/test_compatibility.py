@@ -14,7 +14,6 @@ from graphllm.data.graphs import make_graph
 from graphllm.data.sampling import SampledSource
 from graphllm.data.source import Sample
 from graphllm.methods.base import Baseline
-from graphllm.methods.prompting import Prompter
 from graphllm.runs.records import read_records
 from graphllm.runs.spending import Spending
 from graphllm.tasks.base import Question
@@ -107,15 +106,3 @@ def test_results_from_records(cli, capsys):
     assert metrics["tasks"]["node_class"]["arms"]["majority"]["n"] == 2
     assert "majority" in capsys.readouterr().out
     assert [row["arm"] for row in record_rows(job, records)] == ["majority"] * 2
-
-
-def test_a_prompter_may_read_replies_its_own_way(api):
-    class Peeking(Prompter):
-        def read(self, reply, task, instance):
-            return instance.gold
-
-    job = builders.job(*api.overrides, "limit=2")
-    prompter = job.method("cl_owl", job.arms["cl_owl"])
-    prompter.__class__ = Peeking
-    [plan] = job.plans("cl_owl", prompter=prompter)
-    assert [records[0].outcome for *_, records in plan.ask(plan.queries)] == ["correct"] * 2

@@ -53,9 +53,9 @@ def evaluate(
         data: also a `Source`, a networkx or PyG graph, a list of graphs, or questions as a
             list of dicts or a DataFrame.
         task, encoder, baseline: also an object, a list, or a dict from name to either.
-        llm: also a `Backend`, or a function from chat messages to the reply's text. Nothing tells
-            one function from another, so its replies are reused only within the `run_dir` that
-            you give. A local model stays loaded for the next call, until `unload_model`.
+        llm: also a `Backend`, or a function from chat messages to the reply's text. A function's
+            replies are reused only within the `run_dir` that you give, and while its code is the
+            same. A local model stays loaded for the next call, until `unload_model`.
         run_dir: the folder to write or resume. By default it follows from the settings.
         settings: the command line's dotted keys, such as `{"data.sizes": [10], "limit": 20}`.
         config_dir: a folder of your own presets, as `--config-dir` takes.

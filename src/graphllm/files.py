@@ -79,6 +79,13 @@ def write_atomically(path: Path, chunks: Iterable[str]) -> None:
         file.writelines(chunks)
 
 
+def drop_torn_line(path: Path) -> None:
+    """Before appending to a file of lines, cut off one that a killed job left unfinished."""
+    with path.open("a+b") as file:
+        file.seek(0)
+        file.truncate(sum(len(line) for line in file if line.endswith(b"\n")))
+
+
 def warn_of_unwritable_cache(folder: Path, error: Exception) -> None:
     """Warn once for each folder. A cache only saves work, so its failure must not stop a run."""
     if folder.absolute() not in _unwritable_caches:

@@ -26,11 +26,15 @@ from graphllm.config.training import SCRATCH
 from graphllm.config.wordings import changed_words
 from graphllm.errors import UserError
 from graphllm.llm.base import Backend, Reply
+from graphllm.llm.budget import Budget, Usage
 from graphllm.llm.cache import ReplyCache
+from graphllm.llm.function import FunctionModel
 from graphllm.presets import as_dict, build, checking, load_preset
 from graphllm.runs.finding import add_to_sweep
 from graphllm.runs.folder import RunFolder, names_written_by
+from graphllm.runs.records import RecordLog
 from graphllm.runs.tracking import Tracker, tracking
+from graphllm.runs.weights_check import WeightsCheck
 from graphllm.runs.wording_mark import without_wording
 from graphllm.versions import installed_version
 
@@ -149,9 +153,47 @@ class Job:
         return self._build("llm", {"_target_": llm.target}, settings=llm, seed=self.settings.seed)
 
     @cached_property
+    def model(self) -> Backend:
+        """The backend, with the weights and the spending that this run's folder has on record."""
+        backend, shards = self.backend, self.settings.shard.count or 1
+        ledger = self.folder.path / "spending.jsonl"
+        backend.budget = Budget(backend.settings, ledger, self._usage_of_records, shards)
+        _ = self._weights
+        return backend
+
+    @cached_property
+    def _weights(self) -> WeightsCheck:
+        stored = self.folder.stored_config().get("model") or {}
+        check = WeightsCheck(self.backend, stored.get("weights_id"))
+        # Asking costs nothing here, and a finished run must not stand for another function.
+        if isinstance(self.backend, FunctionModel):
+            check.confirm(self._has_replies(), only_finishes=True)
+        return check
+
+    def confirm_weights(self, only_finishes: bool) -> bool:
+        """As `WeightsCheck.confirm`."""
+        return self._weights.confirm(self._has_replies(), only_finishes)
+
+    def describe_model(self) -> dict[str, Any]:
+        weights = self.model.weights_id
+        return self.model.describe() | ({} if weights is None else {"weights_id": weights})
+
+    def _record_logs(self) -> list[RecordLog]:
+        return [self.folder.records, RecordLog(self.folder.path / "search-records.jsonl")]
+
+    def _has_replies(self) -> bool:
+        return any(log.has_replies for log in self._record_logs())
+
+    def _usage_of_records(self) -> Usage:
+        return Usage(*map(sum, zip(*(log.usage() for log in self._record_logs()), strict=True)))
+
+    @property
     def cache(self) -> ReplyCache | None:
-        if not (self.settings.cache and self.backend.shares_replies):
-            return None
+        return self.any_cache if self.settings.cache and self._weights.may_share else None
+
+    @cached_property
+    def any_cache(self) -> ReplyCache:
+        """The shared cache, also where this run does not use it."""
         return ReplyCache(self._cache_dir, self.backend.cache_scope)
 
     @property
@@ -260,7 +302,7 @@ class Job:
 
         workload, repeats = self.workload, self.settings.repeats
         plans = (
-            Plan(name, prompter, task, workload, self.backend, repeats, self.settings.clarify)
+            Plan(name, prompter, task, workload, self.model, repeats, self.settings.clarify)
             for task in self.tasks_for(prompter)
         )
         return [plan for plan in plans if plan.queries]
@@ -281,7 +323,7 @@ class Job:
         """The content of config.yaml."""
         versions: dict[str, str | None] = {"python": python_version()}
         versions |= {package: installed_version(package) for package in _RECORDED_PACKAGES}
-        model = self.backend.describe() if with_model else None
+        model = self.describe_model() if with_model else None
         stored = {name: arm.to_stored() for name, arm in arms.items()}
         # Which files an import has read is no property of the run.
         settings = masked_config({k: v for k, v in self._resolved.items() if k != "replies"})

@@ -46,8 +46,22 @@ def contents():
     return {file.name: file.read_bytes() for file in Path("run").iterdir() if file.is_file()}
 
 
+def saying(text, **fields):
+    def respond(body, number):
+        response = completion(text)
+        response.body |= fields
+        return response
+
+    return respond
+
+
+def stored_replies():
+    return {row["reply"] for row in latest_records("run").values() if row["model"]}
+
+
 def test_export_and_import_give_the_requests_and_records_of_a_direct_run(run, export, api):
     extra = ["+arms.twin={encoder:tlg_a}", "repeats=2", "llm.omit_fields=[min_p]"]
+    extra.append("llm.revision=1")  # so that an import may share its replies
     requests = export(*extra)
     replies = save("out.jsonl", map(answer, reversed(requests)))
     imported = run("command=import", replies, *extra, "cache=true")
@@ -151,6 +165,40 @@ def test_a_reply_for_another_run_or_an_outdated_prompt_changes_nothing(run, expo
     assert contents() == before
 
 
+def test_another_models_replies_are_refused_whole(run, export):
+    first, *others = export()
+    lines = [answer(first), *(answer(one, saying("No", model="other")) for one in others)]
+    before = contents()
+    error = run("command=import", save("out.jsonl", lines), ok=False).error
+    assert "out.jsonl, line 2" in error
+    assert "other" in error
+    assert contents() == before
+
+
+@pytest.mark.parametrize("named", [[], ["replies=out.jsonl"]])
+def test_an_import_can_be_undone_in_the_run_and_the_cache(run, export, named):
+    shared = ["llm.revision=1", "cache=true"]
+    requests = export(*shared)
+    run("command=import", save("out.jsonl", (answer(r, saying("No")) for r in requests)), *shared)
+    right = save("out.jsonl", (answer(request, saying("Yes")) for request in requests))
+    assert "command=unimport" in run("command=import", right, *shared, ok=False).error
+    assert stored_replies() == {"No"}
+
+    assert "Moved 8 records" in run("command=unimport", *named, *shared).out
+    assert {row["reply"] for row in rows("run/unimported.jsonl")} == {"No"}
+    assert export(*shared) == requests
+    run("command=import", right, *shared)
+    assert stored_replies() == {"Yes"}
+
+
+def test_undoing_imports_keeps_the_replies_of_a_direct_run(run, export):
+    run("command=import", save("out.jsonl", (answer(r, saying("No")) for r in export()[:2])))
+    run()
+    run("command=unimport")
+    assert len(export()) == 2
+    assert "no such imported reply" in run("command=unimport", ok=False).error
+
+
 def test_clarify_takes_a_second_round(run, export, api):
     def respond(body, number):
         is_second = any(message["role"] == "assistant" for message in body["messages"])
@@ -162,6 +210,7 @@ def test_clarify_takes_a_second_round(run, export, api):
         run("command=import", save(name, lines), "clarify=true")
     run("command=import", "replies=round-*.jsonl", "clarify=true", "run_dir=at_once")
     api.respond = respond
+    api.weights = None  # as for an export, which asks no server
     run("clarify=true", "run_dir=direct")
     assert latest_records("run") == latest_records("at_once") == latest_records("direct")
 

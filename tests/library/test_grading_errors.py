@@ -1,7 +1,7 @@
 import networkx as nx
 import pytest
 
-from graphllm import Question, Task, evaluate
+from graphllm import Question, Task, evaluate, load_results
 
 
 def test_a_reply_whose_grading_raised_is_not_asked_for_again():
@@ -29,3 +29,24 @@ def test_a_reply_whose_grading_raised_is_not_asked_for_again():
 
     assert len(asked) == 1
     assert results.records["outcome"].tolist() == ["correct"]
+
+
+def test_a_run_opens_after_the_grading_of_a_second_reply_raised():
+    class Broken(Task):
+        answer_type = "number"
+        wording = "How many?"
+
+        def pose(self, sample, rng, turn):
+            return Question([], 3)
+
+        def score(self, instance, answer):
+            return answer == 3 or 1 / 0
+
+    def model(messages):
+        return "«ANSWER» 4" if messages[-2]["role"] == "assistant" else "Hard to say."
+
+    given = {"data": nx.path_graph(3), "encoder": "tlg_a", "baseline": [], "run_dir": "run"}
+    with pytest.raises(ZeroDivisionError):
+        evaluate(task=Broken(), llm=model, settings={"clarify": True}, **given)
+    [task] = load_results("run").metrics["tasks"].values()
+    assert task["arms"]["tlg_a"]["outcomes"]["unparsed"] == 1

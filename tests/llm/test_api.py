@@ -192,23 +192,6 @@ def test_a_fault_of_one_prompt_is_not_retried(api, response, reason):
     assert len(api.bodies) == 2
 
 
-def test_max_cost_is_never_passed(api):
-    prices = {"input_price": 100, "output_price": 1000, "max_new_tokens": 10}  # 2 cents a reply
-    backend = server(api, concurrency=8, max_cost=0.25, **prices)
-    assert len(ask(backend, 5)) == 5
-    assert len(until_stopped(backend, 50, r"Stopped at \$0.2400.*llm.max_cost=0.25")) == 7
-    assert len(api.bodies) == 12
-
-
-def test_timeouts_count_against_max_cost(api):
-    over = threading.Event()
-    api.respond = lambda body, number: over.wait(30) and DROP
-    prices = {"input_price": 0, "output_price": 1000, "max_new_tokens": 10}  # a cent at most
-    until_stopped(server(api, timeout=0.2, max_cost=0.035, **prices), 50, r"Stopped at \$0.0300")
-    over.set()
-    assert len(api.bodies) <= 3
-
-
 def test_a_cut_reply_of_a_thinking_model_is_all_reasoning(api):
     api.respond = lambda body, number: completion("The answer is No.\nWait", "length")
     assert ask(server(api, thinking=True))[0].text.startswith("<think>")

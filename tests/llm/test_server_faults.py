@@ -14,7 +14,7 @@ from graphllm.llm.api import OpenAIModel, ServerModel
 from graphllm.llm.base import Request
 from graphllm.llm.settings import LLMSettings
 from graphllm.tasks.parsing import parse_cut_answer
-from tests.support.builders import latest_records
+from tests.support.builders import latest_records, rows
 from tests.support.fake_api import Response, completion, failure
 
 OUT_OF_TOKENS = "Could not finish the message because max_tokens or model output limit was reached."
@@ -47,8 +47,7 @@ def test_a_limit_spent_on_reasoning_is_truncated_and_counted_at_its_most(api, cl
     cli(*api.overrides, *SMALL_RUN, "llm.max_new_tokens=77", "run_dir=run")
     found = {(r["outcome"], r["completion_tokens"]) for r in latest_records("run").values()}
     assert found == {("truncated", 77)}
-    with pytest.raises(UserError, match=r"Stopped at \$0.0300"):
-        ask(api.url, *"abcdef", max_cost=0.035, **A_CENT_A_REPLY)
+    assert {row["completion_tokens"] for row in rows("run/spending.jsonl")} == {77}
 
 
 @pytest.mark.parametrize(
@@ -115,10 +114,11 @@ def test_a_response_with_no_reply_in_it_is_an_error_and_is_asked_again(api, resp
     assert ask(api.url)[0].text == "ok"
 
 
-def test_empty_replies_count_against_max_cost(api):
+def test_empty_replies_count_against_max_cost(api, cli):
     script(api, completion(None))
-    with pytest.raises(UserError, match=r"Stopped at \$0.0300"):
-        ask(api.url, *"abc", max_cost=0.035, **A_CENT_A_REPLY)
+    priced = [f"llm.{key}={value}" for key, value in A_CENT_A_REPLY.items()]
+    run = [*api.overrides, *SMALL_RUN, "encoder=tlg_a", *priced, "llm.max_cost=0.035"]
+    assert "Stopped at $0.0300" in cli(*run, ok=False).error
     assert len(api.bodies) == 3
 
 

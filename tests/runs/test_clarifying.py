@@ -114,7 +114,7 @@ def test_the_budget_covers_second_requests_and_a_stopped_run_resumes(run, api):
     prices = ["llm.input_price=0", "llm.output_price=100000", "llm.max_new_tokens=10"]
     assert "max_cost" in run("clarify=true", *prices, "llm.max_cost=4.5", ok=False).error
     assert (len(api.bodies), metrics("run")["spent"]["cost"]) == (4, pytest.approx(4))
-    assert (arm()["n"], metrics("run")["missing"]) == (3, 2)
+    assert (arm()["n"], metrics("run")["missing"]) == (2, 1)
 
     run("clarify=true", *prices)
     assert (len(api.bodies), arm()["clarified"]["answered"], metrics("run")["missing"]) == (6, 3, 0)

@@ -16,7 +16,8 @@ template: |
     python -m graphllm experiment=grpo task=route encoder=cl_owl train.trial=true
 
   Commands: command=evaluate (the default), preview, stats, prepare, train, report, sync, ask,
-    export (the pending requests, as a batch file) or import (their replies, with replies=FILE)
+    export (the pending requests, as a batch file), import (their replies, with replies=FILE)
+    or unimport (undoes an import)
 
   Presets, chosen as group=name
   $APP_CONFIG_GROUPS

@@ -155,7 +155,9 @@ def _of_model(run: StoredRun, example: pd.Series) -> Settings:
     own = _identity(run, "model") | _code(run, run.config.get("llm"))
     if own.get("llm.decoding") == "auto":
         own["llm.decoding"] = example["decoding"] or "auto"
-    if fingerprint := (run.config.get("model") or {}).get("fingerprint"):
+    model = run.config.get("model") or {}
+    # A server that restarts with the same files serves the same weights, for all a report knows.
+    if fingerprint := model.get("fingerprint") or model.get("weights_id", "").partition("@")[0]:
         own["weights"] = {"fingerprint": fingerprint}
     return own
 

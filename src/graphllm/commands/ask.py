@@ -84,8 +84,12 @@ def _converse(job: Invocation, arm: str, request: Request) -> Reply:
             f"The prompt has {tokens:,} tokens, and leaves no room in a context of "
             f"{backend.context_window:,}; ask about a sample, as with data.sizes=[30], or set hops."
         )
+    budget = backend.budget
+    if not budget.covers(budget.cost(backend.most_usage(request))):
+        raise budget.exhausted()
     print(f"\n===== {arm} =====\n{request}", flush=True)
     [(_, reply)] = backend.answer([request])
+    budget.charge(reply.usage)
     if not reply.answered:
         raise UserError(f"The request failed ({reply.error or reply.finish_reason}); try again.")
     cut = " (cut off at llm.max_new_tokens)" * (reply.finish_reason == "length")

@@ -14,7 +14,7 @@ from graphllm.presets import CONF_DIR, Configured, as_dict, load_preset
 # The name of the winner's arm, and of its preset.
 WINNER = "best"
 _DEFAULT_REFERENCE = "cl_owl"
-_COMMANDS_THAT_CANNOT_SEARCH = ("train", "ask", "export", "import")
+_COMMANDS_THAT_CANNOT_SEARCH = ("train", "ask", "export", "import", "unimport")
 
 # A shipped part's name, or a `_target_` with its settings.
 PartSetting = str | dict[str, Any]

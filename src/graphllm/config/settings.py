@@ -20,7 +20,17 @@ from graphllm.wl.colors import Palette
 
 Section = dict[str, Any]
 Command = Literal[
-    "evaluate", "preview", "stats", "prepare", "train", "report", "sync", "ask", "export", "import"
+    "evaluate",
+    "preview",
+    "stats",
+    "prepare",
+    "train",
+    "report",
+    "sync",
+    "ask",
+    "export",
+    "import",
+    "unimport",
 ]
 _SYNTHETIC = "graphllm.data.synthetic.SyntheticGraphs"
 
@@ -152,7 +162,7 @@ class Settings(Configured):
     def _check(self) -> Self:
         if self.command == "import" and not self.replies:
             raise UserError("command=import needs the engine's output; add replies=FILE.")
-        if self.replies and self.command != "import":
+        if self.replies and self.command not in ("import", "unimport"):
             raise UserError(
                 f"command={self.command} does not read replies; use command=import, or drop them."
             )

@@ -19,8 +19,8 @@ def api_model(job: Job) -> OpenAIModel:
     """The job's backend. Only an API model has request bodies and reads chat completions."""
     llm = job.settings.llm
     # Making a local model's backend would start its download.
-    if llm.target != _LOCAL_MODEL and isinstance(job.backend, OpenAIModel):
-        return job.backend
+    if llm.target != _LOCAL_MODEL and isinstance(job.model, OpenAIModel):
+        return job.model
     overrides = f"llm=server llm.model={llm.model}"
     if llm.thinking is not None:
         overrides += f" llm.thinking={str(llm.thinking).lower()}"

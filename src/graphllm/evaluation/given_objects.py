@@ -20,6 +20,7 @@ from graphllm.llm.settings import LLMSettings
 from graphllm.methods.base import Baseline
 from graphllm.nested import flatten
 from graphllm.presets import as_dict, build, checking, load_preset, names_a_file
+from graphllm.runs.function_hash import function_hash
 from graphllm.tasks.base import Task
 from graphllm.tasks.declarations import wording_of
 from graphllm.tasks.given.source import Questions, holds_questions
@@ -122,7 +123,9 @@ def add_model(config: DictConfig, llm: Any, settings: Mapping[str, Any]) -> Back
     for key in ("name", "revision"):
         config.llm[key] = flatten(settings).get(f"llm.{key}")
     with checking("llm"):
-        return FunctionModel(LLMSettings(**as_dict(config.llm)), config.seed, llm)
+        return FunctionModel(
+            LLMSettings(**as_dict(config.llm)), config.seed, llm, function_hash(llm)
+        )
 
 
 def describe_parts(settings: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

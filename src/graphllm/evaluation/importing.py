@@ -18,8 +18,11 @@ from graphllm.evaluation.batches import (
 from graphllm.evaluation.resuming import bring_folder_up_to_date
 from graphllm.evaluation.run import plan_evaluation, publish_results
 from graphllm.job import Job
+from graphllm.llm.api import OtherModelError
 from graphllm.llm.base import ERROR, TOO_LONG, Reply
 from graphllm.llm.batch_replies import Line, find_files, read_lines
+from graphllm.llm.completion import Completion
+from graphllm.runs.imported import read_imported, write_imported
 from graphllm.runs.plan import Query
 from graphllm.runs.spending import Spending
 
@@ -30,6 +33,10 @@ _OTHER_RUN = "it answers a request of another run; import it with the settings o
 _OUTDATED = (
     "its prompt is outdated, or this command lacks the export's arms or clarify=true; repeat the "
     "export's settings, or export again"
+)
+_ANOTHER_REPLY = (
+    "its request has another reply already, which holds; to replace that, first run this command "
+    "with command=unimport"
 )
 
 
@@ -53,6 +60,31 @@ def import_replies(job: Job, publish: Callable[[Results], None]) -> int:
             publish_results(job, arms, Spending(job.settings.llm), publish, tracker)
     importer.refuse_bad_lines()
     return len(pending_queries(arms))
+
+
+def withdraw_replies(job: Job) -> tuple[int, Path]:
+    """Undo every import, or remove the replies to the requests that `replies` answers.
+
+    Returns how many records were moved, and where to.
+    """
+    folder, files = job.folder, find_files(job.settings.reply_files)
+    api_model(job)
+    if not folder.stored_config():
+        raise UserError(f"{folder.path} holds no run; repeat the settings of the import.")
+    with folder.locked():
+        imported = read_imported(folder.path)
+        requests = set(map(_request_of, read_lines(files))) if files else imported
+        aside = folder.path / "unimported.jsonl"
+        for request in requests:
+            job.any_cache.remove(request)
+        if not (count := folder.records.withdraw(requests, aside)):
+            raise UserError(
+                f"{folder.path} holds no such imported reply; name the files that were imported, "
+                "as in replies=FILE."
+            )
+        folder.discard_metrics()
+        write_imported(folder.path, imported - requests)
+    return count, aside
 
 
 class _Faults:
@@ -84,14 +116,20 @@ class _Importer:
         self._bad_lines = _Faults()
 
     def refuse_unrelated(self, files: list[Path], arms: Arms) -> None:
-        """Files that hold nothing for this run must not start a folder, or outdate its records."""
+        """Refuse, before anything is written, another model's files and those of another run."""
         own = {*pending_queries(arms), *answered_requests(arms)}
-        faults = _Faults()
+        faults, is_related = _Faults(), False
         for line in read_lines(files):
-            if _request_of(line) in own:
-                return
-            faults.add(line.file, line.number, self._why_unusable(line))
-        _refuse(faults.messages() or [f"{files[0]} is empty; give the engine's output file."])
+            if _request_of(line) not in own:
+                faults.add(line.file, line.number, self._why_unusable(line))
+                continue
+            is_related = True
+            try:
+                self._model.check_author(line.response())
+            except OtherModelError as error:
+                raise UserError(f"{line.file}, line {line.number}: {error}") from None
+        if not is_related:
+            _refuse(faults.messages() or [f"{files[0]} is empty; give the engine's output file."])
 
     def take(self, files: list[Path], arms: Arms) -> None:
         left = self._take_round(read_lines(files), arms)
@@ -122,11 +160,22 @@ class _Importer:
                 self._take_line(line, pending[key])
             elif key not in answered:
                 left.append(line)
+            elif stored := self._job.known_reply(key):
+                self._compare(line, stored)
+        # First, so that a kill leaves no reply that cannot be undone.
+        path = self._job.folder.path
+        write_imported(path, read_imported(path) | self._replies.keys())
+        for key, reply in self._replies.items():
+            if key in pending and reply.answered:
+                self._model.budget.charge(reply.usage)
+                if self._job.cache:
+                    self._job.cache.put(key, reply)
         record_replies(self._job, arms, self._lookup)
         return left
 
     def _take_line(self, line: Line, query: Query) -> None:
         if (earlier := self._replies.get(query.key)) and earlier.answered:
+            self._compare(line, earlier)
             return
         try:
             reply = self._model.reply_from(line.response(), query.request)
@@ -135,10 +184,15 @@ class _Importer:
             reply = Reply(None, ERROR, error=str(error))
         if reply.answered or (reply.finish_reason == TOO_LONG and not query.clarifies):
             self._replies[query.key] = reply
-            if self._job.cache:
-                self._job.cache.put(query.key, reply)
         else:
             self._failures[query.key] = line.file, line.number, str(reply.error)
+
+    def _compare(self, line: Line, stored: Reply) -> None:
+        response = line.response()
+        if not isinstance(response, Completion) or response.ending not in ("stop", "length"):
+            return
+        if response.text and not (stored.text or "").endswith(response.text):
+            self._bad_lines.add(line.file, line.number, _ANOTHER_REPLY)
 
     def _lookup(self, key: str) -> Reply | None:
         return self._replies.get(key) or self._job.known_reply(key)

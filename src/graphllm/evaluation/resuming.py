@@ -1,7 +1,7 @@
 """Continuing in a folder that may hold earlier arms and outdated records."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from graphllm.config.arms import ArmDefinition
 from graphllm.config.objects import PYTHON_OBJECT
@@ -17,16 +17,12 @@ log = logging.getLogger(__name__)
 def bring_folder_up_to_date(job: Job, named: dict[str, ArmProgress]) -> dict[str, ArmProgress]:
     """Write all that is known without asking. Returns the arms to report, earlier ones first."""
     folder, definitions = job.folder, job.earlier_arms()
-    _warn_of_a_new_address(job)
     _warn_of_replaced_arms(job, definitions)
     earlier = dict(_plan_earlier_arms(job, definitions))
     every = [*earlier.values(), *named.values()]
 
     folder.discard_metrics()
-    wanted: dict[Key, str] = {}
-    for plan, queries in (pending for arm in every for pending in arm.pending):
-        wanted |= plan.requests_by_record(queries)
-    folder.records.retire(wanted)
+    folder.records.retire(_wanted(every))
     with_model = any(arm.asks_model for arm in every)
     folder.write_config(job.description(definitions | job.arms, with_model))
     job.write_instances()
@@ -42,15 +38,22 @@ def bring_folder_up_to_date(job: Job, named: dict[str, ArmProgress]) -> dict[str
     return {name: arm for name, arm in earlier.items() if not arm.pending} | named
 
 
-def _warn_of_a_new_address(job: Job) -> None:
-    # A server that restarts elsewhere must resume, yet another could use the same model name.
-    stored = job.folder.stored_config()
-    before, now = stored.get("llm", {}).get("base_url"), job.settings.llm.base_url
-    if stored.get("model") and before != now:
-        log.warning(
-            f"This folder's replies came from {before}, and are kept. If {now} serves other "
-            "weights under the same name, rerun with llm.revision set to any new text."
-        )
+def only_finishes(job: Job, named: dict[str, ArmProgress]) -> bool:
+    """Whether what is pending is the rest of an earlier command, or meets no stored reply."""
+    records, earlier = job.folder.records, job.earlier_arms()
+    reuses = any(record.replies() for arm in named.values() for record in arm.records)
+    if not reuses and not any(records.has_replies_of(name) for name in earlier.keys() - named):
+        return True
+    is_same = all(name in earlier for name, arm in named.items() if arm.pending)
+    is_same &= job.folder.stored_config().get("clarify", False) == job.settings.clarify
+    return is_same and not records.outdated_by(_wanted(named.values()))
+
+
+def _wanted(arms: Iterable[ArmProgress]) -> dict[Key, str]:
+    wanted: dict[Key, str] = {}
+    for plan, queries in (pending for arm in arms for pending in arm.pending):
+        wanted |= plan.requests_by_record(queries)
+    return wanted
 
 
 def _warn_of_replaced_arms(job: Job, earlier: dict[str, ArmDefinition]) -> None:

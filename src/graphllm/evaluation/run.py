@@ -6,8 +6,8 @@ from graphllm.analysis.results import Results
 from graphllm.analysis.sections import check_reference
 from graphllm.errors import UserError
 from graphllm.evaluation.asking import ask_pending
-from graphllm.evaluation.progress import ArmProgress, plan_arms
-from graphllm.evaluation.resuming import bring_folder_up_to_date
+from graphllm.evaluation.progress import ArmProgress, plan_arm, plan_arms
+from graphllm.evaluation.resuming import bring_folder_up_to_date, only_finishes
 from graphllm.job import Job
 from graphllm.runs.in_memory import run_in_memory, tracking_rows
 from graphllm.runs.records import Record
@@ -16,19 +16,28 @@ from graphllm.runs.tracking import Tracker
 from graphllm.runs.wording_mark import without_wording
 
 
-def run_evaluation(
-    job: Job, publish: Callable[[Results], None], spending: Spending | None = None
-) -> Results:
+def run_evaluation(job: Job, publish: Callable[[Results], None]) -> Results:
     """Put every arm to the instances.
 
     `publish` gets the results while the folder is still locked. If the run is stopped, it gets what
-    there is so far, marked as unfinished. `spending` holds what the job has spent before.
+    there is so far, marked as unfinished.
     """
     arms = plan_evaluation(job)
+    if meets_other_weights(job, arms):
+        arms = {
+            name: plan_arm(job, name, arm.method) if arm.asks_model else arm
+            for name, arm in arms.items()
+        }
+    return finish_evaluation(job, arms, publish, Spending(job.settings.llm))
+
+
+def finish_evaluation(
+    job: Job, arms: dict[str, ArmProgress], publish: Callable[[Results], None], spending: Spending
+) -> Results:
+    """`spending` holds what the job has spent before."""
     with job.folder.locked():
         arms = bring_folder_up_to_date(job, arms)
         with job.tracking() as tracker:
-            spending = spending or Spending(job.settings.llm)
             try:
                 ask_pending(job, arms, spending)
             finally:
@@ -48,6 +57,12 @@ def plan_evaluation(job: Job) -> dict[str, ArmProgress]:
     if any(arm.pending for arm in arms.values()):
         job.backend.prepare()
     return arms
+
+
+def meets_other_weights(job: Job, arms: dict[str, ArmProgress]) -> bool:
+    """The arms were planned for the weights that wrote the folder's replies."""
+    is_pending = any(arm.pending for arm in arms.values())
+    return is_pending and job.confirm_weights(only_finishes(job, arms))
 
 
 def publish_results(

@@ -18,6 +18,7 @@ from graphllm.llm.api_identity import Inquiry
 from graphllm.llm.api_names import answers_for
 from graphllm.llm.api_replies import ReplyReader
 from graphllm.llm.base import ERROR, Backend, Reply, Request, WeightsId
+from graphllm.llm.budget import Usage
 from graphllm.llm.checkpoint import hash_model
 from graphllm.llm.completion import Completion, read_completion
 from graphllm.llm.dispatch import Dispatcher
@@ -40,6 +41,8 @@ log = logging.getLogger(__name__)
 
 _RETRIES_BEFORE_FIRST_CONTACT = 3
 _LONGEST_SILENT_WAIT_SECONDS = 3
+# Generous room for what a chat template adds to a message.
+_TEMPLATE_TOKENS = 16
 _INQUIRY_TIMEOUT_SECONDS = 10
 
 
@@ -56,7 +59,7 @@ class OpenAIModel(Backend):
     def __init__(self, settings: LLMSettings, seed: int) -> None:
         super().__init__(settings, seed)
         self._endpoint = Endpoint.of(settings)
-        self._dispatcher = Dispatcher(settings, self._send)
+        self._dispatcher = Dispatcher(self, self._send)
         self._reader = ReplyReader(settings, self._endpoint, self.count_tokens)
         self._has_responded = False
         self._announced_wait_ends = 0.0
@@ -67,6 +70,10 @@ class OpenAIModel(Backend):
     def describe(self) -> dict[str, Any]:
         host = "openai" if self._endpoint.is_openai else "server"
         return {"model": self.settings.model, "revision": self.settings.revision, "host": host}
+
+    @property
+    def describes_weights(self) -> bool:
+        return self.settings.revision is not None
 
     def identify(self) -> WeightsId | None:
         """The weights that are served now, or None if the server does not tell.
@@ -89,6 +96,12 @@ class OpenAIModel(Backend):
     def count_tokens(self, request: Request) -> int:
         return self._counter.count(request.messages)
 
+    def most_usage(self, request: Request) -> Usage:
+        # No tokenizer makes more tokens of a text than it has bytes.
+        texts = (message["content"].encode(errors="replace") for message in request.messages)
+        prompt_tokens = sum(len(text) + _TEMPLATE_TOKENS for text in texts)
+        return Usage(prompt_tokens, self.settings.max_new_tokens)
+
     def prepare(self) -> None:
         _ = self._counter
 
@@ -103,19 +116,21 @@ class OpenAIModel(Backend):
         return as_sent(self._fields(request), self.settings)
 
     def reply_from(self, response: Completion | RequestFailed, request: Request) -> Reply:
-        """Read a response that came by another way, as `answer` reads its own.
-
-        Raises:
-            OtherModelError: if the response says that another model wrote it.
-        """
+        """Read a response that came by another way, as `answer` reads its own."""
         if isinstance(response, RequestFailed):
             return self._reader.from_failure(response, request, self._fields(request))
+        self.check_author(response)
+        return self._reader.from_completion(response, request)
+
+    def check_author(self, response: Completion | RequestFailed) -> None:
+        """Raise an `OtherModelError` if the response says that another model wrote it."""
+        if isinstance(response, RequestFailed):
+            return
         if response.model and not answers_for(response.model, str(self.settings.model)):
             raise OtherModelError(
                 f"The reply is by {response.model[:200]!r}, not by llm.model="
                 f"{self.settings.model}; run the batch with that model and under that name."
             )
-        return self._reader.from_completion(response, request)
 
     def _check_settings(self) -> None:
         if self.settings.top_k is not None:
@@ -164,7 +179,9 @@ class OpenAIModel(Backend):
             "temperature": settings.temperature,
             "top_p": settings.top_p,
             "reasoning_effort": settings.reasoning_effort,
-            "seed": None if self._endpoint.is_anthropic else int(self.key(request)[:7], 16),
+            "seed": None
+            if self._endpoint.is_anthropic
+            else int(self.key_for_any_weights(request)[:7], 16),
         }
         given = {name: value for name, value in fields.items() if value is not None}
         return given | (settings.extra_body or {})
@@ -246,6 +263,10 @@ class ServerModel(OpenAIModel):
 
     def describe(self) -> dict[str, Any]:
         return super().describe() | {"fingerprint": self._fingerprint}
+
+    def identify(self) -> WeightsId | None:
+        told = super().identify()
+        return WeightsId(self._fingerprint) if told is None and self._fingerprint else told
 
     def body_of(self, request: Request) -> Fields:
         return as_sent(self._spellings[self._spelling] | self._fields(request), self.settings)

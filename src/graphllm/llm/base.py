@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 from graphllm.affects import Affects, marked_keys
 from graphllm.hashing import digest
+from graphllm.llm.budget import Budget, Usage
 from graphllm.llm.settings import LLMSettings
 
 Message = dict[str, str]
@@ -60,6 +61,10 @@ class Reply:
     def answered(self) -> bool:
         return self.finish_reason not in (TOO_LONG, ERROR)
 
+    @property
+    def usage(self) -> Usage:
+        return Usage(self.prompt_tokens, self.completion_tokens)
+
 
 @dataclass(frozen=True)
 class WeightsId:
@@ -87,12 +92,15 @@ class Backend(ABC):
     """
 
     can_score: ClassVar[bool] = False
-    # False where `describe` cannot tell two models apart, so replies stay in their run's folder.
+    # False where replies must stay in their run's folder.
     shares_replies: ClassVar[bool] = True
 
     def __init__(self, settings: LLMSettings, seed: int) -> None:
         self.settings = settings
         self.seed = seed
+        # A run sets these two.
+        self.budget = Budget(settings)
+        self.weights_id: str | None = None
 
     @abstractmethod
     def describe(self) -> dict[str, Any]:
@@ -109,6 +117,15 @@ class Backend(ABC):
     @abstractmethod
     def prepare(self) -> None:
         """Fetch whatever `answer` would otherwise download."""
+
+    @property
+    def describes_weights(self) -> bool:
+        """Whether `describe` changes whenever the weights do. If not, `identify` is asked."""
+        return True
+
+    def identify(self) -> WeightsId | None:
+        """The weights that would answer now, or None if there is no telling."""
+        return None
 
     @property
     def context_window(self) -> int | None:
@@ -132,6 +149,10 @@ class Backend(ABC):
         """The most tokens that a reply can take."""
         return self.settings.max_new_tokens
 
+    def most_usage(self, request: Request) -> Usage:
+        """The most tokens that the request can be billed for."""
+        return Usage(self.count_tokens(request), self.longest_reply(request))
+
     def fits(self, request: Request, prompt_tokens: int) -> bool:
         """Whether the context holds the prompt and the longest reply."""
         window = self.context_window
@@ -143,6 +164,11 @@ class Backend(ABC):
 
     def key(self, request: Request) -> str:
         """A hash of all that changes the reply."""
+        key = self.key_for_any_weights(request)
+        return key if self.weights_id is None else digest(key, self.weights_id)[:32]
+
+    def key_for_any_weights(self, request: Request) -> str:
+        """As `key`, less `weights_id`. A seed that is taken from it outlasts a server's restart."""
         sampling = self._sampling if request.options is None else None
         prompt = (self.render(request), request.decoding, request.options)
         return digest(self._identity, prompt, sampling, self.seed, request.repeat)[:32]

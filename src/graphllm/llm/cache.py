@@ -41,6 +41,9 @@ class ReplyCache:
         except OSError as error:
             warn_of_unwritable_cache(self._folder, error)
 
+    def remove(self, key: str) -> None:
+        self._path(key).unlink(missing_ok=True)
+
     def _path(self, key: str) -> Path:
         name = digest(self._scope, key)
         return self._folder / f"v{FORMAT}" / name[:2] / f"{name[2:32]}.json"

@@ -1,4 +1,4 @@
-"""Keeping many requests in flight, within a budget, without losing a finished reply."""
+"""Keeping many requests in flight, without losing a finished reply."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -6,16 +6,14 @@ from queue import Queue
 from threading import Condition, Event, Thread
 
 from graphllm.errors import UserError
-from graphllm.llm.base import ERROR, Reply, Request
-from graphllm.llm.settings import LLMSettings
+from graphllm.llm.base import ERROR, Backend, Reply, Request
+from graphllm.llm.budget import Usage
 
 # Sends one request, with its retries, and gives them up once the event is set. It raises where
 # no further request could succeed.
 Send = Callable[[Request, Event], Reply]
 
 _FEWEST_FAILURES_TO_STOP = 10
-# Generous room for what a chat template adds to a message.
-_TEMPLATE_TOKENS = 16
 
 
 @dataclass
@@ -27,22 +25,20 @@ class _Batch:
     finished: Queue[tuple[int, Reply] | None] = field(default_factory=Queue)
     stopping: Event = field(default_factory=Event)
     sent: int = 0
-    # Replies that the caller has yet to save. Each holds its place, so a kill loses no more.
+    # Requests in flight, and replies that the caller has yet to save, so a kill loses no more.
     unsaved: int = 0
     failure: Exception | None = None
 
 
 class Dispatcher:
-    """Lasts as long as its backend, so the budget covers every arm of a run."""
+    """Lasts as long as its backend. Its caller charges the replies that it yields to the budget."""
 
-    def __init__(self, settings: LLMSettings, send: Send) -> None:
-        self._settings = settings
+    def __init__(self, backend: Backend, send: Send) -> None:
+        self._backend = backend
+        self._settings = backend.settings
         self._send = send
         # Guards all below, and wakes the workers that wait for room.
         self._changed = Condition()
-        self._spent = 0.0
-        self._reserved: dict[int, float] = {}
-        self._dearest = 0.0
         self._failures_in_a_row = 0
         # The first request goes alone, so that a bad key or model costs one request.
         self._width = 1
@@ -67,66 +63,50 @@ class Dispatcher:
                 self._changed.notify_all()
         if batch.failure:
             raise batch.failure
-        if batch.sent < len(requests):
-            raise UserError(
-                f"Stopped at ${self._spent:.4f}, since the next request could pass "
-                f"llm.max_cost={self._settings.max_cost:g}; rerun, with a higher limit if need be."
-            )
 
     def charge_for_lost_reply(self, request: Request) -> bool:
         """Count an attempt of unknown cost at its most. Returns whether a retry is covered."""
-        return self._charge(self._worst_case(request))
+        return self._charge(self._backend.most_usage(request))
 
     def charge_for_discarded_reply(self, reply: Reply) -> bool:
         """Count an attempt that was billed but is unusable. Returns whether a retry is covered."""
-        return self._charge(self._cost(reply))
+        return self._charge(reply.usage)
 
-    def _charge(self, cost: float) -> bool:
-        with self._changed:
-            self._spent += cost
-            return self._affordable(0)
-
-    def _cost(self, reply: Reply) -> float:
-        return self._settings.cost(reply.prompt_tokens, reply.completion_tokens) or 0.0
+    def _charge(self, usage: Usage) -> bool:
+        self._backend.budget.charge(usage)
+        return self._backend.budget.covers(0)
 
     def _work(self, batch: _Batch) -> None:
         try:
             while (index := self._claim(batch)) is not None:
+                request = batch.requests[index]
                 result: Reply | Exception
                 try:
-                    result = self._send(batch.requests[index], batch.stopping)
+                    with self._backend.budget.in_flight(self._backend.most_usage(request)):
+                        result = self._send(request, batch.stopping)
                 except Exception as error:
                     result = error
-                self._settle(batch, index, result)
+                self._settle(batch, result)
                 if isinstance(result, Reply):
                     batch.finished.put((index, result))
         finally:
             batch.finished.put(None)
 
     def _claim(self, batch: _Batch) -> int | None:
-        """Wait until the next request may go, and reserve its cost. None when no more will."""
+        """Wait until the next request may go. None when no more will."""
         with self._changed:
             while not batch.stopping.is_set() and batch.sent < len(batch.requests):
-                worst_case = self._worst_case(batch.requests[batch.sent])
-                taken = len(self._reserved) + batch.unsaved
-                if taken < self._width and self._affordable(worst_case):
-                    self._reserved[batch.sent] = worst_case
+                if batch.unsaved < self._width:
+                    batch.unsaved += 1
                     batch.sent += 1
                     return batch.sent - 1
-                if not taken:
-                    break
                 self._changed.wait()
         return None
 
-    def _settle(self, batch: _Batch, index: int, result: Reply | Exception) -> None:
+    def _settle(self, batch: _Batch, result: Reply | Exception) -> None:
         with self._changed:
-            del self._reserved[index]
             if isinstance(result, Reply):
-                cost = self._cost(result)
-                self._spent += cost
-                self._dearest = max(self._dearest, cost)
                 self._width = self._settings.concurrency
-                batch.unsaved += 1
             batch.failure = batch.failure or self._reason_to_stop(result)
             if batch.failure:
                 batch.stopping.set()
@@ -144,12 +124,3 @@ class Dispatcher:
                 "the server is well, or lower llm.concurrency."
             )
         return None
-
-    def _worst_case(self, request: Request) -> float:
-        # No token is shorter than a byte.
-        tokens = sum(len(part["content"].encode()) + _TEMPLATE_TOKENS for part in request.messages)
-        return max(self._dearest, self._settings.cost(tokens, self._settings.max_new_tokens) or 0.0)
-
-    def _affordable(self, cost: float) -> bool:
-        limit = self._settings.max_cost
-        return limit is None or self._spent + sum(self._reserved.values()) + cost <= limit

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from graphllm.errors import UserError
-from graphllm.llm.base import Backend, Message, Reply, Request
+from graphllm.llm.base import Backend, Message, Reply, Request, WeightsId
 from graphllm.llm.settings import LLMSettings
 from graphllm.llm.token_count import estimate
 
@@ -16,12 +16,22 @@ class FunctionModel(Backend):
 
     shares_replies = False
 
-    def __init__(self, settings: LLMSettings, seed: int, function: ChatFunction) -> None:
+    def __init__(
+        self, settings: LLMSettings, seed: int, function: ChatFunction, function_hash: str
+    ) -> None:
         super().__init__(settings, seed)
         self._function = function
+        self._function_hash = function_hash
 
     def describe(self) -> dict[str, Any]:
         return {"function": self.settings.model}
+
+    @property
+    def describes_weights(self) -> bool:
+        return self.settings.revision is not None
+
+    def identify(self) -> WeightsId:
+        return WeightsId(self._function_hash)
 
     @property
     def token_counter(self) -> str:

@@ -30,7 +30,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _FEWEST_BATCH_TOKENS = 64
-_SERVER_ONLY = ("base_url", "extra_body", "reasoning_effort", "tokenizer", "max_cost")
+_SERVER_ONLY = ("base_url", "extra_body", "reasoning_effort", "tokenizer")
 
 
 class LocalModel(Backend):

@@ -28,6 +28,7 @@ class LLMSettings(Configured):
     model: Annotated[str | None, Affects.MODEL] = None
     name: Annotated[str | None, Affects.MODEL] = None
     revision: Annotated[str | None, Affects.MODEL] = None
+    same_weights: Annotated[bool, Affects.NOTHING] = False
     context_window: Annotated[PositiveInt | None, Affects.MODEL] = None
 
     decoding: Annotated[Literal["auto", "generate", "score"], Affects.MODEL] = "auto"

@@ -39,6 +39,7 @@ def with_clarification(record: Record, request: Request, key: str, reply: Reply)
         "finish_reason": reply.finish_reason,
         "error": reply.error,
         "request": key,
+        "used": False,
     }
     return replace(record, clarification=clarification)
 
@@ -66,7 +67,7 @@ def clarification_metrics(records: Iterable[Record]) -> dict[str, int]:
     asked = [r.clarification for r in records if r.clarification and r.clarifying_reply()]
     return {
         "asked": len(asked),
-        "answered": sum(one["used"] for one in asked),
+        "answered": sum(one.get("used", False) for one in asked),
         "prompt_tokens": sum(one["prompt_tokens"] for one in asked),
         "completion_tokens": sum(one["completion_tokens"] for one in asked),
     }

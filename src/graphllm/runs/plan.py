@@ -1,7 +1,6 @@
 """What one arm has to ask on one task, and turning the replies into records."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -125,12 +124,17 @@ class Plan:
         first = [query for query in queries if self._key_of(query) not in records]
         return first + self.follow_ups(records.values())
 
-    def longest_follow_up(self, query: Query) -> int | None:
-        """The most prompt tokens of a second request after `query`, or None if none can follow."""
+    def blank_follow_up(self, query: Query) -> Request | None:
+        """The second request that may follow `query`, less the first reply's text."""
         if self._question is None or query.clarifies:
             return None
-        request = continued(query.request.messages, "", self._question)
-        return self._backend.count_tokens(Request(request)) + self._backend.settings.max_new_tokens
+        return Request(continued(query.request.messages, "", self._question))
+
+    def longest_follow_up(self, query: Query) -> int | None:
+        """The most prompt tokens of a second request after `query`, or None if none can follow."""
+        if (request := self.blank_follow_up(query)) is None:
+            return None
+        return self._backend.count_tokens(request) + self._backend.settings.max_new_tokens
 
     def _look_up(self, lookup: Lookup, queries: list[Query]) -> tuple[list[Record], list[Query]]:
         known, pending = [], []
@@ -150,10 +154,6 @@ class Plan:
 
     def _key_of(self, query: Query) -> Key:
         return query.instance.id, self.arm, self._model, query.request.repeat
-
-    def ask(self, queries: list[Query]) -> Iterator[tuple[str, Reply, list[Record]]]:
-        """Yield each new reply with its key and its records. Equal requests are asked once."""
-        return ask_together(self._backend, [(self, queries)])
 
     def ungraded_record(self, query: Query, reply: Reply) -> Record:
         """Holds a reply whose grading raised, until a rerun grades it with no new request."""
@@ -191,29 +191,6 @@ class Plan:
             error=reply.error,
             rewrite=grade.rewrite.to_dict() if grade.rewrite else None,
         )
-
-
-def ask_together(
-    backend: Backend,
-    pending: Iterable[tuple[Plan, list[Query]]],
-    keep_ungraded: Callable[[Record], None] = lambda record: None,
-) -> Iterator[tuple[str, Reply, list[Record]]]:
-    """As `Plan.ask`, for several plans in one stream, so that the backend never runs dry."""
-    by_key = defaultdict(list)
-    for plan, queries in pending:
-        for query in queries:
-            by_key[query.key].append((plan, query))
-    keys = list(by_key)
-    if requests := [query.request for (_, query), *_ in by_key.values()]:
-        for index, reply in backend.answer(requests):
-            key = keys[index]
-            try:
-                records = [plan.record(query, reply) for plan, query in by_key[key]]
-            except Exception:
-                plan, query = by_key[key][0]
-                keep_ungraded(plan.ungraded_record(query, reply))
-                raise
-            yield key, reply, records
 
 
 def baseline_records(arm: str, baseline: Baseline, task: str, workload: Workload) -> list[Record]:

@@ -2,14 +2,16 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from graphllm.errors import UserError
-from graphllm.files import write_atomically
+from graphllm.files import create_like, drop_torn_line, write_atomically
 from graphllm.llm.base import TOO_LONG, Message, Reply
+from graphllm.llm.budget import Usage
 from graphllm.tasks.base import Answer
 from graphllm.tasks.grading import Grade
 from graphllm.tasks.replies.reasoning import is_still_thinking
@@ -74,6 +76,15 @@ class Record:
         reply = Reply(row["reply"], row["finish_reason"], *usage)
         return reply if reply.answered else None
 
+    def replies(self) -> dict[str, Reply]:
+        """The model's answers in it, graded or not, by the hash of their request."""
+        found = {}
+        if self.request and (self.scored or (self.reply is not None and self.as_reply().answered)):
+            found[self.request] = self.as_reply()
+        if self.clarification and (reply := self.clarifying_reply()):
+            found[self.clarification["request"]] = reply
+        return found
+
     def to_row(self) -> dict[str, Any]:
         return {k: v for k, v in vars(self).items() if v is not None or k not in _OMITTED_IF_NONE}
 
@@ -125,8 +136,9 @@ class RecordLog:
 
     def __init__(self, path: Path) -> None:
         self._path = path
+        self._outdated_path = path.with_name("outdated.jsonl")
         self._latest: dict[Key, Record] = {}
-        self._answered: dict[str | None, Reply] = {}
+        self._answered: dict[str, Reply] = {}
         self._mended = False
         self._version = _version_of(path)
         for record in read_records(path):
@@ -138,7 +150,16 @@ class RecordLog:
 
     def reply_to(self, request: str) -> Reply | None:
         """The stored answer to the request with this hash, whichever arm made it."""
-        return self._answered.get(request)
+        return self._answered.get(request) or self._outdated.get(request)
+
+    @property
+    def has_replies(self) -> bool:
+        return bool(self._answered)
+
+    def usage(self) -> Usage:
+        """Of all its replies, the outdated ones too."""
+        replies = (self._outdated | self._answered).values()
+        return Usage(*(sum(reply.usage[part] for reply in replies) for part in range(2)))
 
     def too_long_replies(self) -> dict[str, Reply]:
         """The refusals of prompts that did not fit the context, by the hash of their request."""
@@ -148,37 +169,48 @@ class RecordLog:
     def has_arm(self, arm: str) -> bool:
         return any(record.arm == arm for record in self._latest.values())
 
+    def has_replies_of(self, arm: str) -> bool:
+        return any(record.arm == arm and record.replies() for record in self._latest.values())
+
     def add(self, record: Record) -> None:
         """Append `record`, unless it already holds."""
         if _is_same(self._latest.get(record.key), record):
             return
         if not self._mended:
-            _drop_torn_line(self._path)
+            drop_torn_line(self._path)
             self._mended = True
         with self._path.open("a", encoding="utf-8", newline="\n") as file:
             file.write(_line(record))
         self._index(record)
+
+    def outdated_by(self, wanted: Mapping[Key, str]) -> set[Key]:
+        """The keys whose record answers another request than the wanted one."""
+        stored = self._latest
+        return {key for key, one in wanted.items() if key in stored and stored[key].request != one}
 
     def retire(self, wanted: Mapping[Key, str]) -> None:
         """Move records to outdated.jsonl where their key now stands for another request.
 
         Left in place, they would hold until they are asked again, beside those of the new model.
         """
-        outdated = {
-            key
-            for key, request in wanted.items()
-            if key in self._latest and self._latest[key].request != request
-        }
-        if not outdated:
-            return
-        records = list(read_records(self._path))
-        with self._path.with_name("outdated.jsonl").open("a", encoding="utf-8") as aside:
-            aside.writelines(_line(record) for record in records if record.key in outdated)
-        write_atomically(
-            self._path, (_line(record) for record in records if record.key not in outdated)
-        )
-        for key in outdated:
-            del self._latest[key]
+        if outdated := self.outdated_by(wanted):
+            moved = _move(self._path, self._outdated_path, lambda one: one.key in outdated)
+            for record in moved:
+                self._latest.pop(record.key, None)
+
+    def withdraw(self, requests: Collection[str], aside: Path) -> int:
+        """Move every record of these requests to a file that no run reads. Returns how many."""
+
+        def is_withdrawn(record: Record) -> bool:
+            return record.request in requests or any(key in requests for key in record.replies())
+
+        moved = _move(self._outdated_path, aside, is_withdrawn)
+        moved += _move(self._path, aside, is_withdrawn)
+        vars(self).pop("_outdated", None)
+        self._latest, self._answered = {}, {}
+        for record in read_records(self._path):
+            self._index(record)
+        return len({record.key for record in moved})
 
     def sort(self, place: Callable[[Record], tuple[int, ...]]) -> None:
         """Reorder the file. The sort is stable, so the last record for a key stays the last."""
@@ -191,11 +223,24 @@ class RecordLog:
 
     def _index(self, record: Record) -> None:
         self._latest[record.key] = record
-        is_ungraded = record.reply is not None and record.as_reply().answered
-        if record.scored or is_ungraded:
-            self._answered[record.request] = record.as_reply()
-        if record.clarification and (reply := record.clarifying_reply()):
-            self._answered[record.clarification["request"]] = reply
+        self._answered |= record.replies()
+
+    @cached_property
+    def _outdated(self) -> dict[str, Reply]:
+        """They hold again when a setting is changed back."""
+        records = read_records(self._outdated_path)
+        return {key: reply for record in records for key, reply in record.replies().items()}
+
+
+def _move(source: Path, target: Path, is_moved: Callable[[Record], bool]) -> list[Record]:
+    records = list(read_records(source))
+    if moved := list(filter(is_moved, records)):
+        create_like(target, source)
+        drop_torn_line(target)
+        with target.open("a", encoding="utf-8", newline="\n") as file:
+            file.writelines(map(_line, moved))
+        write_atomically(source, (_line(record) for record in records if not is_moved(record)))
+    return moved
 
 
 def _is_same(stored: Record | None, record: Record) -> bool:
@@ -217,9 +262,3 @@ def _version_of(path: Path) -> tuple[int, int, int] | None:
 
 def _line(record: Record) -> str:
     return json.dumps(record.to_row()) + "\n"
-
-
-def _drop_torn_line(path: Path) -> None:
-    with path.open("a+b") as file:
-        file.seek(0)
-        file.truncate(sum(len(line) for line in file if line.endswith(b"\n")))

@@ -2,10 +2,10 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from copy import copy
 from itertools import zip_longest
-from typing import Self
+from typing import Self, TypeVar
 
 from graphllm.data.settings import Split
 from graphllm.data.source import Sample, Skip, Source
@@ -22,6 +22,8 @@ from graphllm.tasks.same_graphs import on_other_graphs
 from graphllm.tasks.variants import variant
 
 log = logging.getLogger(__name__)
+
+Item = TypeVar("Item")
 
 
 class Workload:
@@ -145,7 +147,7 @@ class Workload:
             # Given lines may also differ only in their nodes without an edge.
             asked = {one.cluster for one in self._given.get(task, ())}
             instances = [one for one in instances if one.cluster not in asked]
-            self._examples[task] = _in_turns(instances, lambda instance: str(instance.gold))
+            self._examples[task] = round_robin(instances, lambda instance: str(instance.gold))
         found = list(filter(usable, self._examples[task]))
         if len(found) < shots:
             is_whole = getattr(self.source, "whole", False)
@@ -166,14 +168,14 @@ class Workload:
 
 def _subset(instances: list[Instance], limit: int) -> list[Instance]:
     """The first `limit` instances when every family, size and target gives one in turn."""
-    in_turns = _in_turns(instances, lambda item: (item.family, item.size, item.target))
+    in_turns = round_robin(instances, lambda item: (item.family, item.size, item.target))
     chosen = {instance.id for instance in in_turns[:limit]}
     return [instance for instance in instances if instance.id in chosen]
 
 
-def _in_turns(instances: list[Instance], key: Callable[[Instance], Hashable]) -> list[Instance]:
+def round_robin(items: Iterable[Item], key: Callable[[Item], Hashable]) -> list[Item]:
     """Reorder so that the groups of equal `key` take turns."""
     groups = defaultdict(list)
-    for instance in instances:
-        groups[key(instance)].append(instance)
+    for item in items:
+        groups[key(item)].append(item)
     return [item for row in zip_longest(*groups.values()) for item in row if item is not None]

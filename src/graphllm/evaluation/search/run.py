@@ -3,17 +3,18 @@
 import json
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 from tqdm import tqdm
 
 from graphllm.analysis.results import Results
 from graphllm.config.search import WINNER
-from graphllm.evaluation.run import run_evaluation
+from graphllm.evaluation.run import finish_evaluation, meets_other_weights, plan_evaluation
 from graphllm.evaluation.search.halving import Outcome, halve
 from graphllm.evaluation.search.planning import SearchPlan, plan_search
 from graphllm.evaluation.search.summary import PRESET, preset_text, summarize, verdict_on_winner
-from graphllm.evaluation.search.trials import Trials
+from graphllm.evaluation.search.trials import OtherWeightsError, Trials
 from graphllm.files import write_atomically
 from graphllm.job import Job
 from graphllm.runs.search_file import write_search
@@ -25,8 +26,17 @@ log = logging.getLogger(__name__)
 def run_search(job: Job, publish: Callable[[Results], None]) -> Results:
     """Search on validation instances. Then evaluate the job, with the winner as one more arm."""
     job.join_sweep()
-    plan, folder, spending = plan_search(job), job.folder, Spending(job.settings.llm)
+    plan, spending = plan_search(job), Spending(job.settings.llm)
     job.claim_folder()
+    with suppress(OtherWeightsError):
+        return _search_and_test(job, plan, spending, publish)
+    return _search_and_test(job, plan, spending, publish)
+
+
+def _search_and_test(
+    job: Job, plan: SearchPlan, spending: Spending, publish: Callable[[Results], None]
+) -> Results:
+    folder = job.folder
     with folder.locked():
         outcome, requests, failed = _choose(job, plan, spending) if plan.rounds else (None, 0, 0)
         winner = plan.screening.entrants[outcome.ranking[0] if outcome else 0]
@@ -44,7 +54,9 @@ def run_search(job: Job, publish: Callable[[Results], None]) -> Results:
         write_search(folder.path, summary | {"comparison": verdict_on_winner(results, against)})
         publish(results)
 
-    return run_evaluation(job, publish_with_verdict, spending)
+    if meets_other_weights(job, arms := plan_evaluation(job)):
+        raise OtherWeightsError
+    return finish_evaluation(job, arms, publish_with_verdict, spending)
 
 
 def _choose(job: Job, plan: SearchPlan, spending: Spending) -> tuple[Outcome, int, int]:

@@ -15,11 +15,16 @@ from graphllm.evaluation.search.planning import SearchPlan
 from graphllm.files import write_atomically
 from graphllm.job import Job
 from graphllm.llm.base import ERROR, TOO_LONG, Reply
-from graphllm.runs.plan import Lookup, Plan, ask_together
+from graphllm.runs.plan import Plan
 from graphllm.runs.records import Key, Record, RecordLog
+from graphllm.runs.runner import Runner
 from graphllm.runs.spending import Spending
 
 FAILURES_FORMAT = 2
+
+
+class OtherWeightsError(Exception):
+    """The model is not the one that answered the earlier rounds, so the search starts again."""
 
 
 class Trials:
@@ -78,15 +83,11 @@ class Trials:
         workload = job.workload.with_instances([self._plan.instances[place] for place in places])
         name, prompter = entrant.candidate.name, entrant.prompter
         return [
-            Plan(name, prompter, task, workload, job.backend, 1, job.settings.clarify)
+            Plan(name, prompter, task, workload, job.model, 1, job.settings.clarify)
             for task in job.tasks_for(prompter, workload)
         ]
 
     def _ask_all(self, plans: list[Plan], records: dict[Key, Record]) -> None:
-        for _ in range(2 if self._job.settings.clarify else 1):
-            self._ask_once(plans, records)
-
-    def _ask_once(self, plans: list[Plan], records: dict[Key, Record]) -> None:
         def keep(record: Record) -> None:
             self._progress.update(record.key not in records)
             self._log.add(record)
@@ -96,29 +97,33 @@ class Trials:
             if record.clarification:
                 self.requests.add(record.clarification["request"])
 
+        job, refused = self._job, self._over_the_limit(plans)
+
+        def lookup(key: str) -> Reply | None:
+            return refused.get(key) or self._known_reply(key)
+
         pending = []
         for plan in plans:
-            known, unknown = plan.split_known_and_pending(self._lookup(plan), plan.queries)
+            known, unknown = plan.split_known_and_pending(lookup, plan.queries)
             for record in known:
                 keep(record)
             pending.append((plan, unknown))
-        for key, reply, answered in ask_together(self._job.backend, pending, self._log.add):
-            self._spending.add(reply)
-            for record in answered:
-                keep(record)
-            if not reply.answered:
-                self._failures[key] = reply
-            elif self._job.cache:
-                self._job.cache.put(key, reply)
+        if not any(queries for _, queries in pending):
+            return
+        if job.confirm_weights(only_finishes=True):
+            raise OtherWeightsError
+        job.folder.write_config(job.folder.stored_config() | {"model": job.describe_model()})
+        runner = Runner(job.model, job.cache, self._spending)
+        runner.ask(pending, lookup, keep)
+        self._failures |= runner.failures
 
-    def _lookup(self, plan: Plan) -> Lookup:
+    def _over_the_limit(self, plans: list[Plan]) -> dict[str, Reply]:
         """Screening counts only some prompts of a large space, so one may still pass the limit."""
         search = self._job.settings.search
         if search is None or (limit := search.max_prompt_tokens) is None:
-            return self._known_reply
-        over = (query for query in plan.queries if query.prompt_tokens > limit)
-        refused = {query.key: Reply(None, TOO_LONG, query.prompt_tokens) for query in over}
-        return lambda key: refused.get(key) or self._known_reply(key)
+            return {}
+        over = (one for plan in plans for one in plan.queries if one.prompt_tokens > limit)
+        return {query.key: Reply(None, TOO_LONG, query.prompt_tokens) for query in over}
 
     def _known_reply(self, key: str) -> Reply | None:
         return self._failures.get(key) or self._log.reply_to(key) or self._job.known_reply(key)
