@@ -178,7 +178,7 @@ class _Walk:
             return []
         if isinstance(value, Mapping):
             items = (item for item in value.items() if not _SECRET.search(str(item[0])))
-            return sorted(items, key=lambda item: _order(item[0]))
+            return [*sorted(items, key=lambda item: _order(item[0]))]
         if isinstance(value, Set):
             return sorted(value, key=_order)
         if isinstance(value, Sequence):
