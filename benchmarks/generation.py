@@ -17,10 +17,10 @@ import torch
 from hydra import compose, initialize_config_dir
 from transformers import ContinuousBatchingConfig, GenerationConfig
 
-from graphllm.commands.invocation import Invocation
+from graphllm.cli.invocation import Invocation
+from graphllm.core.presets import CONF_DIR
 from graphllm.llm.base import Request
 from graphllm.llm.local import LocalModel
-from graphllm.presets import CONF_DIR
 
 PEER_BATCH = 16
 TASKS = ("cycle", "max_flow", "shortest_path", "triangle_count", "reachability", "triangle_member")

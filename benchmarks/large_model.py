@@ -25,7 +25,7 @@ from transformers import (
     Qwen3Config,
 )
 
-from graphllm.devices import free_memory, without_cudnn_attention
+from graphllm.core.devices import free_memory, without_cudnn_attention
 from graphllm.llm.generation import generate, keep_only_stop_tokens
 from graphllm.llm.packed.model import default_batch_tokens
 from graphllm.llm.scoring import score_options

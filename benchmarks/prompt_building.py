@@ -12,11 +12,11 @@ import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 
+from graphllm.core.presets import build, load_preset
 from graphllm.encoders.api import encoder_from_preset
 from graphllm.methods.labeler import Labeler
 from graphllm.methods.prompting import Prompter
 from graphllm.methods.settings import PromptSettings
-from graphllm.presets import build, load_preset
 from graphllm.tasks.structural import Cycle
 from graphllm.tasks.workload import Workload
 

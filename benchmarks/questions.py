@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from graphllm.evaluation.arguments import job_from_python
+from graphllm.run.from_python import job_from_python
 
 SMALL, LARGE = 10_000, 100_000
 ASKED = [

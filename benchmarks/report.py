@@ -14,7 +14,7 @@ from typing import Any
 from unittest.mock import patch
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from graphllm.commands import report
+from graphllm.cli import report
 from graphllm.report import report_files
 from graphllm.report.page.build import write_page
 from tests.support.builders import job

@@ -13,8 +13,8 @@ from importlib.util import find_spec
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer, PreTrainedModel
 
+from graphllm.core.presets import load_preset
 from graphllm.llm.scoring import score_options
-from graphllm.presets import load_preset
 
 SHARED, OWN = 450, (160, 180)
 Scores = list[list[float]]

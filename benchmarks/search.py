@@ -15,8 +15,8 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from graphllm import evaluate
-from graphllm.evaluation.search.halving import Outcome, plan_rounds
 from graphllm.hashing import seeded
+from graphllm.search.halving import Outcome, plan_rounds
 from tests.support.search_worlds import BUDGET, INSTANCES, LEVELS, World, make_world
 
 CASES = {

@@ -13,11 +13,11 @@ from pathlib import Path
 from statistics import fmean
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from graphllm.commands.garbage import collect_old_garbage_rarely
+from graphllm.cli.garbage import collect_old_garbage_rarely
 from graphllm.data.source import Source
-from graphllm.job import Job
 from graphllm.methods.base import Baseline
 from graphllm.methods.controls import Majority, Shortcut
+from graphllm.run.job import Job
 from graphllm.tasks.base import Task
 from graphllm.tasks.grading import grade_answer, grade_reply
 from graphllm.tasks.workload import Workload

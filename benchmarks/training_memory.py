@@ -103,7 +103,7 @@ def measure_case(device: str, overrides: list[str], figures: Path | None) -> Non
     import torch
     from figures import report
 
-    from graphllm.runs.tracking import Tracker
+    from graphllm.store.tracking import Tracker
     from graphllm.training.hardware import Hardware
     from graphllm.training.memory import MemoryEstimate
     from graphllm.training.recipe import plan_stages

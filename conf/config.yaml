@@ -129,6 +129,6 @@ hydra:
     subdir: .
   callbacks:
     check_sweep:
-      _target_: graphllm.commands.hydra_support.launching.CheckSweep
+      _target_: graphllm.cli.hydra_support.launching.CheckSweep
     preview_total:
-      _target_: graphllm.commands.hydra_support.sweep_total.PreviewTotal
+      _target_: graphllm.cli.hydra_support.sweep_total.PreviewTotal

@@ -9,13 +9,13 @@ import pytest
 import yaml
 
 from graphllm import encode
-from graphllm.commands.results import print_results, record_rows, summarize
+from graphllm.cli.results import print_results, record_rows, summarize
 from graphllm.data.graphs import make_graph
 from graphllm.data.sampling import SampledSource
 from graphllm.data.source import Sample
 from graphllm.methods.base import Baseline
-from graphllm.runs.records import read_records
-from graphllm.runs.spending import Spending
+from graphllm.store.records import read_records
+from graphllm.store.spending import Spending
 from graphllm.tasks.base import Question
 from graphllm.tasks.structural import Reachability, StructuralTask
 from tests.support import builders

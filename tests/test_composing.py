@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from omegaconf import OmegaConf
 
-from graphllm.composing import Composer
+from graphllm.core.composing import Composer
 
 
 @pytest.fixture

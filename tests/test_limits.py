@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from graphllm import UserError, limits
+from graphllm import UserError
+from graphllm.core import limits
 from graphllm.tasks.workload import Workload
 from tests.support.builders import job, source, task
 

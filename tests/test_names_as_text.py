@@ -6,9 +6,9 @@ import yaml
 from omegaconf import OmegaConf
 
 from graphllm import color_names
-from graphllm.commands import preview
-from graphllm.composing import CONF_DIR, Composer
-from graphllm.names_as_text import quote_names_in_yaml
+from graphllm.cli import preview
+from graphllm.core.composing import CONF_DIR, Composer
+from graphllm.core.names_as_text import quote_names_in_yaml
 
 NAMES = ["010", "1.10", "1:30", "1e3", "1_000", "0x1F", "+1", "no", "true", "null", "2024-01-05"]
 PALETTE = f"names: [{', '.join(NAMES)}]\nstarts: null\n"

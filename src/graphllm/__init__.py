@@ -3,16 +3,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from graphllm.old_paths import keep_old_paths
-
 if TYPE_CHECKING:
     from graphllm.api import Results, evaluate, load_results, make_dataset
+    from graphllm.core.errors import UserError
     from graphllm.data.files.reader import read_graph
     from graphllm.encoders.api import decode, encode
     from graphllm.encoders.base import Encoder
     from graphllm.encoders.formats.similarity import reformulation_score
-    from graphllm.errors import UserError
-    from graphllm.llm.kept import unload_model
+    from graphllm.llm.loaded_model import unload_model
     from graphllm.tasks.answer import Grade
     from graphllm.tasks.base import Question, Task
     from graphllm.tasks.grading import score
@@ -21,8 +19,6 @@ if TYPE_CHECKING:
     from graphllm.wl.colors import color_names
     from graphllm.wl.labels import ordered_wl
     from graphllm.wl.transform import OrderedWL
-
-keep_old_paths()
 
 __all__ = [
     "Encoder",

@@ -12,14 +12,14 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
-from graphllm.commands.garbage import collect_old_garbage_rarely, import_for_good
-from graphllm.commands.hydra_support.arguments import for_hydra
-from graphllm.commands.hydra_support.launching import submits_jobs
-from graphllm.commands.hydra_support.mistakes import explain, refuse
-from graphllm.commands.hydra_support.own_presets import put_own_presets_first
-from graphllm.commands.invocation import Invocation
-from graphllm.errors import UserError
-from graphllm.presets import CONF_DIR
+from graphllm.cli.garbage import collect_old_garbage_rarely, import_for_good
+from graphllm.cli.hydra_support.arguments import for_hydra
+from graphllm.cli.hydra_support.launching import submits_jobs
+from graphllm.cli.hydra_support.mistakes import explain, refuse
+from graphllm.cli.hydra_support.own_presets import put_own_presets_first
+from graphllm.cli.invocation import Invocation
+from graphllm.core.errors import UserError
+from graphllm.core.presets import CONF_DIR
 
 _INTERRUPTED = 130
 
@@ -38,7 +38,7 @@ def _run_job(config: DictConfig) -> None:
         job = Invocation(config, list(launch.overrides.task), sweep_dir)
         command = job.settings.command
         module = f"{command}_" if iskeyword(command) else command
-        import_for_good(f"graphllm.commands.{module}").run(job)
+        import_for_good(f"graphllm.cli.{module}").run(job)
     except Exception as error:
         message = explain(error, launch.overrides.task)
         if message is None:

@@ -7,17 +7,17 @@ from uuid import uuid4
 
 from graphllm.analysis.results import Results, load_results
 from graphllm.config.training import num_processes
+from graphllm.core.errors import MissingSplitError, UserError
 from graphllm.encoders.base import Encoder
-from graphllm.errors import MissingSplitError, UserError
-from graphllm.evaluation.arguments import job_from_python
-from graphllm.evaluation.run import run_evaluation
-from graphllm.evaluation.search.run import run_search
-from graphllm.job import Job
 from graphllm.llm.base import Backend
 from graphllm.llm.function import ChatFunction
-from graphllm.llm.kept import keeping_model, unload_model
+from graphllm.llm.loaded_model import keeping_model, unload_model
 from graphllm.methods.base import Baseline
 from graphllm.report.run_files import write_run_files, write_training_page
+from graphllm.run.from_python import job_from_python
+from graphllm.run.job import Job
+from graphllm.run.run import run_evaluation
+from graphllm.search.run import run_search
 from graphllm.tasks.base import Task
 
 if TYPE_CHECKING:
@@ -90,7 +90,7 @@ def _train_and_judge(job: Job) -> Results:
     if num_processes() > 1:
         raise UserError("evaluate() trains in one process; use `torchrun -m graphllm` for more.")
     # Imported here, since TRL takes seconds to load.
-    from graphllm.evaluation.judging import judge_models
+    from graphllm.training.heldout_evaluation import judge_models
     from graphllm.training.run import train_model
 
     unload_model()
@@ -121,7 +121,7 @@ def make_dataset(
     """
     from datasets import Dataset
 
-    from graphllm.evaluation.datasets import dataset_rows
+    from graphllm.training.dataset import dataset_rows
 
     def job_of(split: str) -> Job:
         arguments = {"experiment": "grpo", "data": data, "task": task, "encoder": encoder}

@@ -8,10 +8,10 @@ import pytest
 
 from graphllm import load_results
 from graphllm.analysis.results import Results
-from graphllm.errors import UserError
+from graphllm.core.errors import UserError
 from graphllm.report.summary_table import SummaryTable
-from graphllm.runs.records import Record
-from graphllm.runs.stored import StoredRun
+from graphllm.store.records import Record
+from graphllm.store.stored import StoredRun
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.kinds import Number, Option
 from tests.support.builders import metrics

@@ -7,7 +7,7 @@ from sklearn.metrics import f1_score
 from graphllm.analysis.intervals import accuracy_interval
 from graphllm.analysis.metrics import arm_metrics
 from graphllm.report.tables import results_table
-from graphllm.runs.records import Record
+from graphllm.store.records import Record
 from graphllm.tasks.instance import Instance
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from graphllm.analysis.results import load_results
-from graphllm.errors import UserError
+from graphllm.core.errors import UserError
 from tests.support.builders import metrics
 from tests.support.folders import instance_row, record_row, simple_run, write_run
 

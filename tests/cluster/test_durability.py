@@ -10,7 +10,7 @@ import torch
 
 from graphllm.hashing import digest
 from graphllm.llm import generation, scoring
-from graphllm.runs import records
+from graphllm.store import records
 from graphllm.training.stage import Stage
 from tests.support.builders import latest_records, metrics, rows
 from tests.support.citation_files import HASHES, planetoid_files

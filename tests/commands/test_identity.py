@@ -3,13 +3,13 @@ from typing import Annotated
 import pytest
 from hydra import compose, initialize_config_dir
 
-from graphllm.affects import Affects
 from graphllm.config.identity import run_path
 from graphllm.config.settings import Settings
+from graphllm.core.affects import Affects
+from graphllm.core.presets import CONF_DIR
 from graphllm.llm.api import ServerModel
 from graphllm.llm.base import Request
 from graphllm.llm.settings import LLMSettings
-from graphllm.presets import CONF_DIR
 from tests.support.builders import job, presets
 
 

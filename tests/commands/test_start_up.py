@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from graphllm.commands import preview
+from graphllm.cli import preview
 from graphllm.llm.chat import ChatTokenizer
 from graphllm.report import run_files
-from graphllm.runs.folder import RunFolder
-from graphllm.runs.records import Record
+from graphllm.store.folder import RunFolder
+from graphllm.store.records import Record
 from tests.support.builders import latest_records, metrics
 from tests.support.fake_api import completion
 

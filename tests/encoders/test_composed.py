@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graphllm import Encoder, UserError, decode, encode
+from graphllm.core.presets import load_preset
 from graphllm.data.graphs import make_graph, to_networkx, written_edges, written_weights
 from graphllm.encoders.api import encoder_from_preset
 from graphllm.encoders.composed import ComposedEncoder
@@ -18,7 +19,6 @@ from graphllm.encoders.parts.orders import Order
 from graphllm.encoders.plain import FormatEncoder
 from graphllm.encoders.structure import StructureEncoder
 from graphllm.encoders.wording import Wording
-from graphllm.presets import load_preset
 from tests.encoders.test_formats import AWKWARD, XML_TEXT
 from tests.support.builders import ENCODERS, FORMATS, metrics, source, user_texts, workload
 from tests.support.fake_api import completion

@@ -4,7 +4,7 @@ import torch
 from torch_geometric.data import Data
 
 from graphllm import Encoder, UserError, encode
-from graphllm.presets import load_preset
+from graphllm.core.presets import load_preset
 from tests.support.graphs import FIGURE_3
 
 GRAPH = nx.path_graph(3)

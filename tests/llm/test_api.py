@@ -8,12 +8,12 @@ from email.utils import format_datetime
 import pytest
 
 from graphllm import UserError
+from graphllm.core.presets import load_preset
 from graphllm.llm.api import OpenAIModel, ServerModel
 from graphllm.llm.api_errors import seconds_to_wait
 from graphllm.llm.base import Request
 from graphllm.llm.endpoint import Endpoint
 from graphllm.llm.settings import LLMSettings
-from graphllm.presets import load_preset
 from tests.support.fake_api import DROP, FakeAPI, Response, completion, failure
 
 KEY = "sk-made-up-for-this-test"

@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 from graphllm.llm.base import ERROR, TOO_LONG, Reply
-from graphllm.llm.cache import ReplyCache
+from graphllm.store.reply_cache import ReplyCache
 
 REPLY = Reply("«ANSWER» Yes" * 500, "stop", 10, 3, {"Yes": -0.5, "No": -1.0})
 
@@ -44,7 +44,7 @@ WRITER = """
 import sys
 from pathlib import Path
 from graphllm.llm.base import Reply
-from graphllm.llm.cache import ReplyCache
+from graphllm.store.reply_cache import ReplyCache
 
 cache = ReplyCache(Path(sys.argv[1]))
 for turn in range(300):

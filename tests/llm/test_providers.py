@@ -7,10 +7,10 @@ import pytest
 from openai.types.shared import chat_model
 
 from graphllm import UserError
+from graphllm.core.presets import CONF_DIR, load_preset
 from graphllm.llm.api import OpenAIModel, ServerModel
 from graphllm.llm.base import Request
 from graphllm.llm.settings import LLMSettings
-from graphllm.presets import CONF_DIR, load_preset
 from tests.support.fake_api import Response, completion, failure
 
 REQUEST = Request([{"role": "user", "content": "?"}])

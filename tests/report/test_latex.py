@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from graphllm import load_results
-from graphllm.presets import CONF_DIR
+from graphllm.core.presets import CONF_DIR
 from graphllm.report.latex import escape, rows_as_latex
 from graphllm.report.names import display_name
 from graphllm.report.summary_table import SummaryTable

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from graphllm.presets import load_preset
+from graphllm.core.presets import load_preset
 from tests.support.builders import latest_records, metrics, rows
 from tests.support.fake_api import completion, failure
 
@@ -136,7 +136,7 @@ def test_the_preview_counts_the_worst_case(run, api):
 
 
 def test_a_report_reads_the_first_reply_again_and_then_the_second(run):
-    from graphllm.runs.stored import read_run
+    from graphllm.store.stored import read_run
 
     run("clarify=true")
     first, second, third = records()

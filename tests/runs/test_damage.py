@@ -7,9 +7,9 @@ import torch
 
 from graphllm import UserError
 from graphllm.llm.base import Reply
-from graphllm.llm.cache import ReplyCache
 from graphllm.methods.baselines.store import Store
-from graphllm.runs.folder import read_config
+from graphllm.store.folder import read_config
+from graphllm.store.reply_cache import ReplyCache
 from tests.support.builders import latest_records
 
 

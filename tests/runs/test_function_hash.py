@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from graphllm.runs.function_hash import function_hash
+from graphllm.store.function_hash import function_hash
 
 # Run by `exec`, so it has no source, like code that is typed at a prompt.
 PROGRAM = """
@@ -135,7 +135,7 @@ def test_lambdas_on_one_line_and_methods_of_other_objects_differ():
 
 
 def test_the_hash_is_the_same_in_every_process(load):
-    script = f"{PROGRAM}\nfrom graphllm.runs.function_hash import function_hash as h\n"
+    script = f"{PROGRAM}\nfrom graphllm.store.function_hash import function_hash as h\n"
     here = function_hash(load())
     for seed in ("1", "2"):
         printed = subprocess.check_output(

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from graphllm.runs.outside_code import outside_code
+from graphllm.store.outside_code import outside_code
 
 FILES = {
     "own_encoder.py": """
@@ -72,5 +72,5 @@ def test_a_hash_covers_what_the_class_refers_to_and_no_more(hash_after, before, 
 
 
 def test_shipped_and_unimported_classes_get_no_hash():
-    targets = ["graphllm.runs.folder.RunFolder", "never_imported.Encoder"]
+    targets = ["graphllm.store.folder.RunFolder", "never_imported.Encoder"]
     assert outside_code({name: {"_target_": name} for name in targets}) == {}

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from graphllm import UserError, evaluate
-from graphllm.files import write_atomically
+from graphllm.core.files import write_atomically
 from tests.support.fake_api import by_prompt, failure
 
 RELEASES = sorted((Path(__file__).parents[1] / "release").glob("*/report"))

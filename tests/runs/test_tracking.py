@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 import wandb
 
-from graphllm.runs.tracking import Tracker, WandbSettings, tracking
+from graphllm.store.tracking import Tracker, WandbSettings, tracking
 from tests.support.builders import metrics
 from tests.support.fake_api import completion, failure
 from tests.support.fake_wandb import FakeWandb, ReceivingWandb

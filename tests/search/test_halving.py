@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from graphllm.analysis import paired
-from graphllm.evaluation.search.halving import halve, plan_rounds, smallest_budget
-from graphllm.evaluation.search.model import FactorModel, Scores
+from graphllm.search.halving import halve, plan_rounds, smallest_budget
+from graphllm.search.model import FactorModel, Scores
 from tests.support.search_worlds import BUDGET, make_world
 from tests.support.simulation import cluster_counts
 

@@ -10,8 +10,8 @@ import networkx as nx
 import pytest
 
 from graphllm import encode, evaluate, load_results
+from graphllm.core.errors import UserError
 from graphllm.encoders.parts.layouts import Layout
-from graphllm.errors import UserError
 from graphllm.report.page.commands import Command
 from tests.support.fake_api import by_prompt, failure
 from tests.support.processes import start_graphllm

@@ -4,12 +4,12 @@ from pathlib import Path
 import pytest
 
 from graphllm import Question, Task, evaluate, load_results
+from graphllm.core.presets import CONF_DIR, load_preset
 from graphllm.encoders.api import encoder_from_preset
-from graphllm.evaluation.arguments import job_from_python
 from graphllm.llm.base import Reply
 from graphllm.methods.prompting import Prompter
 from graphllm.methods.settings import PromptSettings
-from graphllm.presets import CONF_DIR, load_preset
+from graphllm.run.from_python import job_from_python
 
 WORDINGS = ["default", "terse", "story", "formal", "expert"]
 SMALL = {"data.sizes": [7], "data.per_size": 5}

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from hydra import compose, initialize_config_dir
 
-from graphllm.commands.invocation import Invocation
+from graphllm.cli.invocation import Invocation
+from graphllm.core.presets import CONF_DIR, build, load_preset
 from graphllm.encoders.api import encoder_from_preset
 from graphllm.methods.labeler import Labeler
 from graphllm.methods.prompting import Prompter
 from graphllm.methods.settings import PromptSettings
-from graphllm.presets import CONF_DIR, build, load_preset
 from graphllm.tasks.workload import Workload
 
 

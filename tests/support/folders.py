@@ -6,8 +6,8 @@ from pathlib import Path
 import yaml
 
 from graphllm.analysis.results import Results
-from graphllm.runs.records import Record
-from graphllm.runs.stored import StoredRun
+from graphllm.store.records import Record
+from graphllm.store.stored import StoredRun
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.kinds import Option
 

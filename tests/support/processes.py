@@ -8,7 +8,7 @@ _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload(
     [
         "graphllm.__main__",
-        "graphllm.commands.evaluate",
+        "graphllm.cli.evaluate",
         "graphllm.llm.api",
         "openai.resources.chat",
         __name__,

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from graphllm.evaluation.search.halving import halve, plan_rounds
+from graphllm.search.halving import halve, plan_rounds
 
 LEVELS = np.array(list(product(range(7), range(5), range(3), range(4))))
 INSTANCES = 200

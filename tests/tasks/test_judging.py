@@ -17,9 +17,9 @@ from graphllm.data.source import Sample, Source
 from graphllm.llm.base import Reply
 from graphllm.methods.controls import Majority
 from graphllm.report.tables import results_table
-from graphllm.runs.plan import baseline_records
-from graphllm.runs.records import Record, RecordLog, grade_fields, outcome_of
-from graphllm.runs.regrade import regrade
+from graphllm.run.plan import baseline_records
+from graphllm.store.records import Record, RecordLog, grade_fields, outcome_of
+from graphllm.store.regrade import regrade
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.workload import Workload
 from graphllm.training.examples import examples_of

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graphllm import Task, UserError, parse_answer
+from graphllm.core.presets import load_preset
 from graphllm.encoders.wording import Wording
-from graphllm.presets import load_preset
 from graphllm.tasks.answer import NO_SOLUTION
 from graphllm.tasks.kinds import KINDS, EdgeSet, as_kind
 from graphllm.tasks.parsing import parse_cut_answer

@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graphllm import parse_answer
+from graphllm.core.presets import load_preset
 from graphllm.data.graphs import make_graph
 from graphllm.encoders.api import encoder_from_preset
 from graphllm.encoders.wording import Wording
 from graphllm.llm.base import Reply
 from graphllm.methods.answers import Answers
-from graphllm.presets import load_preset
 from graphllm.tasks.instance import Instance
 from tests.support.builders import presets, task
 

@@ -10,7 +10,7 @@ pytest.importorskip("hydra")
 pytest.importorskip("trl")
 pytest.importorskip("datasets")
 
-from graphllm.runs.tracking import Tracker
+from graphllm.store.tracking import Tracker
 from graphllm.training.hardware import Hardware
 from graphllm.training.memory import MemoryEstimate
 from graphllm.training.monitor import Monitor

@@ -10,7 +10,7 @@ pytest.importorskip("trl")
 pytest.importorskip("datasets")
 
 from graphllm import UserError
-from graphllm.runs.tracking import Tracker
+from graphllm.store.tracking import Tracker
 from graphllm.training.configs import grpo_config
 from graphllm.training.diagnosis import diagnose
 from graphllm.training.recipe import plan_stages

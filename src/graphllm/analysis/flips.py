@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from graphllm.analysis.intervals import accuracy_interval
-from graphllm.runs.records import Record
+from graphllm.store.records import Record
 from graphllm.tasks.instance import Instance
 
 

@@ -22,7 +22,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphllm.runs.stored import StoredRun
+from graphllm.store.stored import StoredRun
 
 POOLED = "all"
 NO_MODEL = "none"

@@ -9,7 +9,7 @@ import pandas as pd
 
 from graphllm.analysis.flips import flip_records
 from graphllm.analysis.rewrites import rewrite_values
-from graphllm.runs.records import Record
+from graphllm.store.records import Record
 from graphllm.tasks.kinds import Number
 from graphllm.tasks.kinds.number import absolute_error, relative_error
 

@@ -9,8 +9,8 @@ import pandas as pd
 
 from graphllm.analysis.frame import NO_MODEL, frame_of
 from graphllm.analysis.run_settings import with_distinct_labels
-from graphllm.runs.finding import Warn
-from graphllm.runs.stored import StoredRun
+from graphllm.store.find_runs import Warn
+from graphllm.store.stored import StoredRun
 
 log = logging.getLogger(__name__)
 

@@ -10,8 +10,8 @@ from typing import Any
 
 from graphllm.analysis.intervals import accuracy_interval
 from graphllm.analysis.rewrites import rewrite_metrics
-from graphllm.runs.clarifying import clarification_metrics
-from graphllm.runs.records import OUTCOMES, Record
+from graphllm.store.clarifying import clarification_metrics
+from graphllm.store.records import OUTCOMES, Record
 from graphllm.tasks.base import AnswerType
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.kinds import as_kind

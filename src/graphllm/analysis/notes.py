@@ -7,8 +7,8 @@ from itertools import combinations
 from graphllm.analysis.run_settings import confounders
 from graphllm.analysis.sections import Section
 from graphllm.analysis.verdicts import UNREAD, describe_unread
-from graphllm.runs.records import Record
-from graphllm.runs.stored import StoredRun
+from graphllm.store.records import Record
+from graphllm.store.stored import StoredRun
 
 
 def run_notes(records: Sequence[Record], missing: int) -> Iterator[str]:

@@ -14,7 +14,7 @@ from graphllm.analysis.measures import measured, stored_value
 from graphllm.analysis.run_settings import without_prompt_labels
 from graphllm.analysis.sections import metrics_of
 from graphllm.config.report import ReportSettings
-from graphllm.errors import UserError
+from graphllm.core.errors import UserError
 
 # metrics.json has no scaled error, and does not say which records its feasible share is over.
 _FROM_RECORDS = ("scaled_error", "feasible")

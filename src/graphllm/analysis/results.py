@@ -17,12 +17,12 @@ from graphllm.analysis.pivot import pivot
 from graphllm.analysis.sections import analyze
 from graphllm.analysis.wordings import by_wording
 from graphllm.config.report import Dimension, Metric, ReportSettings
-from graphllm.errors import UserError, suggest
-from graphllm.presets import checking
-from graphllm.runs.finding import find_runs
-from graphllm.runs.folder import FORMAT
-from graphllm.runs.search_file import read_search
-from graphllm.runs.stored import StoredRun, read_runs
+from graphllm.core.errors import UserError, suggest
+from graphllm.core.presets import checking
+from graphllm.store.find_runs import find_runs
+from graphllm.store.folder import FORMAT
+from graphllm.store.search_file import read_search
+from graphllm.store.stored import StoredRun, read_runs
 
 Dimensions = str | Sequence[str] | None
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from graphllm.encoders.formats.similarity import NO_REWRITE, UNREADABLE, Rewrite
 from graphllm.encoders.formats.text import REWRITE_FORMATS
-from graphllm.runs.records import Record
+from graphllm.store.records import Record
 
 
 def rewrite_metrics(records: Sequence[Record]) -> dict[str, Any]:

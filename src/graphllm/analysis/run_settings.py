@@ -7,14 +7,14 @@ from typing import Any
 
 import pandas as pd
 
-from graphllm.affects import Affects, fields_of, marked_keys
 from graphllm.analysis.frame import NO_MODEL
 from graphllm.config.settings import Settings as Schema
 from graphllm.config.wordings import wording_name
+from graphllm.core.affects import Affects, fields_of, marked_keys
+from graphllm.core.nested import flatten
 from graphllm.hashing import digest
-from graphllm.nested import flatten
-from graphllm.runs.outside_code import targets_in
-from graphllm.runs.stored import StoredRun
+from graphllm.store.outside_code import targets_in
+from graphllm.store.stored import StoredRun
 
 Settings = dict[str, Any]
 

@@ -14,7 +14,7 @@ from graphllm.analysis.frame import POOLED, grouped
 from graphllm.analysis.measures import MEASURES, value_of
 from graphllm.analysis.metrics import arm_metrics
 from graphllm.analysis.verdicts import Comparison, compare
-from graphllm.errors import UserError, suggest
+from graphllm.core.errors import UserError, suggest
 from graphllm.tasks.kinds import shared_kind
 
 

@@ -7,13 +7,13 @@ from typing import Any, Literal, Self, cast, get_args
 
 from omegaconf import DictConfig, OmegaConf
 
-from graphllm.composing import Composer
 from graphllm.config.wordings import changed_words, wording_name
-from graphllm.errors import UserError, suggest
+from graphllm.core.composing import Composer
+from graphllm.core.errors import UserError, suggest
+from graphllm.core.nested import flatten
+from graphllm.core.presets import as_dict, checking, load_preset
 from graphllm.methods.settings import PromptSettings
-from graphllm.nested import flatten
-from graphllm.presets import as_dict, checking, load_preset
-from graphllm.runs.wording_mark import WORDING_MARK
+from graphllm.store.wording_mark import WORDING_MARK
 
 Kind = Literal["encoder", "baseline"]
 KINDS: tuple[Kind, ...] = get_args(Kind)

@@ -8,9 +8,9 @@ from typing import Any
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from graphllm.errors import UserError, first_line
-from graphllm.nested import flatten
-from graphllm.presets import as_dict
+from graphllm.core.errors import UserError, first_line
+from graphllm.core.nested import flatten
+from graphllm.core.presets import as_dict
 
 # Sections whose keys the user chooses, so that a new key there is no typing mistake.
 _OPEN_SECTIONS = ("arms.", "prompt.tasks.", "llm.extra_body.")

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from omegaconf import DictConfig, OmegaConf, open_dict
 
-from graphllm.composing import Composer
-from graphllm.errors import UserError
-from graphllm.presets import as_dict, build, load_preset
+from graphllm.core.composing import Composer
+from graphllm.core.errors import UserError
+from graphllm.core.presets import as_dict, build, load_preset
 
 if TYPE_CHECKING:
     from graphllm.tasks.given.source import Questions

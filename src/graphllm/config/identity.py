@@ -6,15 +6,15 @@ from os.path import normpath
 from pathlib import Path
 from typing import Any
 
-from graphllm.affects import Affects, fields_of, marked_keys, marks_of
-from graphllm.api_keys import keys_in, masked_config
 from graphllm.config.settings import Settings
 from graphllm.config.training import ANSWER_REWARDS, TrainSettings
+from graphllm.core.affects import Affects, fields_of, marked_keys, marks_of
+from graphllm.core.api_keys import keys_in, masked_config
+from graphllm.core.errors import UserError
+from graphllm.core.nested import flatten
 from graphllm.encoders.formats.text import REWRITE_FORMATS
-from graphllm.errors import UserError
 from graphllm.hashing import digest, hash_file
-from graphllm.nested import flatten
-from graphllm.runs.folder import read_config
+from graphllm.store.folder import read_config
 
 # What train=paper meant in graphllm 0.1.0, where it differs from today.
 _EARLIER_PAPER_RECIPE = {"dtype": "bfloat16", "optimizer": "adamw_8bit"}

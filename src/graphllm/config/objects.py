@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from graphllm.errors import UserError
-from graphllm.presets import build
+from graphllm.core.errors import UserError
+from graphllm.core.presets import build
 
 # Set in the description of an object that its settings alone cannot rebuild.
 PYTHON_OBJECT = "_python_object_"

@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, model_validator
 
-from graphllm.errors import UserError
-from graphllm.presets import Configured
+from graphllm.core.errors import UserError
+from graphllm.core.presets import Configured
 
 Dimension = Literal[
     "model", "arm", "dataset", "task", "prompt", "seed", "size", "family", "distance", "target"

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal, Self
 from omegaconf import DictConfig, OmegaConf, open_dict
 from pydantic import BeforeValidator, NonNegativeInt, PositiveInt, model_validator
 
-from graphllm.composing import Composer
-from graphllm.errors import UserError
-from graphllm.limits import MAX_CANDIDATES, MAX_QUESTIONS, at_most, check_limit
-from graphllm.presets import CONF_DIR, Configured, as_dict, load_preset
+from graphllm.core.composing import Composer
+from graphllm.core.errors import UserError
+from graphllm.core.limits import MAX_CANDIDATES, MAX_QUESTIONS, at_most, check_limit
+from graphllm.core.presets import CONF_DIR, Configured, as_dict, load_preset
 
 # The name of the winner's arm, and of its preset.
 WINNER = "best"

@@ -4,18 +4,18 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, NonNegativeInt, PositiveInt, model_validator
 
-from graphllm.affects import Affects
 from graphllm.config.report import ReportSettings
 from graphllm.config.search import SearchSettings
 from graphllm.config.training import SCRATCH, TrainSettings
+from graphllm.core.affects import Affects
+from graphllm.core.errors import UserError
+from graphllm.core.limits import MAX_REPEATS, MAX_VARIANTS, at_most, check_questions
+from graphllm.core.presets import Configured, checking
 from graphllm.data.settings import DrawSettings, PerSize, Sizes, Targets, VisibleLabels
 from graphllm.data.synthetic_settings import SyntheticSettings
-from graphllm.errors import UserError
-from graphllm.limits import MAX_REPEATS, MAX_VARIANTS, at_most, check_questions
 from graphllm.llm.settings import LLMSettings
 from graphllm.methods.settings import Shots, ShowText, WLSettings
-from graphllm.presets import Configured, checking
-from graphllm.runs.tracking import WandbSettings
+from graphllm.store.tracking import WandbSettings
 from graphllm.wl.colors import Palette
 
 Section = dict[str, Any]

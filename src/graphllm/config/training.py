@@ -12,12 +12,12 @@ from pydantic import (
     model_validator,
 )
 
-from graphllm.affects import Affects
+from graphllm.core.affects import Affects
+from graphllm.core.errors import UserError
+from graphllm.core.limits import MAX_DRAWN_NODES, at_most
+from graphllm.core.presets import Configured
 from graphllm.data.settings import distinct
 from graphllm.encoders.formats.similarity import CopyRule
-from graphllm.errors import UserError
-from graphllm.limits import MAX_DRAWN_NODES, at_most
-from graphllm.presets import Configured
 
 # The rewards that pay for the answer alone. "accuracy" is another name for "value".
 ANSWER_REWARDS = ("correct", "value", "accuracy")

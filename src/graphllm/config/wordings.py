@@ -6,9 +6,9 @@ from typing import Any
 
 from omegaconf import DictConfig
 
-from graphllm.composing import Composer
+from graphllm.core.composing import Composer
+from graphllm.core.presets import as_dict, load_preset
 from graphllm.encoders.wording import is_shipped_statement
-from graphllm.presets import as_dict, load_preset
 
 
 def changed_words(name: str, config: DictConfig, composer: Composer | None) -> dict[str, Any]:

@@ -23,11 +23,11 @@ from torch_geometric.data import Data
 from torch_geometric.io import read_planetoid_data
 from torch_geometric.utils import index_to_mask, remove_self_loops, to_undirected
 
+from graphllm.core.errors import UserError, first_line
 from graphllm.data.download import DownloadError, download, ensure_files
 from graphllm.data.node_inputs import SourceWithInputs
 from graphllm.data.planetoid_hashes import FILE_OF_HASH
 from graphllm.data.sampling import NO_CLASS
-from graphllm.errors import UserError, first_line
 
 
 class CitationGraph(SourceWithInputs):

@@ -13,14 +13,14 @@ from torch import Tensor
 from torch_geometric.data import Data
 from torch_geometric.utils import to_undirected
 
+from graphllm.core.errors import UserError, suggest
+from graphllm.core.limits import MAX_CLASSES, check_limit
 from graphllm.data.attributes import as_list, attribute_keys
 from graphllm.data.graphs import check_weights
 from graphllm.data.node_inputs import SourceWithInputs
 from graphllm.data.sampling import NO_CLASS, adjacency_of
 from graphllm.data.settings import Split
-from graphllm.errors import UserError, suggest
 from graphllm.hashing import seeded
-from graphllm.limits import MAX_CLASSES, check_limit
 
 _MASK_KEYS = ("train_mask", "val_mask", "test_mask")
 _DEFAULT_SIZE = 20

@@ -11,9 +11,9 @@ import torch
 from torch import Tensor
 from torch_geometric.data import Batch, Data
 
+from graphllm.core.errors import UserError
+from graphllm.core.limits import MAX_NODES
 from graphllm.data.attributes import STRUCTURE_KEYS, attribute_keys
-from graphllm.errors import UserError
-from graphllm.limits import MAX_NODES
 from graphllm.wl.edges import (
     ADJACENCY_KEYS,
     as_tensor,

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 from tqdm import tqdm
 
-from graphllm.errors import UserError, first_line
+from graphllm.core.errors import UserError, first_line
 
 _TIMEOUT_SECONDS = 30
 

@@ -14,14 +14,14 @@ from pydantic import Field
 from torch import Tensor
 from torch_geometric.data import Data
 
+from graphllm.core.errors import UserError
+from graphllm.core.limits import MAX_CLASSES, check_limit
 from graphllm.data.attributes import as_list
 from graphllm.data.graphs import as_graph
 from graphllm.data.settings import PerSize, Sizes, Split
 from graphllm.data.source import Sample, Source
 from graphllm.data.type_names import EDGE_TYPES, NODE_TYPES
-from graphllm.errors import UserError
 from graphllm.hashing import seeded
-from graphllm.limits import MAX_CLASSES, check_limit
 
 log = logging.getLogger(__name__)
 

@@ -13,6 +13,7 @@ from torch_geometric.data import Data
 from torch_geometric.utils import subgraph as induced_subgraph
 from torch_geometric.utils import to_undirected
 
+from graphllm.core.errors import UserError
 from graphllm.data.attributes import (
     STRUCTURE_KEYS,
     as_list,
@@ -23,7 +24,6 @@ from graphllm.data.attributes import (
 from graphllm.data.conversion import parts_of
 from graphllm.data.type_names import edge_types, set_edge_types
 from graphllm.data.weights import as_weights
-from graphllm.errors import UserError
 
 Edge = tuple[int, int]
 

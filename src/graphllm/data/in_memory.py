@@ -13,15 +13,15 @@ from pydantic import Field
 from torch import Tensor
 from torch_geometric.data import Batch, Data, Dataset
 
+from graphllm.core.errors import MissingSplitError, UserError
+from graphllm.core.limits import MAX_GRAPHS, check_limit
+from graphllm.core.presets import checking
 from graphllm.data.classified import ClassifiedGraph, UnclassifiedGraph, default_size
 from graphllm.data.graph_sets import GraphSet
 from graphllm.data.graphs import as_graph, check_weights, to_networkx
 from graphllm.data.settings import Split
 from graphllm.data.source import Sample, Source
-from graphllm.errors import MissingSplitError, UserError
 from graphllm.hashing import digest
-from graphllm.limits import MAX_GRAPHS, check_limit
-from graphllm.presets import checking
 
 
 def source_of(

@@ -7,9 +7,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from graphllm.core.errors import UserError
 from graphllm.data.files.table import ROWS_ABOVE_DATA, lines, rows
 from graphllm.data.text_files import read_text
-from graphllm.errors import UserError
 
 _NODE_KEYS = ("node", "node_id", "id")
 _TEXT_KEYS = (("text",), ("title", "abstract"))

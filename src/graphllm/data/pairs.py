@@ -18,14 +18,14 @@ from pydantic import Field
 from scipy.sparse import csr_array
 from torch_geometric.data import Data
 
+from graphllm.core.errors import UserError
+from graphllm.core.presets import Configured
 from graphllm.data.cutting import Cutter
 from graphllm.data.graphs import Edge, indices_of
 from graphllm.data.sampling import SampledSource, adjacency_of, induced_edges, neighbors_of
 from graphllm.data.settings import Split
 from graphllm.data.source import Sample
-from graphllm.errors import UserError
 from graphllm.hashing import digest, seeded
-from graphllm.presets import Configured
 
 log = logging.getLogger(__name__)
 

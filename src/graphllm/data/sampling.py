@@ -13,11 +13,11 @@ from scipy.sparse.csgraph import connected_components
 from torch import Tensor
 from torch_geometric.data import Data
 
+from graphllm.core.errors import UserError
 from graphllm.data.cutting import Cutter
 from graphllm.data.graphs import Edge
 from graphllm.data.settings import Split, Targets, VisibleLabels, distinct
 from graphllm.data.source import Sample, Source
-from graphllm.errors import UserError
 from graphllm.hashing import seeded
 
 NO_CLASS = -1

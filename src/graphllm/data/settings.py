@@ -4,10 +4,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
-from graphllm.affects import Affects
-from graphllm.errors import UserError
-from graphllm.limits import MAX_DRAWN_NODES, MAX_GRAPHS, at_most, check_draw
-from graphllm.presets import Configured
+from graphllm.core.affects import Affects
+from graphllm.core.errors import UserError
+from graphllm.core.limits import MAX_DRAWN_NODES, MAX_GRAPHS, at_most, check_draw
+from graphllm.core.presets import Configured
 
 Split = Literal["train", "val", "test"]
 VisibleLabels = Literal["all", "train"]

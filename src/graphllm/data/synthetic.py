@@ -5,12 +5,12 @@ from itertools import product
 
 import networkx as nx
 
+from graphllm.core.errors import UserError
 from graphllm.data.families import GENERATORS
 from graphllm.data.graphs import make_graph
 from graphllm.data.settings import Split
 from graphllm.data.source import Sample, Skip, Source
 from graphllm.data.synthetic_settings import Family, SyntheticSettings
-from graphllm.errors import UserError
 from graphllm.hashing import seeded
 
 

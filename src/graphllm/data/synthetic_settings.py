@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
+from graphllm.core.errors import UserError
+from graphllm.core.limits import MAX_DRAWN_EDGES, MAX_WEIGHT, at_most, check_limit
 from graphllm.data.settings import DrawSettings, distinct
-from graphllm.errors import UserError
-from graphllm.limits import MAX_DRAWN_EDGES, MAX_WEIGHT, at_most, check_limit
 
 Family = Literal["er", "ba", "path", "ws", "sbm", "grid", "tree", "dag", "bipartite", "complete"]
 Probability = Annotated[float, Field(ge=0, le=1)]

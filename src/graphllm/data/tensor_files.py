@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from graphllm.errors import UserError
+from graphllm.core.errors import UserError
 
 
 def read_tensors(path: Path, setting: str) -> Any:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import chardet
 
-from graphllm.errors import UserError, first_line
+from graphllm.core.errors import UserError, first_line
 
 MAX_BYTES = 2**30
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")

@@ -16,10 +16,10 @@ from pydantic import Field
 from torch_geometric.data import Data
 from torch_geometric.datasets import TUDataset
 
+from graphllm.core.errors import UserError, first_line
 from graphllm.data.download import DownloadError, download, ensure_files, move_files
 from graphllm.data.graph_sets import GraphSet
 from graphllm.data.text_files import read_text
-from graphllm.errors import UserError, first_line
 
 # For each setting: its file of labels, and the first word of its table in README.txt.
 _LABELS = {"class_names": ("graph", "Class"), "node_types": ("node", "Node")}

@@ -11,8 +11,8 @@ from typing import Any
 
 from torch_geometric.data import Data
 
+from graphllm.core.errors import UserError
 from graphllm.data.attributes import as_list
-from graphllm.errors import UserError
 
 NODE_TYPES = "node_type_name"
 EDGE_TYPES = "edge_type_name"

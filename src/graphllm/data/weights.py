@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from graphllm.errors import UserError
+from graphllm.core.errors import UserError
 
 
 def as_weights(values: Any, count: int) -> np.ndarray:

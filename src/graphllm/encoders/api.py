@@ -9,6 +9,9 @@ from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 from torch_geometric.data import Data
 
+from graphllm.core.errors import UserError, first_line
+from graphllm.core.nested import flatten
+from graphllm.core.presets import as_dict, build, load_preset, names_a_file
 from graphllm.data.conversion import parts_of
 from graphllm.data.graphs import as_graph, check_weights, make_graph, without_weights
 from graphllm.encoders.base import Encoder, shows_of
@@ -16,9 +19,6 @@ from graphllm.encoders.formats.base import one_weight_each
 from graphllm.encoders.reading import read_layout
 from graphllm.encoders.scene import Labels, write_scene
 from graphllm.encoders.wording import Wording
-from graphllm.errors import UserError, first_line
-from graphllm.nested import flatten
-from graphllm.presets import as_dict, build, load_preset, names_a_file
 from graphllm.wl.colors import as_palette
 from graphllm.wl.transform import OrderedWL
 

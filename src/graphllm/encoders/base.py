@@ -6,9 +6,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence, Set
 from typing import TYPE_CHECKING, get_args
 
-from graphllm.aspects import Aspect
+from graphllm.core.aspects import Aspect
+from graphllm.core.plug_ins import default_property
 from graphllm.encoders.wording import Wording
-from graphllm.plug_ins import default_property
 
 if TYPE_CHECKING:
     from torch_geometric.data import Data

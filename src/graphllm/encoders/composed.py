@@ -6,7 +6,9 @@ from typing import Any, Literal
 from pydantic import ValidationInfo, field_serializer, field_validator
 from torch_geometric.data import Data
 
-from graphllm.aspects import Aspect
+from graphllm.core.aspects import Aspect
+from graphllm.core.errors import UserError, suggest
+from graphllm.core.presets import Configured, checking
 from graphllm.data.graphs import Edge
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.formats.base import Format, quote
@@ -24,9 +26,7 @@ from graphllm.encoders.parts.listing import Listing
 from graphllm.encoders.parts.namings import NAMINGS, Naming, OwnNames
 from graphllm.encoders.parts.orders import ORDERS, Order
 from graphllm.encoders.wording import Wording
-from graphllm.errors import UserError, suggest
 from graphllm.hashing import seeded
-from graphllm.presets import Configured, checking
 from graphllm.wl.colors import Palette, as_palette
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Set
 from typing import TYPE_CHECKING
 
-from graphllm.aspects import Aspect
+from graphllm.core.aspects import Aspect
+from graphllm.core.errors import UserError
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.wording import Wording
-from graphllm.errors import UserError
 
 if TYPE_CHECKING:
     from torch_geometric.data import Data

@@ -5,12 +5,12 @@ from collections.abc import Set
 
 from pydantic import ConfigDict
 
-from graphllm.aspects import Aspect
+from graphllm.core.aspects import Aspect
+from graphllm.core.plug_ins import default_property, is_shipped
+from graphllm.core.presets import Configured
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.composed import ComposedEncoder
 from graphllm.encoders.wording import Wording
-from graphllm.plug_ins import default_property, is_shipped
-from graphllm.presets import Configured
 
 
 class PresetEncoder(Encoder, Configured):

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from torch import Tensor
 from torch_geometric.data import Data
 
+from graphllm.core.errors import UserError
 from graphllm.data.graphs import as_shown, neighbor_lists, subgraph, written_edges
 from graphllm.data.type_names import EDGE_TYPES, NODE_TYPES
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.type_blocks import type_blocks
 from graphllm.encoders.wording import Wording, node_block
-from graphllm.errors import UserError
 
 _TARGET_KEYS = {1: "target.node", 2: "target.pair", 3: "target.triple"}
 

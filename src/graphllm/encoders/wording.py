@@ -6,9 +6,9 @@ from typing import Any
 
 import yaml
 
-from graphllm.errors import UserError
-from graphllm.nested import flatten
-from graphllm.presets import CONF_DIR
+from graphllm.core.errors import UserError
+from graphllm.core.nested import flatten
+from graphllm.core.presets import CONF_DIR
 
 
 class Wording:

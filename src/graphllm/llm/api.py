@@ -12,7 +12,7 @@ from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING, Any
 
-from graphllm.errors import UserError
+from graphllm.core.errors import UserError
 from graphllm.llm.api_errors import Fault, RequestFailed, retry_after, seconds_to_wait
 from graphllm.llm.api_identity import Inquiry
 from graphllm.llm.api_names import answers_for

@@ -4,8 +4,8 @@ import logging
 from collections.abc import Callable
 from threading import Lock
 
-from graphllm.api_keys import hide_keys
-from graphllm.errors import UserError
+from graphllm.core.api_keys import hide_keys
+from graphllm.core.errors import UserError
 from graphllm.llm.api_errors import Fault, RequestFailed
 from graphllm.llm.base import ERROR, TOO_LONG, Reply, Request
 from graphllm.llm.completion import Completion, Usage

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
 
-from graphllm.affects import Affects, marked_keys
+from graphllm.core.affects import Affects, marked_keys
 from graphllm.hashing import digest
 from graphllm.llm.budget import Budget, Usage
 from graphllm.llm.settings import LLMSettings

@@ -7,7 +7,7 @@ from glob import glob
 from pathlib import Path
 from typing import Any
 
-from graphllm.errors import UserError
+from graphllm.core.errors import UserError
 from graphllm.llm.api_errors import RequestFailed
 from graphllm.llm.completion import Completion, as_completion
 

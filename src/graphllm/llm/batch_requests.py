@@ -7,11 +7,11 @@ from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
-from graphllm.api_keys import without_keys
-from graphllm.files import discard, write_atomically
-from graphllm.limits import check_limit
+from graphllm.core.api_keys import without_keys
+from graphllm.core.files import discard, write_atomically
+from graphllm.core.limits import check_limit
+from graphllm.core.ownership import claim, own_names
 from graphllm.llm.request_fields import Fields
-from graphllm.ownership import claim, own_names
 
 # OpenAI's limits for one file.
 MAX_REQUESTS = 50_000

@@ -8,8 +8,8 @@ from pathlib import Path
 from threading import RLock
 from typing import NamedTuple
 
-from graphllm.errors import UserError
-from graphllm.files import drop_torn_line
+from graphllm.core.errors import UserError
+from graphllm.core.files import drop_torn_line
 from graphllm.llm.settings import LLMSettings
 
 FORMAT = 1

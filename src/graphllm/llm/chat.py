@@ -10,7 +10,7 @@ from typing import Any
 from jinja2 import TemplateError
 from transformers import AutoTokenizer
 
-from graphllm.errors import UserError, first_line
+from graphllm.core.errors import UserError, first_line
 from graphllm.llm.base import Message
 from graphllm.llm.checkpoint import Checkpoint
 from graphllm.llm.settings import LLMSettings

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from huggingface_hub import snapshot_download, try_to_load_from_cache
 
-from graphllm.errors import UserError, first_line
+from graphllm.core.errors import UserError, first_line
 from graphllm.hashing import digest, hash_file
 from graphllm.llm.telemetry import disable_telemetry
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from queue import Queue
 from threading import Condition, Event, Thread
 
-from graphllm.errors import UserError
+from graphllm.core.errors import UserError
 from graphllm.llm.base import ERROR, Backend, Reply, Request
 from graphllm.llm.budget import Usage
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from graphllm.errors import UserError
+from graphllm.core.errors import UserError
 from graphllm.llm.settings import LLMSettings, check_address
 
 if TYPE_CHECKING:

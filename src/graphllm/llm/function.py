@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from graphllm.errors import UserError
+from graphllm.core.errors import UserError
 from graphllm.llm.base import Backend, Message, Reply, Request, WeightsId
 from graphllm.llm.settings import LLMSettings
 from graphllm.llm.token_count import estimate

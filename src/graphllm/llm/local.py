@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import torch
 from transformers import AutoConfig, GenerationConfig
 
-from graphllm.devices import free_memory, pick_device
-from graphllm.errors import UserError, first_line
+from graphllm.core.devices import free_memory, pick_device
+from graphllm.core.errors import UserError, first_line
 from graphllm.hashing import digest
 from graphllm.llm.base import ERROR, Backend, Reply, Request
 from graphllm.llm.chat import ChatTokenizer
 from graphllm.llm.checkpoint import Checkpoint, unloadable
-from graphllm.llm.kept import kept_or_loaded
+from graphllm.llm.loaded_model import kept_or_loaded
 from graphllm.llm.settings import LLMSettings
 
 if TYPE_CHECKING:

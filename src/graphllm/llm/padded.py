@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from transformers import LogitsProcessorList, PreTrainedModel
 
-from graphllm.devices import without_cudnn_attention
+from graphllm.core.devices import without_cudnn_attention
 from graphllm.llm.packed.architecture import longest_with_fixed_positions
 from graphllm.llm.prefix import PAD
 from graphllm.llm.sampling import next_tokens

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from graphllm.errors import UserError
+from graphllm.core.errors import UserError
 from graphllm.llm.settings import LLMSettings
 
 Fields = dict[str, Any]

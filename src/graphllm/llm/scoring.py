@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from transformers import PreTrainedModel
 
-from graphllm.devices import without_cudnn_attention
+from graphllm.core.devices import without_cudnn_attention
 from graphllm.llm.packed.architecture import cache_shape
 from graphllm.llm.packed.model import PackedModel, step_tokens
 from graphllm.llm.packed.slots import SlotAllocator

@@ -14,9 +14,9 @@ from pydantic import (
     model_validator,
 )
 
-from graphllm.affects import Affects
-from graphllm.errors import UserError
-from graphllm.presets import Configured
+from graphllm.core.affects import Affects
+from graphllm.core.errors import UserError
+from graphllm.core.presets import Configured
 
 _LIMIT_FIELDS = {"max_tokens", "max_completion_tokens"}
 _FIXED_FIELDS = {"model", "messages", "n", "stream"}

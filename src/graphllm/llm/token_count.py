@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from graphllm.errors import first_line
+from graphllm.core.errors import first_line
 from graphllm.llm.base import Message
 from graphllm.llm.settings import LLMSettings
 

@@ -8,7 +8,7 @@ from concurrent.futures import Future
 from threading import Thread
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from graphllm.errors import first_line
+from graphllm.core.errors import first_line
 from graphllm.llm.api_errors import Fault, RequestFailed
 
 if TYPE_CHECKING:

@@ -17,7 +17,7 @@ from transformers import (
 from transformers.quantizers import AutoHfQuantizer
 from transformers.utils import logging as transformers_logging
 
-from graphllm.errors import UserError, first_line
+from graphllm.core.errors import UserError, first_line
 from graphllm.llm.checkpoint import unloadable
 from graphllm.llm.generation import keep_only_stop_tokens
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from graphllm.core.presets import Configured
 from graphllm.encoders.scene import within
 from graphllm.llm.base import Reply, Request
-from graphllm.presets import Configured
 from graphllm.tasks.base import Answer, Task
 from graphllm.tasks.grading import Grade
 from graphllm.tasks.instance import Instance

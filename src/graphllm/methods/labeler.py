@@ -6,14 +6,14 @@ from typing import cast
 
 from torch_geometric.data import Data
 
+from graphllm.core.devices import pick_device
+from graphllm.core.errors import UserError
 from graphllm.data.graphs import batch_of
 from graphllm.data.pairs import NodePairs
 from graphllm.data.sampling import SampledSource
 from graphllm.data.settings import Split
 from graphllm.data.source import Sample, Source
-from graphllm.devices import pick_device
 from graphllm.encoders.scene import Labels
-from graphllm.errors import UserError
 from graphllm.methods.settings import WLSettings
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.link import Link

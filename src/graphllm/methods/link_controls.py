@@ -8,9 +8,9 @@ from typing import Literal, cast
 import numpy as np
 from scipy.sparse import csr_array
 
+from graphllm.core.errors import UserError
 from graphllm.data.graphs import Edge
 from graphllm.data.sampling import neighbors_of
-from graphllm.errors import UserError
 from graphllm.methods.base import Baseline
 from graphllm.tasks.base import Task
 from graphllm.tasks.link import Link

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from graphllm.aspects import Aspect
+from graphllm.core.aspects import Aspect
+from graphllm.core.errors import UserError
 from graphllm.encoders.base import Encoder, shows_of
-from graphllm.errors import UserError
 from graphllm.tasks.base import Task
 from graphllm.tasks.instance import Instance
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 
+from graphllm.core.errors import UserError
 from graphllm.data.graphs import hides_names
 from graphllm.data.source import Source
-from graphllm.errors import UserError
 from graphllm.llm.base import Reply
 from graphllm.methods.prompting import Prompter
 from graphllm.tasks.base import Task, kind_of

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from graphllm.core.errors import UserError
+from graphllm.core.presets import load_preset
 from graphllm.data.graphs import indices_of, without_weights
 from graphllm.data.source import Sample, Source
 from graphllm.data.type_names import EDGE_TYPES, NODE_TYPES
 from graphllm.encoders.base import Encoder, shows_of
 from graphllm.encoders.scene import write_scene
 from graphllm.encoders.wording import Wording
-from graphllm.errors import UserError
 from graphllm.llm.base import Backend, Message, Reply, Request
 from graphllm.methods.answers import Answers
 from graphllm.methods.base import Asker, Given, mean_visible
@@ -17,7 +18,6 @@ from graphllm.methods.labeler import Labeler
 from graphllm.methods.needs import refuse_hidden_aspects
 from graphllm.methods.questions import question_details, task_statement
 from graphllm.methods.settings import PromptSettings
-from graphllm.presets import load_preset
 from graphllm.tasks.base import Answer, Task, kind_of
 from graphllm.tasks.declarations import needs_of
 from graphllm.tasks.grading import Grade, grade_answer

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from graphllm.core.errors import UserError
+from graphllm.core.plug_ins import is_shipped
 from graphllm.data.graphs import as_shown, keeps_names
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.formats.base import in_quotes
 from graphllm.encoders.wording import Wording, is_shipped_statement
-from graphllm.errors import UserError
-from graphllm.plug_ins import is_shipped
 from graphllm.tasks.base import Task
 from graphllm.tasks.declarations import wording_of
 from graphllm.tasks.given.free import FreeQuestion

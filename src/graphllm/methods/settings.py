@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import NonNegativeInt, PositiveInt
 
-from graphllm.affects import Affects
-from graphllm.limits import MAX_SHOTS, at_most
-from graphllm.presets import Configured
+from graphllm.core.affects import Affects
+from graphllm.core.limits import MAX_SHOTS, at_most
+from graphllm.core.presets import Configured
 
 ShowText = Literal["target", "all"]
 Shots = Annotated[NonNegativeInt, at_most(MAX_SHOTS, "shots")]

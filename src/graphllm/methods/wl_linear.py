@@ -11,10 +11,10 @@ from scipy.sparse import csr_array, dok_array
 from scipy.special import log_softmax
 from torch_geometric.data import Data
 
+from graphllm.core.errors import UserError
 from graphllm.data.graphs import undirected_edges
 from graphllm.data.source import Sample
 from graphllm.data.type_names import edge_types, node_types
-from graphllm.errors import UserError
 from graphllm.hashing import digest
 from graphllm.methods.base import Baseline
 from graphllm.tasks.base import Task

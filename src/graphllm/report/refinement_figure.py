@@ -7,8 +7,8 @@ import networkx as nx
 from matplotlib.figure import Figure
 from torch_geometric.data import Data
 
+from graphllm.core.errors import UserError
 from graphllm.data.graphs import batch_of, to_networkx
-from graphllm.errors import UserError
 from graphllm.report.plotting import new_figure
 from graphllm.wl.labels import labels_by_round
 

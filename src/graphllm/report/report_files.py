@@ -12,8 +12,8 @@ from graphllm.analysis.measures import MEASURES
 from graphllm.analysis.results import Results
 from graphllm.analysis.sections import Section
 from graphllm.analysis.verdicts import as_shown
-from graphllm.files import write_atomically
-from graphllm.ownership import claim
+from graphllm.core.files import write_atomically
+from graphllm.core.ownership import claim
 from graphllm.report import table_files, tables
 from graphllm.report.charts import accuracy_figure, chart_figure, charts_of
 from graphllm.report.names import display_name

@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from graphllm.analysis.results import Results
-from graphllm.files import write_atomically
+from graphllm.core.files import write_atomically
+from graphllm.core.versions import installed_version
 from graphllm.hashing import digest
 from graphllm.report.page.build import write_page
 from graphllm.report.plotting import save_figure
 from graphllm.report.regraph_figures import regraph_figures
-from graphllm.versions import installed_version
 
 
 def write_run_files(results: Results) -> None:

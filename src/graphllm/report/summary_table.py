@@ -14,7 +14,7 @@ from graphllm.analysis.measures import MEASURES
 from graphllm.analysis.paired import ALPHA
 from graphllm.analysis.pivot import cells_of, column_dimensions
 from graphllm.analysis.results import Results
-from graphllm.errors import suggest
+from graphllm.core.errors import suggest
 from graphllm.report.closing import Namer, listed
 from graphllm.report.paper_table import PaperTable
 from graphllm.report.table_files import rows_as_csv

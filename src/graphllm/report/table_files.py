@@ -9,7 +9,7 @@ from typing import Any, TextIO
 
 from tabulate import tabulate
 
-from graphllm.files import replacing, write_atomically
+from graphllm.core.files import replacing, write_atomically
 from graphllm.report.latex import rows_as_latex
 from graphllm.report.tables import columns_of, one_line
 

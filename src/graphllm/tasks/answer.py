@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
+from graphllm.core.errors import UserError
 from graphllm.encoders.formats.similarity import Rewrite
-from graphllm.errors import UserError
 
 Answer = bool | int | float | str | list[Any]
 

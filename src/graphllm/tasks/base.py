@@ -9,10 +9,10 @@ from functools import cache
 from random import Random
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from graphllm.aspects import Aspect
+from graphllm.core.aspects import Aspect
+from graphllm.core.errors import UserError
+from graphllm.core.presets import Configured, build, load_preset
 from graphllm.data.source import Sample, Skip
-from graphllm.errors import UserError
-from graphllm.presets import Configured, build, load_preset
 from graphllm.tasks.answer import INFINITY, NO_SOLUTION, Answer, Grade
 from graphllm.tasks.declarations import judges_itself, needs_of
 from graphllm.tasks.kinds import AnswerKind, as_kind

@@ -11,9 +11,9 @@ from difflib import get_close_matches
 from functools import cache
 from typing import TYPE_CHECKING, Any, get_args
 
-from graphllm.aspects import Aspect
-from graphllm.errors import UserError, suggest
-from graphllm.plug_ins import is_annotated
+from graphllm.core.aspects import Aspect
+from graphllm.core.errors import UserError, suggest
+from graphllm.core.plug_ins import is_annotated
 
 if TYPE_CHECKING:
     from graphllm.tasks.base import Task

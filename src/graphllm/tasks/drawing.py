@@ -7,9 +7,9 @@ from typing import cast
 
 from torch_geometric.data import Data
 
+from graphllm.core.limits import check_limit, check_questions
 from graphllm.data.settings import Split
 from graphllm.data.source import Sample, Skip, Source
-from graphllm.limits import check_limit, check_questions
 from graphllm.tasks.base import Task
 from graphllm.tasks.declarations import needs_of
 from graphllm.tasks.link import Link

@@ -8,10 +8,10 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from graphllm.core.errors import UserError
+from graphllm.core.limits import MAX_REPLY_CHARACTERS
 from graphllm.encoders.formats.similarity import CopyRule, Rewrite, compare_rewrite
 from graphllm.encoders.formats.text import graph_block
-from graphllm.errors import UserError
-from graphllm.limits import MAX_REPLY_CHARACTERS
 from graphllm.tasks.answer import Answer, Grade
 from graphllm.tasks.base import Task, as_task, kind_of
 from graphllm.tasks.declarations import judges_itself

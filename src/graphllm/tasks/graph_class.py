@@ -2,8 +2,8 @@
 
 from random import Random
 
+from graphllm.core.errors import UserError
 from graphllm.data.source import Sample
-from graphllm.errors import UserError
 from graphllm.tasks.base import PredictionTask, Question
 
 

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any, Self
 import networkx as nx
 from torch_geometric.data import Data
 
+from graphllm.core.errors import UserError
+from graphllm.core.plug_ins import is_shipped
 from graphllm.data.graphs import (
     hides_names,
     keeps_names,
@@ -18,8 +20,6 @@ from graphllm.data.graphs import (
     written_weights,
 )
 from graphllm.data.type_names import set_types_from_row, types_as_row
-from graphllm.errors import UserError
-from graphllm.plug_ins import is_shipped
 from graphllm.tasks.base import Answer, Task, kind_of
 from graphllm.tasks.kinds import KINDS, AnswerKind
 

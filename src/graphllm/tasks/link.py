@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from random import Random
 from typing import ClassVar, Self
 
+from graphllm.core.errors import UserError
 from graphllm.data.pairs import NodePairs, PairSettings
 from graphllm.data.sampling import SampledSource
 from graphllm.data.source import Sample, Source
-from graphllm.errors import UserError
 from graphllm.tasks.base import PredictionTask, Question
 
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from graphllm.errors import UserError
-from graphllm.plug_ins import is_shipped
+from graphllm.core.errors import UserError
+from graphllm.core.plug_ins import is_shipped
 from graphllm.tasks.base import PredictionTask
 from graphllm.tasks.given.free_answers import QUERY_NODE
 from graphllm.tasks.instance import Instance

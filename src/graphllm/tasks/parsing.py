@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from graphllm.core.limits import MAX_REPLY_CHARACTERS
 from graphllm.encoders.formats.text import graph_block
-from graphllm.limits import MAX_REPLY_CHARACTERS
 from graphllm.tasks.base import Answer, Task, as_task, kind_of
 from graphllm.tasks.kinds.collection import Collection
 from graphllm.tasks.replies.marked import REACH, marked_answers

@@ -7,6 +7,8 @@ from typing import Any
 
 from torch_geometric.data import Data
 
+from graphllm.core.errors import UserError
+from graphllm.core.plug_ins import is_shipped
 from graphllm.data.graphs import (
     check_weights,
     indices_of,
@@ -17,9 +19,7 @@ from graphllm.data.graphs import (
 from graphllm.data.settings import Split
 from graphllm.data.source import Sample, Skip, Source
 from graphllm.data.type_names import types_as_row
-from graphllm.errors import UserError
 from graphllm.hashing import digest, seeded
-from graphllm.plug_ins import is_shipped
 from graphllm.tasks.base import Question, Task, kind_of
 from graphllm.tasks.declarations import needs_of
 from graphllm.tasks.hidden_names import NameHider

@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
-from graphllm.errors import UserError
-from graphllm.plug_ins import is_shipped
+from graphllm.core.errors import UserError
+from graphllm.core.plug_ins import is_shipped
 from graphllm.tasks.base import Question, Task, kind_of
 from graphllm.tasks.declarations import judges_itself
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from random import Random
 from typing import Any, ClassVar
 
+from graphllm.core.errors import UserError
+from graphllm.core.plug_ins import is_shipped
 from graphllm.data.source import Sample
-from graphllm.errors import UserError
-from graphllm.plug_ins import is_shipped
 from graphllm.tasks.base import Question, Task, kind_of
 from graphllm.tasks.kinds import KINDS
 

@@ -8,10 +8,10 @@ from typing import Self
 import networkx as nx
 from torch_geometric.data import Data
 
+from graphllm.core.errors import UserError
 from graphllm.data.graphs import make_graph
 from graphllm.data.settings import Split
 from graphllm.data.source import Sample, Source
-from graphllm.errors import UserError
 from graphllm.hashing import seeded
 from graphllm.tasks.base import Task
 from graphllm.tasks.posing import first_turn

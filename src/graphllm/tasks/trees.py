@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import networkx as nx
 
-from graphllm.aspects import Aspect
+from graphllm.core.aspects import Aspect
+from graphllm.core.errors import UserError
 from graphllm.data.source import Sample
-from graphllm.errors import UserError
 from graphllm.tasks.base import Question, Task
 from graphllm.tasks.shapes import rooted_tree, sparse_graph
 

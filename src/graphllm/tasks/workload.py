@@ -7,9 +7,9 @@ from copy import copy
 from itertools import zip_longest
 from typing import Self, TypeVar
 
+from graphllm.core.errors import UserError
 from graphllm.data.settings import Split
 from graphllm.data.source import Sample, Skip, Source
-from graphllm.errors import UserError
 from graphllm.tasks.base import Task, check_task
 from graphllm.tasks.drawing import Drawer
 from graphllm.tasks.given.drawing import LineDrawer

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from graphllm.errors import UserError
+from graphllm.core.errors import UserError
 from graphllm.hashing import seeded
-from graphllm.job import Job
 from graphllm.llm.local import LocalModel
+from graphllm.run.job import Job
 from graphllm.training.scratch import save_scratch_model
 from graphllm.training.splits import TrainingData
 

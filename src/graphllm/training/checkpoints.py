@@ -8,8 +8,8 @@ from typing import Any
 from accelerate import PartialState
 from transformers import TrainerCallback
 
-from graphllm.errors import UserError
-from graphllm.files import write_atomically
+from graphllm.core.errors import UserError
+from graphllm.core.files import write_atomically
 
 FORMAT = 1
 KEPT = 2  # so that a kill during a save leaves a whole checkpoint

@@ -7,11 +7,11 @@ from pathlib import Path
 from transformers import Trainer, TrainingArguments
 
 from graphllm.config.training import TrainSettings
-from graphllm.errors import UserError, first_line
+from graphllm.core.errors import UserError, first_line
 from graphllm.methods.prompting import Prompter
 from graphllm.training.checkpoints import last_checkpoint
 from graphllm.training.examples import Example
-from graphllm.training.paying import Reward
+from graphllm.training.reward_functions import Reward
 from graphllm.training.sharding import layout_of
 
 

@@ -8,7 +8,7 @@ import torch
 from trl import GRPOConfig, SFTConfig
 
 from graphllm.config.training import StageSettings, TrainSettings
-from graphllm.errors import UserError, first_line
+from graphllm.core.errors import UserError, first_line
 from graphllm.llm.settings import LLMSettings
 from graphllm.training.checkpoints import KEPT
 from graphllm.training.hardware import Hardware

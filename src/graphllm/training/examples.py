@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import cycle, islice
 from typing import Any, get_args
 
+from graphllm.core.errors import UserError
 from graphllm.encoders.formats.base import Format
 from graphllm.encoders.formats.similarity import CopyRule
-from graphllm.errors import UserError
 from graphllm.hashing import seeded
 from graphllm.llm.base import Message, Reply
 from graphllm.llm.chat import ChatTokenizer

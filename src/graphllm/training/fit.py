@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from graphllm.config.training import TrainSettings
-from graphllm.errors import UserError
+from graphllm.core.errors import UserError
 from graphllm.training.checkpoints import KEPT, last_checkpoint
 from graphllm.training.hardware import Hardware
 from graphllm.training.memory import MemoryEstimate, StageSize

@@ -8,8 +8,8 @@ from typing import Any
 from tqdm import tqdm
 from transformers import TrainerCallback
 
-from graphllm.errors import UserError
-from graphllm.runs.tracking import Tracker
+from graphllm.core.errors import UserError
+from graphllm.store.tracking import Tracker
 from graphllm.training.diagnosis import WINDOW, diagnose
 from graphllm.training.rollouts import RolloutScorer
 

@@ -14,8 +14,8 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from graphllm.core.errors import UserError
 from graphllm.encoders.formats.similarity import CopyRule
-from graphllm.errors import UserError
 from graphllm.llm.base import Message
 from graphllm.tasks.base import as_task
 from graphllm.tasks.grading import Grade, grade, grade_reply, task_of

@@ -9,7 +9,7 @@ from typing import Any
 from graphllm.llm.chat import ChatTokenizer
 from graphllm.training.diagnosis import ACCURACY, REWARD_SECONDS, REWRITE_SCORE
 from graphllm.training.examples import Example
-from graphllm.training.paying import Reward
+from graphllm.training.reward_functions import Reward
 
 
 class RolloutScorer:

@@ -15,13 +15,13 @@ import torch
 from accelerate import PartialState
 
 from graphllm.config.training import TrainSettings, num_processes
-from graphllm.devices import free_memory
-from graphllm.errors import UserError
+from graphllm.core.devices import free_memory
+from graphllm.core.errors import UserError
 from graphllm.hashing import digest
-from graphllm.job import Job
 from graphllm.llm.checkpoint import Checkpoint
 from graphllm.llm.local import LocalModel
-from graphllm.runs.tracking import Tracker
+from graphllm.run.job import Job
+from graphllm.store.tracking import Tracker
 from graphllm.training.base_model import BASE, base_model, keep_scratch_model
 from graphllm.training.checkpoints import read_seal
 from graphllm.training.diagnosis import CUT_OFF, NO_VARIANCE, WINDOW, mean_of

@@ -7,7 +7,7 @@ from typing import Self
 import torch
 from transformers import AutoConfig
 
-from graphllm.errors import first_line
+from graphllm.core.errors import first_line
 from graphllm.llm.checkpoint import unloadable
 from graphllm.llm.weights import auto_class
 

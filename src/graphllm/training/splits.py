@@ -7,13 +7,13 @@ from typing import Any, get_args
 
 from graphllm.analysis.sections import check_reference
 from graphllm.config.training import TrainSettings
+from graphllm.core.errors import UserError
 from graphllm.data.source import Source
 from graphllm.data.synthetic import SyntheticGraphs
 from graphllm.encoders.formats.base import Format
-from graphllm.errors import UserError
-from graphllm.job import Job
 from graphllm.methods.prompting import Prompter
-from graphllm.runs.wording_mark import without_wording
+from graphllm.run.job import Job
+from graphllm.store.wording_mark import without_wording
 from graphllm.tasks.given.source import Questions
 from graphllm.tasks.link import Link
 from graphllm.tasks.variants import variant
@@ -21,7 +21,7 @@ from graphllm.tasks.workload import Workload
 from graphllm.training import checks
 from graphllm.training.examples import Example, examples_of
 from graphllm.training.leakage import apart_from, with_instances, without_test_classes
-from graphllm.training.paying import Reward
+from graphllm.training.reward_functions import Reward
 
 log = logging.getLogger(__name__)
 

@@ -14,11 +14,11 @@ from transformers import PrinterCallback, TrainerCallback, set_seed
 from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 
 from graphllm.config.training import TrainSettings
-from graphllm.devices import without_cudnn_attention
-from graphllm.errors import UserError, first_line
+from graphllm.core.devices import without_cudnn_attention
+from graphllm.core.errors import UserError, first_line
 from graphllm.llm.chat import ChatTokenizer
 from graphllm.llm.weights import load_weights
-from graphllm.runs.tracking import Tracker
+from graphllm.store.tracking import Tracker
 from graphllm.training import sharding
 from graphllm.training.checkpoints import (
     SealCheckpoints,

@@ -11,7 +11,7 @@ from graphllm.config.training import TrainSettings
 from graphllm.llm.chat import ChatTokenizer
 from graphllm.training.diagnosis import VALIDATION_REWARD
 from graphllm.training.examples import Example
-from graphllm.training.paying import Reward
+from graphllm.training.reward_functions import Reward
 
 
 class StopAtReward(TrainerCallback):

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from graphllm.runs.tracking import Tracker
+from graphllm.store.tracking import Tracker
 from graphllm.training.diagnosis import CUT_OFF, mean_of
 from graphllm.training.stage import Stage
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import Field, model_validator
 
-from graphllm.errors import UserError
-from graphllm.presets import Configured, checking, load_preset
+from graphllm.core.errors import UserError
+from graphllm.core.presets import Configured, checking, load_preset
 
 if TYPE_CHECKING:
     from torch import Tensor

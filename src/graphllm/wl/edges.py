@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 from torch_geometric.data import Data
 
-from graphllm.errors import UserError
-from graphllm.limits import MAX_GRAPHS, MAX_WL_NODES, check_limit
+from graphllm.core.errors import UserError
+from graphllm.core.limits import MAX_GRAPHS, MAX_WL_NODES, check_limit
 
 ADJACENCY_KEYS = ("adj_t", "adj")
 

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 from torch_geometric.utils import to_undirected
 
-from graphllm.devices import runs_triton
-from graphllm.errors import UserError
+from graphllm.core.devices import runs_triton
+from graphllm.core.errors import UserError
 from graphllm.wl.edges import (
     as_edge_index,
     as_graph_ids,

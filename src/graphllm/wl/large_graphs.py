@@ -9,7 +9,7 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
-from graphllm.devices import launching_on
+from graphllm.core.devices import launching_on
 
 _WORD_BITS = 63
 NODES_PER_BLOCK = tl.constexpr(16)

@@ -9,7 +9,7 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
-from graphllm.devices import launching_on
+from graphllm.core.devices import launching_on
 
 MAX_NODES = 128
 _WARPS = {32: 1, 64: 4, 128: 8}

@@ -3,7 +3,7 @@ import yaml
 
 from graphllm.analysis.results import load_results
 from graphllm.config.arms import ArmDefinition
-from graphllm.presets import load_preset
+from graphllm.core.presets import load_preset
 from graphllm.report.page.build import write_page
 from graphllm.report.summary_table import SummaryTable
 from tests.support.browser import tab, visit  # noqa: F401

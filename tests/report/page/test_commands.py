@@ -9,14 +9,14 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from omegaconf import OmegaConf
 
 from graphllm import evaluate
-from graphllm.commands.hydra_support.arguments import for_hydra
+from graphllm.cli.hydra_support.arguments import for_hydra
 from graphllm.config.identity import run_identity
 from graphllm.report.page.changes import as_override
 from graphllm.report.page.commands import Command
 from graphllm.report.page.privacy import Redactor, public
 from graphllm.report.page.runs import run_views
 from graphllm.report.page.shipped import description, preset_names
-from graphllm.runs.stored import StoredRun, read_run
+from graphllm.store.stored import StoredRun, read_run
 from tests.support.builders import job
 
 RELEASE = Path(__file__).parents[2] / "release/28712d0/runs"

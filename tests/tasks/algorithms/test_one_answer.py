@@ -8,10 +8,10 @@ from random import Random
 import networkx as nx
 import pytest
 
+from graphllm.core.errors import UserError
 from graphllm.data.graphs import as_graph
 from graphllm.data.in_memory import source_of
 from graphllm.data.source import Sample, Skip
-from graphllm.errors import UserError
 from graphllm.llm.base import Reply
 from graphllm.tasks.base import kind_of
 from graphllm.tasks.grading import grade_answer, score

@@ -6,8 +6,8 @@ from random import Random
 import networkx as nx
 import pytest
 
+from graphllm.core.errors import UserError
 from graphllm.data.in_memory import source_of
-from graphllm.errors import UserError
 from graphllm.llm.base import Reply
 from graphllm.tasks.base import as_task
 from graphllm.tasks.workload import Workload

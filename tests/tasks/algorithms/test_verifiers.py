@@ -6,9 +6,9 @@ from random import Random
 import networkx as nx
 import pytest
 
+from graphllm.core.errors import UserError
 from graphllm.data.graphs import make_graph
 from graphllm.data.source import Sample
-from graphllm.errors import UserError
 from graphllm.tasks.base import NO_SOLUTION, as_task, kind_of
 from graphllm.tasks.grading import grade_answer, score
 from graphllm.tasks.instance import Instance

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from graphllm import evaluate, load_results
-from graphllm.errors import UserError
+from graphllm.core.errors import UserError
 
 # In our own words, with the marks that the reader goes by.
 RECORDS = {

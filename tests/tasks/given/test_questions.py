@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from graphllm import evaluate, load_results, score
-from graphllm.errors import UserError
+from graphllm.core.errors import UserError
 from graphllm.tasks.base import as_task
 from graphllm.tasks.given.source import Questions
 from graphllm.tasks.workload import Workload

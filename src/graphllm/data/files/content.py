@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from graphllm.errors import UserError
+from graphllm.core.errors import UserError
 
 MAX_BYTES = 2**28
 MAX_NODES = 10_000_000

@@ -6,6 +6,7 @@ from itertools import islice
 
 import pyarrow as pa
 
+from graphllm.core.errors import suggest
 from graphllm.data.files.cells import is_number, is_value
 from graphllm.data.files.content import Content, ReadOptions, fault
 from graphllm.data.files.doubts import refuse_odd_names, refuse_possible_header
@@ -13,7 +14,6 @@ from graphllm.data.files.graph_table import GraphTable
 from graphllm.data.files.layout import ARROWS, NEO4J_TITLES, Layout, column_of
 from graphllm.data.files.relations import relation_column
 from graphllm.data.files.table import Row
-from graphllm.errors import suggest
 
 _BLANK = ("", "-")
 _CHUNK = 256

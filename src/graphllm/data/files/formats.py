@@ -5,12 +5,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from graphllm.core.errors import UserError, first_line, suggest
 from graphllm.data.files import libraries, xml_formats
 from graphllm.data.files.content import Content, ReadOptions, fault
 from graphllm.data.files.node_lists import is_tgf, read_tgf
 from graphllm.data.files.pajek import read_pajek
 from graphllm.data.files.tables import TABLE_FORMATS, read_table
-from graphllm.errors import UserError, first_line, suggest
 
 
 class Format(NamedTuple):

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from torch_geometric.data import Data
 
+from graphllm.core.errors import UserError, suggest
 from graphllm.data.files.content import MAX_BYTES, Content, ReadOptions, fault
 from graphllm.data.files.formats import format_named, read_content
 from graphllm.data.files.names import refuse_missing_values, warn_of_lookalikes
@@ -17,7 +18,6 @@ from graphllm.data.files.relations import add_relations
 from graphllm.data.files.weights import read_weights
 from graphllm.data.graphs import make_graph
 from graphllm.data.text_files import read_text
-from graphllm.errors import UserError, suggest
 
 log = logging.getLogger(__name__)
 

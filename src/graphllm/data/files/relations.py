@@ -3,13 +3,13 @@
 import numpy as np
 from torch_geometric.data import Data
 
+from graphllm.core.errors import suggest
 from graphllm.data.files.cells import is_value
 from graphllm.data.files.content import Content, ReadOptions, fault
 from graphllm.data.files.graph_table import GraphTable
 from graphllm.data.files.layout import RELATION_TITLES, Layout, column_of
 from graphllm.data.files.table import plain_title
 from graphllm.data.type_names import set_edge_types, types_by_arc
-from graphllm.errors import suggest
 
 _ENDS_OF_TRIPLES = ({"head", "tail"}, {"subject", "object"})
 

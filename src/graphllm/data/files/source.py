@@ -11,6 +11,7 @@ from pydantic import Field
 from torch_geometric.data import Data
 from torch_geometric.utils import to_undirected
 
+from graphllm.core.errors import UserError, suggest
 from graphllm.data.files.content import ReadOptions, fault
 from graphllm.data.files.names import warn_of_lookalikes
 from graphllm.data.files.node_column import read_node_column
@@ -20,7 +21,6 @@ from graphllm.data.node_inputs import SourceWithInputs
 from graphllm.data.sampling import NO_CLASS
 from graphllm.data.settings import Split
 from graphllm.data.source import Sample
-from graphllm.errors import UserError, suggest
 from graphllm.hashing import seeded
 
 log = logging.getLogger(__name__)

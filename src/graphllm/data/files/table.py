@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection, Iterator
 from itertools import islice
 from pathlib import Path
 
+from graphllm.core.errors import first_line
 from graphllm.data.files.content import MAX_BYTES, fault
-from graphllm.errors import first_line
 
 # How many rows a title and a header may take.
 ROWS_ABOVE_DATA = 20

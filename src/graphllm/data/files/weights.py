@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from graphllm.core.errors import UserError, suggest
 from graphllm.data.files.cells import number
 from graphllm.data.files.content import Content, fault
-from graphllm.errors import UserError, suggest
 
 # 1,200 is 1.2 in one country and 1200 in another.
 _THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")

@@ -2,6 +2,7 @@
 
 import re
 
+from graphllm.core.errors import UserError
 from graphllm.encoders.formats.base import (
     NAME,
     NamedEdge,
@@ -11,7 +12,6 @@ from graphllm.encoders.formats.base import (
     quote,
     unquote,
 )
-from graphllm.errors import UserError
 
 _SHAFT = "─━\u2014\u2013-_>╼*•"
 _CORNERS = tuple("├└╰┣┗╟╙+`'\\")

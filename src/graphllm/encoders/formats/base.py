@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from graphllm.errors import UserError
+from graphllm.core.errors import UserError
 
 Format = Literal["edge_list", "adjacency_list", "ascii_tree", "graphml"]
 NamedEdge = tuple[str, str]

@@ -2,6 +2,7 @@
 
 import re
 
+from graphllm.core.errors import UserError
 from graphllm.encoders.formats.base import (
     ARROW,
     BLANKS,
@@ -13,7 +14,6 @@ from graphllm.encoders.formats.base import (
     scan,
     unquote,
 )
-from graphllm.errors import UserError
 
 _LINK = rf"{BLANKS}(?:{ARROW}|-{{1,2}}|\u2013|,){BLANKS}"
 # Without brackets an edge must end its line or precede another, or `1 -> 2, 3` would read as one.

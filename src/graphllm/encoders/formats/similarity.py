@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal
 
+from graphllm.core.errors import UserError
 from graphllm.encoders.formats.base import NamedEdge, NamedGraph
 from graphllm.encoders.formats.text import Written, graph_block, read_graph_text
-from graphllm.errors import UserError
 
 # What counts as a copy: any text in the source's format, or as in the paper only the same string.
 CopyRule = Literal["format", "string"]

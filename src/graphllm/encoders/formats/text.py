@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
+from graphllm.core.errors import UserError
 from graphllm.encoders.formats import adjacency_list, ascii_tree, edge_list, graphml
 from graphllm.encoders.formats.base import NAME, Format, NamedGraph, graph_of, names_in
-from graphllm.errors import UserError
 
 # In the order in which they are tried: `1 -> 2` is an edge before it is a node's list.
 _MODULES = {

@@ -9,11 +9,11 @@ import networkx as nx
 from pydantic import field_serializer, field_validator
 from torch_geometric.data import Data
 
+from graphllm.core.errors import UserError
 from graphllm.data.graphs import to_networkx
 from graphllm.encoders.parts.arranging import Structure
 from graphllm.encoders.parts.base import Part, as_part, as_setting
 from graphllm.encoders.wording import Wording, node_block
-from graphllm.errors import UserError
 from graphllm.wl.colors import Palette, as_palette
 
 

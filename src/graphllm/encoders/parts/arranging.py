@@ -8,10 +8,10 @@ import networkx as nx
 import numpy as np
 from torch_geometric.data import Data
 
+from graphllm.core.errors import UserError
 from graphllm.data.graphs import Edge
 from graphllm.encoders.parts.listing import Listing
 from graphllm.encoders.parts.orders import Order
-from graphllm.errors import UserError
 from graphllm.hashing import seeded
 
 

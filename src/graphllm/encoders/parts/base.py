@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, TypeVar, cast
 
-from graphllm.errors import UserError, suggest
-from graphllm.presets import Configured, build
+from graphllm.core.errors import UserError, suggest
+from graphllm.core.presets import Configured, build
 
 
 class Part(Configured):

@@ -5,14 +5,14 @@ from collections.abc import Set
 from functools import lru_cache
 from typing import ClassVar
 
-from graphllm.aspects import Aspect
+from graphllm.core.aspects import Aspect
+from graphllm.core.errors import UserError
 from graphllm.encoders.formats import json_object
 from graphllm.encoders.formats.base import Format
 from graphllm.encoders.formats.text import write_graph
 from graphllm.encoders.parts.base import Part
 from graphllm.encoders.parts.listing import Listing
 from graphllm.encoders.wording import Wording
-from graphllm.errors import UserError
 
 MAX_MATRIX_NODES = 3_000
 

@@ -6,10 +6,10 @@ from string import ascii_uppercase
 
 from torch_geometric.data import Data
 
+from graphllm.core.errors import UserError
 from graphllm.data.graphs import as_shown, keeps_names
 from graphllm.encoders.parts.base import Part
 from graphllm.encoders.wording import Wording
-from graphllm.errors import UserError
 from graphllm.hashing import seeded
 
 

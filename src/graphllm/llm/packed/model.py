@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from transformers import PreTrainedModel
 
-from graphllm.devices import launching_on, runs_triton, without_cudnn_attention
+from graphllm.core.devices import launching_on, runs_triton, without_cudnn_attention
 from graphllm.llm.packed.architecture import CacheShape, cache_shape, run_with_attention
 from graphllm.llm.packed.attention import Scoring, TorchAttention
 from graphllm.llm.packed.layers import faster_forwards, using

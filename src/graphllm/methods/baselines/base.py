@@ -9,15 +9,15 @@ import torch
 from pydantic import PrivateAttr
 from torch import Tensor
 
+from graphllm.core.errors import UserError
+from graphllm.core.presets import Configured
 from graphllm.data.sampling import NO_CLASS, SampledSource
-from graphllm.errors import UserError
 from graphllm.hashing import digest
 from graphllm.methods.base import Baseline, Given, Method, mean_visible
 from graphllm.methods.baselines.naming import only_class_named
 from graphllm.methods.baselines.resources import Origin, Resources, Vectors, first_origin, kind_of
 from graphllm.methods.baselines.store import tensor_digest
 from graphllm.methods.baselines.views import Context, View, training_nodes, views_of
-from graphllm.presets import Configured
 from graphllm.tasks.base import Task
 from graphllm.tasks.node_class import NodeClass
 from graphllm.tasks.workload import Workload

@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple, cast
 import torch
 from torch import Tensor
 
+from graphllm.core.errors import UserError
 from graphllm.data.sampling import SampledSource
 from graphllm.encoders.wording import Wording
-from graphllm.errors import UserError
 from graphllm.llm.base import Backend
 from graphllm.methods.baselines.sentences import SentenceEncoder
 from graphllm.methods.baselines.store import Store

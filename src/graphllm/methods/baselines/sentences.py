@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from graphllm.errors import UserError, first_line
+from graphllm.core.errors import UserError, first_line
 from graphllm.hashing import digest, hash_file
 from graphllm.llm.checkpoint import Checkpoint
 from graphllm.methods.baselines.store import Store

@@ -10,7 +10,7 @@ import torch
 from filelock import FileLock
 from torch import Tensor
 
-from graphllm.files import replacing, warn_of_unwritable_cache
+from graphllm.core.files import replacing, warn_of_unwritable_cache
 
 FORMAT = 1
 

@@ -14,7 +14,8 @@ from graphllm.analysis.frame import NO_MODEL
 from graphllm.analysis.measures import MEASURES
 from graphllm.analysis.results import Results
 from graphllm.analysis.verdicts import FEWEST_CLUSTERS
-from graphllm.files import write_atomically
+from graphllm.core.files import write_atomically
+from graphllm.core.versions import installed_version
 from graphllm.report import tables
 from graphllm.report.closing import Namer
 from graphllm.report.names import display_name
@@ -30,7 +31,6 @@ from graphllm.report.page.runs import run_views
 from graphllm.report.page.sections import section_view
 from graphllm.report.page.series import series_of
 from graphllm.report.summary_table import SummaryTable
-from graphllm.versions import installed_version
 
 MOST_PAGE_BYTES = 14_000_000
 _FEWEST_INSTANCE_BYTES = 500_000

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from graphllm.config.arms import KINDS
-from graphllm.nested import flatten
+from graphllm.core.nested import flatten
 from graphllm.report.page.shipped import as_part_of_config, preset, preset_names
 
 Settings = Mapping[str, Any]

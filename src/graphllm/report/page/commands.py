@@ -7,12 +7,12 @@ import shlex
 from collections.abc import Iterator
 from typing import Any
 
-from graphllm.affects import Affects, marked_keys
 from graphllm.config.arms import KINDS
 from graphllm.config.objects import PYTHON_OBJECT
 from graphllm.config.search import WINNER
 from graphllm.config.settings import Settings as Schema
-from graphllm.nested import flatten
+from graphllm.core.affects import Affects, marked_keys
+from graphllm.core.nested import flatten
 from graphllm.report.page.changes import (
     arm_preset,
     as_override,
@@ -24,7 +24,7 @@ from graphllm.report.page.changes import (
 )
 from graphllm.report.page.privacy import FOLDER, public
 from graphllm.report.page.shipped import as_part_of_config, merged, preset, preset_names
-from graphllm.runs.stored import StoredRun
+from graphllm.store.stored import StoredRun
 
 _SINGLE_GROUPS = ("data", "llm", "prompt", "palette", "train", "search")
 _ALWAYS_NAMED = ("experiment", "data", "llm")

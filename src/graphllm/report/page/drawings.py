@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
+from graphllm.core.errors import UserError
 from graphllm.data.graphs import written_edges, written_weights
 from graphllm.data.type_names import types_as_row
 from graphllm.encoders.formats.base import in_quotes, quote
 from graphllm.encoders.wording import Wording
-from graphllm.errors import UserError
-from graphllm.runs.records import Record
-from graphllm.runs.stored import StoredRun
-from graphllm.runs.stored_arms import StoredArm
+from graphllm.store.records import Record
+from graphllm.store.stored import StoredRun
+from graphllm.store.stored_arms import StoredArm
 from graphllm.tasks.instance import Instance
 
 MOST_NODES = 300

@@ -6,17 +6,17 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 from urllib.parse import urlsplit
 
-from graphllm.api_keys import PLACEHOLDER, keys_in
-from graphllm.nested import flatten
-from graphllm.runs.stored import StoredRun
-from graphllm.runs.stored_keys import body_with_keys
+from graphllm.core.api_keys import PLACEHOLDER, keys_in
+from graphllm.core.nested import flatten
+from graphllm.store.stored import StoredRun
+from graphllm.store.stored_keys import body_with_keys
 
 FOLDER = "path/to"
 # Names of nodes and classes may look like paths or addresses, as in a knowledge graph.
 _NAMES = ("names", "target", "types")
 _ADDRESS = re.compile(r"[a-z][a-z\d+.-]*://", re.IGNORECASE)
 _OUTSIDE_PATH = re.compile(r"(?:~\w*|\.\.|[A-Za-z]:)?[/\\]\S.*[/\\].*|(?:~\w*|\.\.)/.+")
-# Wider than graphllm.api_keys, since on a page it costs little to hide too much.
+# Wider than graphllm.core.api_keys, since on a page it costs little to hide too much.
 _SECRET_NAME = re.compile(r"(?i)key(?!_env)|secret|passw|auth|credential|bearer|token(?!s|izer)")
 _SECRET_VALUE = re.compile(r"(?i)(?:sk-|hf_|bearer )[\w.-]{8,}")
 

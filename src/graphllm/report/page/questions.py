@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from graphllm.analysis.frame import POOLED
 from graphllm.analysis.sections import Section
-from graphllm.runs.stored import StoredRun
+from graphllm.store.stored import StoredRun
 
 _MOST_CHARACTERS = 240
 

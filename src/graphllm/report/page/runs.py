@@ -5,7 +5,7 @@ from typing import Any
 
 from graphllm.report.page.commands import Command
 from graphllm.report.page.privacy import FOLDER
-from graphllm.runs.stored import StoredRun
+from graphllm.store.stored import StoredRun
 
 
 def run_views(runs: Sequence[StoredRun]) -> list[dict[str, Any]]:

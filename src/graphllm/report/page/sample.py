@@ -7,7 +7,7 @@ from random import Random
 from typing import NamedTuple
 
 from graphllm.analysis.sections import Section
-from graphllm.runs.records import Record
+from graphllm.store.records import Record
 from graphllm.tasks.instance import Instance
 
 # Every fifth is one on which the arms agree.

@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 from graphllm.analysis.results import Results
 from graphllm.report import search_tables
 from graphllm.report.search_tables import Search
-from graphllm.runs.search_file import read_search
+from graphllm.store.search_file import read_search
 
 # The chart draws the front, and so many of the highest-ranked other candidates.
 _MOST_POINTS = 600

@@ -8,7 +8,7 @@ from typing import Any
 from graphllm.analysis.frame import POOLED
 from graphllm.analysis.results import Results
 from graphllm.config.search import WINNER
-from graphllm.nested import flatten
+from graphllm.core.nested import flatten
 from graphllm.report.closing import Namer
 from graphllm.report.page.changes import (
     arm_preset,
@@ -21,7 +21,7 @@ from graphllm.report.page.changes import (
 from graphllm.report.page.privacy import public
 from graphllm.report.page.shipped import description, merged, preset
 from graphllm.report.plotting import COLORS
-from graphllm.runs.stored import StoredRun
+from graphllm.store.stored import StoredRun
 
 _CONTROL_PRESETS = ("no_wl", "placebo")
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from graphllm.composing import CONF_DIR
+from graphllm.core.composing import CONF_DIR
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 

@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.ticker import MaxNLocator
 
 from graphllm.analysis.results import Results
-from graphllm.runs.training_log import read_summary, training_folder
+from graphllm.store.training_log import read_summary, training_folder
 from graphllm.training.diagnosis import ACCURACY, NO_VARIANCE, VALIDATION_REWARD
 
 _MOST_POINTS = 60

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, ClassVar
 
 import networkx as nx
 
+from graphllm.core.errors import UserError
 from graphllm.data.source import Sample
-from graphllm.errors import UserError
 from graphllm.tasks.algorithms.solved import SolvedTask
 from graphllm.tasks.base import Grade
 

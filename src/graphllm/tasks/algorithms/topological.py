@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import networkx as nx
 
+from graphllm.core.errors import UserError
 from graphllm.data.source import Sample
-from graphllm.errors import UserError
 from graphllm.tasks.algorithms.checks import (
     RIGHT,
     VerifiedTask,

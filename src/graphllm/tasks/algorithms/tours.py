@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import networkx as nx
 import numpy as np
 
+from graphllm.core.errors import UserError
 from graphllm.data.source import Sample, Skip
-from graphllm.errors import UserError
 from graphllm.tasks.algorithms.checks import (
     Edge,
     HardTask,

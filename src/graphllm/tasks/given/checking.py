@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from graphllm.errors import UserError
+from graphllm.core.errors import UserError
 from graphllm.tasks.answer import INFINITY, NO_SOLUTION, UNKNOWN_NODE
 from graphllm.tasks.given.fields import as_number, read_flag, shown
 from graphllm.tasks.given.lines import Line

@@ -1,9 +1,9 @@
 """The graphs of a run whose questions are given: each task gets those of its own lines."""
 
+from graphllm.core.limits import check_questions
 from graphllm.data.settings import Split
 from graphllm.data.source import Sample, Skip
 from graphllm.hashing import seeded
-from graphllm.limits import check_questions
 from graphllm.tasks.drawing import Drawer
 from graphllm.tasks.given.lines import errors_at
 from graphllm.tasks.given.source import Questions

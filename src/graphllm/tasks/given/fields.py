@@ -7,7 +7,7 @@ from collections import Counter
 from sys import intern
 from typing import Any
 
-from graphllm.errors import UserError
+from graphllm.core.errors import UserError
 
 Edge = tuple[int, int]
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from graphllm.errors import UserError, suggest
+from graphllm.core.errors import UserError, suggest
 from graphllm.tasks.answer import INFINITY
 from graphllm.tasks.given.fields import as_number, as_truth, read_flag, read_word, shown
 

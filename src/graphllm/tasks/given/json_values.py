@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from graphllm.core.errors import UserError
 from graphllm.data.text_files import read_text
-from graphllm.errors import UserError
 
 _DECODER = json.JSONDecoder()
 _ARRAY_START = re.compile(r"\s*\[")

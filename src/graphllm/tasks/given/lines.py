@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, get_args
 
+from graphllm.core.errors import UserError, suggest
 from graphllm.data.settings import Split
-from graphllm.errors import UserError, suggest
 from graphllm.tasks.given.fields import (
     Edge,
     as_number,

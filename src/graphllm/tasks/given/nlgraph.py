@@ -9,9 +9,9 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
+from graphllm.core.errors import UserError
+from graphllm.core.limits import MAX_DRAWN_NODES, check_limit
 from graphllm.data.settings import Split
-from graphllm.errors import UserError
-from graphllm.limits import MAX_DRAWN_NODES, check_limit
 from graphllm.tasks.answer import NO_SOLUTION
 from graphllm.tasks.given.json_values import json_values
 from graphllm.tasks.given.lines import Line, errors_at, read_line

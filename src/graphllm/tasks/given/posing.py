@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, cast
 
+from graphllm.core.errors import UserError
 from graphllm.data.source import Sample, Skip
-from graphllm.errors import UserError
 from graphllm.hashing import digest, seeded
 from graphllm.tasks.base import Question, Task, kind_of
 from graphllm.tasks.declarations import needs_of

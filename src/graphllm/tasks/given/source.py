@@ -13,11 +13,11 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
-from graphllm.affects import Affects
+from graphllm.core.affects import Affects
+from graphllm.core.errors import MissingSplitError, UserError
+from graphllm.core.limits import MAX_GRAPHS, check_limit
 from graphllm.data.settings import Split
 from graphllm.data.source import Sample, Source
-from graphllm.errors import MissingSplitError, UserError
-from graphllm.limits import MAX_GRAPHS, check_limit
 from graphllm.tasks.given.decimals import with_whole_golds_as_decimals
 from graphllm.tasks.given.fields import plain
 from graphllm.tasks.given.json_values import json_values

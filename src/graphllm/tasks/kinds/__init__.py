@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from graphllm.errors import UserError, suggest
+from graphllm.core.errors import UserError, suggest
 from graphllm.tasks.kinds.assignment import Assignment
 from graphllm.tasks.kinds.base import AnswerKind
 from graphllm.tasks.kinds.classes import Boolean, Choice, Option

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from graphllm.core.errors import UserError
 from graphllm.encoders.wording import Wording
-from graphllm.errors import UserError
 from graphllm.tasks.answer import Answer
 from graphllm.tasks.kinds.base import AnswerKind, Graded, Words
 from graphllm.tasks.replies.classes import read_option

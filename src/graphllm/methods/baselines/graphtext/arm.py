@@ -13,8 +13,9 @@ from scipy.cluster.vq import kmeans
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from graphllm.core.errors import UserError
+from graphllm.core.presets import Configured
 from graphllm.data.sampling import SampledSource
-from graphllm.errors import UserError
 from graphllm.llm.base import Reply, Request
 from graphllm.methods.base import Asker, Baseline, Given
 from graphllm.methods.baselines.base import NodeMethod, class_names, source_of
@@ -24,7 +25,6 @@ from graphllm.methods.baselines.graphtext.tree import ATTRIBUTE, TreeWriter, cla
 from graphllm.methods.baselines.resources import Origin, first_origin, kind_of
 from graphllm.methods.baselines.views import sample_view, training_nodes, whole_graph
 from graphllm.methods.prompting import clarifying_question
-from graphllm.presets import Configured
 from graphllm.tasks.base import Task
 from graphllm.tasks.grading import Grade, grade_answer, grade_reply
 from graphllm.tasks.instance import Instance

@@ -14,9 +14,9 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize
 from tqdm import tqdm
 
+from graphllm.core.errors import UserError
 from graphllm.data.sampling import SampledSource
 from graphllm.data.tensor_files import read_matrix
-from graphllm.errors import UserError
 from graphllm.hashing import seeded
 from graphllm.llm.local import LocalModel
 from graphllm.methods.base import Given

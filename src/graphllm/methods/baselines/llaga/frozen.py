@@ -9,8 +9,8 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
-from graphllm.devices import without_cudnn_attention
-from graphllm.errors import UserError
+from graphllm.core.devices import without_cudnn_attention
+from graphllm.core.errors import UserError
 from graphllm.llm.generation import generate
 from graphllm.llm.local import LocalModel
 from graphllm.llm.prefix import PAD, SharedPrefix, attends_to_all

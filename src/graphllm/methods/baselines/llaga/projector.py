@@ -5,8 +5,8 @@ from typing import Literal
 
 from torch import Tensor, nn
 
+from graphllm.core.errors import UserError
 from graphllm.data.tensor_files import read_tensors
-from graphllm.errors import UserError
 
 Kind = Literal["linear", "mlp"]
 

@@ -11,15 +11,15 @@ from torch.nn.functional import binary_cross_entropy_with_logits, normalize, one
 from torch_geometric.data import Batch, Data
 from tqdm import tqdm
 
+from graphllm.core.errors import UserError, suggest
+from graphllm.core.presets import Configured
 from graphllm.data.sampling import SampledSource
-from graphllm.errors import UserError, suggest
 from graphllm.hashing import seeded
 from graphllm.methods.baselines.base import TrainedBaseline, Weights, source_of, top_class
 from graphllm.methods.baselines.ofa.network import OFANetwork, Readout
 from graphllm.methods.baselines.ofa.prompted_graph import prompted_graph
 from graphllm.methods.baselines.resources import Origin, Vectors
 from graphllm.methods.baselines.views import View, training_nodes, whole_graph
-from graphllm.presets import Configured
 from graphllm.tasks.workload import Workload
 
 _HALVE_RATE_EVERY = 15

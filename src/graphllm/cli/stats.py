@@ -1,0 +1,81 @@
+"""`command=stats`: the shape of the graphs, their WL labels and the length of the prompts."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from statistics import fmean
+from typing import Any
+
+from graphllm.analysis.graph_stats import refinement_stats, shape_stats
+from graphllm.data.source import Sample
+from graphllm.methods.prompting import Prompter
+from graphllm.report.tables import table
+from graphllm.run.job import Job
+
+Row = dict[str, Any]
+
+
+def run(job: Job) -> None:
+    folder, name = job.folder, job.source.name
+    samples = [draw for draw in job.workload.draws if isinstance(draw, Sample)]
+    by_cell, by_size = defaultdict(list), defaultdict(list)
+    for sample in samples:
+        by_cell[sample.family or name, sample.size].append(sample.graph)
+        by_size[sample.size].append(sample.graph)
+
+    stats = {
+        "graphs": [
+            {"family": family, "size": size, "graphs": len(graphs), **shape_stats(graphs)}
+            for (family, size), graphs in by_cell.items()
+        ],
+        "wl": [
+            {"size": size, "graphs": len(graphs), **refinement_stats(graphs, job.settings.palette)}
+            for size, graphs in sorted(by_size.items())
+        ],
+        "prompt_characters": list(_prompt_characters(job)),
+    }
+    job.claim_folder()
+    folder.write_summary("stats", stats)
+
+    skipped = len(job.workload.draws) - len(samples)
+    print(
+        f"\nGraphs of {name}, mean ± deviation" + f"; {skipped} more were skipped" * bool(skipped)
+    )
+    print(f"\n{table([_shown(row) for row in stats['graphs']])}")
+    print("\nWL refinement of each graph, mean ± deviation (least to most)")
+    print(f"\n{table([_shown(row, with_range=True) for row in stats['wl']])}")
+    if stats["prompt_characters"]:
+        print("\nMean characters of a prompt for generation")
+        print(f"\n{table([_shown(row) for row in stats['prompt_characters']])}")
+    print(f"\nRun folder: {folder.path}")
+
+
+def _prompt_characters(job: Job) -> Iterator[Row]:
+    workload = job.workload
+    methods = {arm: job.method(arm, definition) for arm, definition in job.arms.items()}
+    prompters = {arm: method for arm, method in methods.items() if isinstance(method, Prompter)}
+    for task in workload.tasks:
+        lengths: dict[tuple[str, int], dict[str, list[int]]] = defaultdict(
+            lambda: defaultdict(list)
+        )
+        for arm, prompter in prompters.items():
+            requests = prompter.requests(workload, task, "generate")
+            for instance, request in zip(prompter.instances(workload, task), requests, strict=True):
+                cell = lengths[instance.family or instance.dataset, instance.size]
+                cell[arm].append(sum(len(message["content"]) for message in request.messages))
+        for (family, size), arms in lengths.items():
+            means = {arm: round(fmean(values)) for arm, values in arms.items()}
+            yield {"task": task, "family": family, "size": size, "arms": means}
+
+
+def _shown(row: Row, with_range: bool = False) -> Row:
+    shown: Row = {}
+    for key, value in row.items():
+        if key == "arms":
+            shown |= {arm: f"{characters:,}" for arm, characters in value.items()}
+        elif isinstance(value, dict):
+            digits = {"edges": 1, "diameter": 1, "density": 3}.get(key, 2)
+            text = f"{value['mean']:.{digits}f} ± {value['sd']:.{digits}f}"
+            shown[key] = f"{text} ({value['min']} to {value['max']})" if with_range else text
+        else:
+            shown[key] = value
+    return shown

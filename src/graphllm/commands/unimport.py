@@ -1,9 +1,0 @@
-"""`command=unimport`: take imported replies out of a run and the reply cache again."""
-
-from graphllm.evaluation.importing import withdraw_replies
-from graphllm.job import Job
-
-
-def run(job: Job) -> None:
-    count, file = withdraw_replies(job)
-    print(f"Moved {count:,} records to {file}. Their requests are pending again.")

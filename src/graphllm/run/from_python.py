@@ -1,0 +1,149 @@
+"""From the arguments of `evaluate` to the job that the command line would make of them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from omegaconf import DictConfig, OmegaConf, open_dict
+from omegaconf.errors import OmegaConfBaseException
+
+from graphllm.config.dotted_keys import apply_settings
+from graphllm.config.given_questions import WITH_OWN_EXPERIMENT
+from graphllm.config.objects import qualified_name
+from graphllm.core.composing import Composer
+from graphllm.core.errors import UserError, first_line
+from graphllm.core.nested import flatten
+from graphllm.core.presets import load_preset, names_a_file
+from graphllm.run.given_objects import (
+    add_members,
+    add_model,
+    add_source,
+    describe_parts,
+    members_of,
+)
+from graphllm.run.job import Job
+from graphllm.tasks.given.source import Questions, holds_questions
+
+_LISTS = ("task", "encoder", "baseline")
+_SINGLE = ("experiment", "data", "llm", "palette", "prompt", "search", "train")
+
+
+def job_from_python(
+    arguments: Mapping[str, Any], settings: Mapping[str, Any] | None, config_dir: str | Path | None
+) -> Job:
+    """`arguments` holds `run_dir`, and a preset's name or objects for each config group."""
+    chosen, settings = _split_groups(arguments, {} if settings is None else settings)
+    members = {group: members_of(group, chosen.pop(group)) for group in _LISTS if group in chosen}
+    if experiment := _own_experiment(chosen.get("data")):
+        chosen.setdefault("experiment", experiment)
+    reward = settings.get("train.reward")
+    if callable(reward):
+        settings["train.reward"] = qualified_name(reward)
+    composer = Composer.of_folder(config_dir)
+    try:
+        config = composer.config(_overrides(chosen, members, composer))
+        settings, objects = describe_parts(settings)
+        with open_dict(config):
+            for group in ("palette", "prompt"):
+                if isinstance(file := chosen.get(group), str | Path) and names_a_file(file):
+                    config[group] = load_preset(group, file, composer)
+            for group, own in members.items():
+                objects |= add_members(config, group, own, composer)
+        _refuse_changes_to(objects, settings)
+        objects |= _apply(config, chosen, settings, objects)
+        if callable(reward):
+            objects["train.reward"] = reward
+        OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
+        typed = any(key.lstrip("+") == "llm.base_url" for key in flatten(settings))
+        return Job(
+            config,
+            composer,
+            objects=objects,
+            tasks_are_chosen="task" in members,
+            address_is_typed=typed,
+        )
+    except OmegaConfBaseException as error:
+        raise UserError(f"The config is not valid ({first_line(error)}); mend settings.") from None
+
+
+def _own_experiment(data: Any) -> str | None:
+    """The experiment that given questions get where none is chosen."""
+    if isinstance(data, str):
+        return data if data in WITH_OWN_EXPERIMENT else None
+    return "questions" if isinstance(data, Questions) or holds_questions(data) else None
+
+
+def _split_groups(
+    arguments: Mapping[str, Any], settings: Mapping[str, Any]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The choice for each group, and the other settings. `settings` may choose a preset too."""
+    if not isinstance(settings, Mapping) or not all(isinstance(key, str) for key in settings):
+        raise UserError('settings must be a dict with dotted keys, such as {"data.sizes": [10]}.')
+    chosen = {key: value for key, value in arguments.items() if value is not None}
+    sections = {key for key, value in settings.items() if isinstance(value, Mapping)}
+    if twice := sorted(chosen.keys() & settings.keys() - sections):
+        raise UserError(f"{twice[0]} is both an argument and a key of settings; give it once.")
+    rest = {"run_dir": chosen.pop("run_dir")} if "run_dir" in chosen else {}
+    for key, value in settings.items():
+        names_preset = key in (*_LISTS, *_SINGLE) and key not in sections
+        (chosen if names_preset else rest)[key] = value
+    return chosen, rest
+
+
+def _overrides(
+    chosen: Mapping[str, Any], members: Mapping[str, Mapping[str, Any]], composer: Composer
+) -> list[str]:
+    """Those that choose presets by name."""
+    overrides = []
+    for group, name in chosen.items():
+        if group in ("palette", "prompt") and isinstance(name, str | Path) and names_a_file(name):
+            continue
+        if isinstance(name, str):
+            composer.check_name(group, name)
+            overrides.append(f"{group}='{name}'")
+        elif group not in ("data", "llm"):
+            raise UserError(f"{group} is a {type(name).__name__}; give the name of a preset.")
+    for group, own in members.items():
+        names = [name for name, one in own.items() if isinstance(one, str) and one == name]
+        for name in names:
+            composer.check_name(group, name)
+        overrides.append(f"{group}={names!r}")
+    return overrides
+
+
+def _apply(
+    config: DictConfig,
+    chosen: Mapping[str, Any],
+    settings: Mapping[str, Any],
+    tasks: Mapping[str, Any],
+) -> dict[str, Any]:
+    """Apply the settings. Returns the source and the model, where they were given as objects."""
+    given = {
+        group: chosen[group]
+        for group in ("data", "llm")
+        if not isinstance(chosen.get(group, ""), str)
+    }
+    # A given source has settings of its own, in place of those of the experiment's data.
+    for_source = {
+        key: value
+        for key, value in settings.items()
+        if "data" in given and key.lstrip("+").partition(".")[0] == "data"
+    }
+    apply_settings(config, {key: settings[key] for key in settings if key not in for_source})
+    if config.command == "train":
+        for_source = {"data.split": config.data.split} | for_source
+    objects: dict[str, Any] = {}
+    with open_dict(config):
+        if "data" in given:
+            objects["data"] = add_source(config, given["data"], for_source, tasks)
+        if "llm" in given:
+            objects["llm"] = add_model(config, given["llm"], settings)
+    return objects
+
+
+def _refuse_changes_to(objects: Mapping[str, Any], settings: Mapping[str, Any]) -> None:
+    for key in settings:
+        group, _, rest = key.lstrip("+").partition(".")
+        name = rest.partition(".")[0]
+        if f"{group if group == 'task' else 'arms'}.{name}" in objects and group in _LISTS:
+            raise UserError(f"settings cannot change {name}, which is an object; pass {key} to it.")

@@ -1,0 +1,126 @@
+"""The candidates of a search: their names, their settings and their prompts."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+from graphllm.config.arms import ArmDefinition
+from graphllm.config.objects import PYTHON_OBJECT
+from graphllm.config.search import Space
+from graphllm.config.wordings import wording_name
+from graphllm.core.errors import UserError
+from graphllm.core.nested import flatten
+from graphllm.encoders.composed import ComposedEncoder
+from graphllm.methods.prompting import Prompter
+from graphllm.methods.settings import PromptSettings
+from graphllm.run.job import Job
+
+_PARTS = ("layout", "order", "nodes", "annotations")
+
+
+@dataclass(frozen=True)
+class Level:
+    """One value of a factor: its name in tables, as the config has it, and as it is used."""
+
+    name: str
+    setting: Any
+    value: Any
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """`places` has the index of its level of each factor. `name` has the levels that vary."""
+
+    name: str
+    places: tuple[int, ...]
+    levels: Mapping[str, Level]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {factor: _unmarked(level.setting) for factor, level in self.levels.items()}
+
+
+class Candidates:
+    """The product of a job's `search.space`. Making it refuses a level that does not exist."""
+
+    def __init__(self, job: Job, space: Space) -> None:
+        self._job = job
+        self._composed = job.arm_from("composed")
+        self._words = {wording: job.words_of(wording) for wording in space.prompt}
+        self.factors = {
+            factor: self._levels(factor, settings)
+            for factor, settings in space.model_dump(mode="json").items()
+        }
+
+    def __iter__(self) -> Iterator[Candidate]:
+        varying = [factor for factor, levels in self.factors.items() if len(levels) > 1]
+        for chosen in product(*map(enumerate, self.factors.values())):
+            places, values = zip(*chosen, strict=True)
+            levels = dict(zip(self.factors, values, strict=True))
+            name = " ".join(f"{factor}={levels[factor].name}" for factor in varying or levels)
+            yield Candidate(name, places, levels)
+
+    def encoder(self, candidate: Candidate) -> ComposedEncoder:
+        parts = {factor: candidate.levels[factor].value for factor in _PARTS}
+        return ComposedEncoder(**parts, palette=self._job.settings.palette)
+
+    def prompt_settings(self, candidate: Candidate) -> PromptSettings:
+        worded: PromptSettings = candidate.levels["prompt"].value
+        return worded.model_copy(update={"hops": candidate.levels["hops"].value})
+
+    def prompter(self, candidate: Candidate) -> Prompter:
+        settings = self.prompt_settings(candidate)
+        return Prompter(self.encoder(candidate), settings, self._job.labeler(settings.wl))
+
+    def definition(self, candidate: Candidate) -> ArmDefinition:
+        """The candidate as an arm of the run."""
+        changes = candidate.settings
+        if any(level.setting != _unmarked(level.setting) for level in candidate.levels.values()):
+            changes[PYTHON_OBJECT] = True
+        return self._arm(changes)
+
+    def _arm(self, changes: dict[str, Any]) -> ArmDefinition:
+        words = {"prompt": self._words[changes["prompt"]]}
+        return ArmDefinition("encoder", self._composed.settings | changes | words)
+
+    def _levels(self, factor: str, settings: list[Any]) -> list[Level]:
+        levels, seen = [], Counter[str]()
+        for place, setting in enumerate(settings):
+            name = wording_name(setting) if factor == "prompt" else _name_of(setting)
+            seen[name] += 1
+            name += f"#{seen[name]}" if seen[name] > 1 else ""
+            given = self._job.objects.get(f"search.space.{factor}.{place}", setting)
+            levels.append(Level(name, setting, self._value(factor, given)))
+        return levels
+
+    def _value(self, factor: str, given: Any) -> Any:
+        if factor == "prompt":
+            return self._job.resolve("search", self._arm({"prompt": given}))[1]
+        if factor == "hops":
+            return given
+        try:
+            encoder = ComposedEncoder(**{factor: given}, palette=self._job.settings.palette)
+        except UserError as error:
+            raise UserError(f"In search.space, {error}") from None
+        return getattr(encoder, factor)
+
+
+def _name_of(setting: Any) -> str:
+    if isinstance(setting, list):
+        return "+".join(map(_name_of, setting)) or "none"
+    if not isinstance(setting, dict):
+        return "all" if setting is None else str(setting)
+    fields = flatten(_unmarked(setting))
+    name = str(fields.pop("_target_", "")).rpartition(".")[2]
+    listed = ",".join(f"{key}={value}" for key, value in fields.items())
+    return f"{name}({listed})" if 0 < len(listed) <= 24 else name
+
+
+def _unmarked(setting: Any) -> Any:
+    if isinstance(setting, list):
+        return [_unmarked(one) for one in setting]
+    if isinstance(setting, dict):
+        return {key: value for key, value in setting.items() if key != PYTHON_OBJECT}
+    return setting
