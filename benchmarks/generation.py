@@ -21,6 +21,7 @@ from graphllm.cli.invocation import Invocation
 from graphllm.core.presets import CONF_DIR
 from graphllm.llm.base import Request
 from graphllm.llm.local import LocalModel
+from tests.support import builders
 
 PEER_BATCH = 16
 TASKS = ("cycle", "max_flow", "shortest_path", "triangle_count", "reachability", "triangle_member")
@@ -38,7 +39,7 @@ def load(model: str, device: str, counts: tuple[int, ...]) -> tuple[LocalModel, 
     run += ["llm.max_new_tokens=128"]
     with initialize_config_dir(str(CONF_DIR), version_base="1.3"):
         job = Invocation(compose("config", run), run)
-    prompter = job.method("no_wl", job.arms["no_wl"])
+    prompter = builders.arm(job, "no_wl")
     by_task = (prompter.requests(job.workload, task, "generate") for task in TASKS)
     return job.backend, [*chain.from_iterable(map(islice, by_task, counts))]
 

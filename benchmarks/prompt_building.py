@@ -15,7 +15,7 @@ from concurrent.futures import ProcessPoolExecutor
 from graphllm.core.presets import build, load_preset
 from graphllm.encoders.api import encoder_from_preset
 from graphllm.methods.labeler import Labeler
-from graphllm.methods.prompting import Prompter
+from graphllm.methods.prompting import EncoderSolver
 from graphllm.methods.settings import PromptSettings
 from graphllm.tasks.structural import Cycle
 from graphllm.tasks.workload import Workload
@@ -29,7 +29,7 @@ def build_prompts(count: int) -> tuple[int, float, float]:
     start = time.perf_counter()
     source = build("data", load_preset("data", "synthetic") | {"per_size": count // CELLS})
     settings = PromptSettings(prompt=load_preset("prompt", "default"))
-    prompter = Prompter(encoder_from_preset("cl_owl"), settings, Labeler(source, settings.wl))
+    prompter = EncoderSolver(encoder_from_preset("cl_owl"), settings, Labeler(source, settings.wl))
     prompts = list(prompter.requests(Workload(source, {"cycle": Cycle()}), "cycle", "generate"))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * BYTES_PER_RSS_UNIT / 1e9
     return len(prompts), time.perf_counter() - start, peak

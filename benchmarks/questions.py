@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from graphllm.run.from_python import job_from_python
+from graphllm.run.from_python import experiment_from_python
 
 SMALL, LARGE = 10_000, 100_000
 ASKED = [
@@ -32,7 +32,7 @@ def write_questions(path: Path, count: int) -> Path:
 
 def seconds_to_load(path: Path, count: int) -> float:
     start = time.process_time()
-    job = job_from_python({"data": "questions"}, {"data.path": str(path)}, None)
+    job = experiment_from_python({"data": "questions"}, {"data.path": str(path)}, None)
     assert len(job.workload.all_instances()) == count
     return time.process_time() - start
 

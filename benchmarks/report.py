@@ -17,7 +17,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from graphllm.cli import report
 from graphllm.report import report_files
 from graphllm.report.page.build import write_page
-from tests.support.builders import job
+from tests.support.builders import experiment
 from tests.support.folders import instance_row, record_row, write_run
 
 ARMS = {"tlg_a": 0.5, "no_wl": 0.55, "l_owl": 0.6, "c_owl": 0.6, "cl_owl": 0.65}
@@ -35,7 +35,7 @@ def measure(num_records: int, folder: Path) -> tuple[float, float, int]:
     ]
     definitions = {arm: {"encoder": {"nodes": "own"}} for arm in ARMS}
     run = write_run(folder / "run", instances, records, arm_definitions=definitions)
-    settings = job("command=report", f"report.runs=[{run}]", f"run_dir={folder / 'out'}")
+    settings = experiment("command=report", f"report.runs=[{run}]", f"run_dir={folder / 'out'}")
     for_page = []
 
     def timed_page(*arguments: Any, **options: Any) -> None:

@@ -13,11 +13,12 @@ from pathlib import Path
 from statistics import fmean
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from graphllm.run.job import Job
+
 from graphllm.cli.garbage import collect_old_garbage_rarely
 from graphllm.data.source import Source
 from graphllm.methods.base import Baseline
 from graphllm.methods.controls import Majority, Shortcut
-from graphllm.run.job import Job
 from graphllm.tasks.base import Task
 from graphllm.tasks.grading import grade_answer, grade_reply
 from graphllm.tasks.workload import Workload
@@ -42,7 +43,7 @@ def draw_graphs(source: Source, name: str, task: Task) -> None:
 def replies_a_second(job: Job, name: str) -> float:
     """Reading and verifying right replies, each of which passes every check of the verifier."""
     task, instances = job.workload.tasks[name], job.workload.instances[name]
-    answers = job.method("cl_owl_directed", job.arms["cl_owl_directed"]).answers
+    answers = builders.arm(job, "cl_owl_directed").answers
     replies = [(answers.solution(task, instance), instance) for instance in instances]
 
     def grade_all() -> None:
@@ -78,7 +79,7 @@ def long_prompt(edges: int) -> tuple[float, float]:
 
 def main() -> None:
     collect_old_garbage_rarely()  # as the command line does
-    job = builders.job("experiment=algorithms")
+    job = builders.experiment("experiment=algorithms")
     source, workload = job.source, job.workload
     print("| task | majority | shortcut | draw with golds, over graphs alone | replies a second |")
     print("|---|---|---|---|---|")

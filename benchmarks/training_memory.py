@@ -109,7 +109,7 @@ def measure_case(device: str, overrides: list[str], figures: Path | None) -> Non
     from graphllm.training.recipe import plan_stages
     from graphllm.training.shape import ModelShape
     from graphllm.training.splits import training_data
-    from tests.support.builders import job
+    from tests.support.builders import experiment
     from tests.support.peak_memory import peak_cpu_bytes
 
     if device == "cpu" and "RANK" in os.environ:
@@ -121,7 +121,7 @@ def measure_case(device: str, overrides: list[str], figures: Path | None) -> Non
     logging.getLogger("graphllm.training.monitor").setLevel(logging.ERROR)  # it earns no reward
     peaks = PhasePeaks()
     folder = Path(input())
-    run = job(*RECIPE, *overrides, f"llm.model={folder}")
+    run = experiment(*RECIPE, *overrides, f"llm.model={folder}")
     train = run.settings.train
     [stage] = plan_stages(train, training_data(run), run.backend, folder / "checkpoints")
     shape, hardware = ModelShape.read(folder, folder.name), Hardware.of(run.backend.device)

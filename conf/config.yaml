@@ -3,6 +3,7 @@ defaults:
   - data: karate
   - task: node_class
   - encoder: cl_owl
+  - solver: null
   - baseline: majority
   - palette: paper
   - prompt: default
@@ -27,7 +28,7 @@ min_distance: 3 # between the two nodes of a pair; an unreachable pair counts as
 connected: false # ask only about pairs that a path joins
 balanced: false # take turns between yes and no
 
-# Defaults for every encoder. An arm can differ: +arms.near={encoder:tlg_a,hops:2}
+# Defaults for every encoder and solver. An arm can differ: +arms.near={encoder:tlg_a,hops:2}
 hops: null # show only the nodes this near the query
 shots: 0 # worked examples before the question
 show_text: null # or target, all: whose text from data.text the prompt shows

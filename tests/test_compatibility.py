@@ -9,13 +9,10 @@ import pytest
 import yaml
 
 from graphllm import encode
-from graphllm.cli.results import print_results, record_rows, summarize
 from graphllm.data.graphs import make_graph
 from graphllm.data.sampling import SampledSource
 from graphllm.data.source import Sample
 from graphllm.methods.base import Baseline
-from graphllm.store.records import read_records
-from graphllm.store.spending import Spending
 from graphllm.tasks.base import Question
 from graphllm.tasks.structural import Reachability, StructuralTask
 from tests.support import builders
@@ -93,16 +90,3 @@ def test_only_the_shipped_tasks_drop_the_direction():
 def test_names_are_quoted_only_where_they_would_be_misread():
     text = encode(nx.Graph([("chr1:5", "a: b")]), "no_wl")
     assert text.splitlines()[1] == 'chr1:5: "a: b"'
-
-
-def test_results_from_records(cli, capsys):
-    cli("encoder=[]", "baseline=majority", "limit=2", "run_dir=run")
-    job = builders.job("encoder=[]", "baseline=majority", "limit=2", "run_dir=run")
-    records, spending = list(read_records(Path("run/records.jsonl"))), Spending(job.settings.llm)
-
-    metrics = summarize(job, records, 0, spending)
-    print_results(job, metrics, records, spending)
-
-    assert metrics["tasks"]["node_class"]["arms"]["majority"]["n"] == 2
-    assert "majority" in capsys.readouterr().out
-    assert [row["arm"] for row in record_rows(job, records)] == ["majority"] * 2

@@ -7,7 +7,7 @@ import pytest
 from graphllm import UserError
 from graphllm.core import limits
 from graphllm.tasks.workload import Workload
-from tests.support.builders import job, source, task
+from tests.support.builders import experiment, source, task
 
 SYNTHETIC = ["data=synthetic", "task=cycle"]
 TOO_MUCH = [
@@ -33,7 +33,7 @@ TOO_MUCH = [
 @pytest.mark.parametrize("overrides", TOO_MUCH, ids=" ".join)
 def test_the_settings_alone_are_refused(overrides):
     with pytest.raises(UserError, match="and the limit is"):
-        job(*overrides)
+        experiment(*overrides)
 
 
 def test_a_refusal_does_not_wait_for_torch():
@@ -44,8 +44,8 @@ def test_a_refusal_does_not_wait_for_torch():
 
 
 def test_real_use_is_allowed():
-    job(*SYNTHETIC, "data.per_size=10000", "repeats=5")
-    job(*SYNTHETIC, "data.families=[tree,grid]", "data.sizes=[100001]", "data.per_size=5")
+    experiment(*SYNTHETIC, "data.per_size=10000", "repeats=5")
+    experiment(*SYNTHETIC, "data.families=[tree,grid]", "data.sizes=[100001]", "data.per_size=5")
 
 
 def test_a_workload_checks_what_its_source_drew(monkeypatch):

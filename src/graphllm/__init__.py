@@ -4,13 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from graphllm.api import Results, evaluate, load_results, make_dataset
+    from graphllm.api import Results, evaluate, load_results, make_dataset, preview
     from graphllm.core.errors import UserError
     from graphllm.data.files.reader import read_graph
     from graphllm.encoders.api import decode, encode
     from graphllm.encoders.base import Encoder
     from graphllm.encoders.formats.similarity import reformulation_score
+    from graphllm.llm.base import Reply, Request
     from graphllm.llm.loaded_model import unload_model
+    from graphllm.methods.problem import Problem
+    from graphllm.methods.solver import Solution, Solver, TurnFailed
     from graphllm.tasks.answer import Grade
     from graphllm.tasks.base import Question, Task
     from graphllm.tasks.grading import score
@@ -25,9 +28,15 @@ __all__ = [
     "Grade",
     "Instance",
     "OrderedWL",
+    "Problem",
     "Question",
+    "Reply",
+    "Request",
     "Results",
+    "Solution",
+    "Solver",
     "Task",
+    "TurnFailed",
     "UserError",
     "color_names",
     "decode",
@@ -37,6 +46,7 @@ __all__ = [
     "make_dataset",
     "ordered_wl",
     "parse_answer",
+    "preview",
     "read_graph",
     "reformulation_score",
     "score",
@@ -49,10 +59,16 @@ _MODULE_OF = {
     "Grade": "tasks.answer",
     "Instance": "tasks.instance",
     "OrderedWL": "wl.transform",
+    "Problem": "methods.problem",
     "Question": "tasks.base",
+    "Reply": "llm.base",
+    "Request": "llm.base",
     "Results": "api",
+    "Solution": "methods.solver",
+    "Solver": "methods.solver",
     "Task": "tasks.base",
-    "UserError": "errors",
+    "TurnFailed": "methods.solver",
+    "UserError": "core.errors",
     "color_names": "wl.colors",
     "decode": "encoders.api",
     "encode": "encoders.api",
@@ -61,10 +77,11 @@ _MODULE_OF = {
     "make_dataset": "api",
     "ordered_wl": "wl.labels",
     "parse_answer": "tasks.parsing",
+    "preview": "api",
     "read_graph": "data.files.reader",
     "reformulation_score": "encoders.formats.similarity",
     "score": "tasks.grading",
-    "unload_model": "llm.kept",
+    "unload_model": "llm.loaded_model",
 }
 
 

@@ -17,9 +17,10 @@ from graphllm.cli.hydra_support.arguments import for_hydra
 from graphllm.cli.hydra_support.launching import submits_jobs
 from graphllm.cli.hydra_support.mistakes import explain, refuse
 from graphllm.cli.hydra_support.own_presets import put_own_presets_first
-from graphllm.cli.invocation import Invocation
+from graphllm.cli.invocation import typed_experiment
 from graphllm.core.errors import UserError
 from graphllm.core.presets import CONF_DIR
+from graphllm.run.session import Session
 
 _INTERRUPTED = 130
 
@@ -35,10 +36,10 @@ def _run_job(config: DictConfig) -> None:
     try:
         if sweep_dir is None and submits_jobs(launch):
             raise UserError("Without -m, Hydra ignores the launcher and runs the job here; add -m.")
-        job = Invocation(config, list(launch.overrides.task), sweep_dir)
-        command = job.settings.command
+        experiment = typed_experiment(config, list(launch.overrides.task))
+        command = experiment.settings.command
         module = f"{command}_" if iskeyword(command) else command
-        import_for_good(f"graphllm.cli.{module}").run(job)
+        import_for_good(f"graphllm.cli.{module}").run(Session(experiment, sweep_dir=sweep_dir))
     except Exception as error:
         message = explain(error, launch.overrides.task)
         if message is None:

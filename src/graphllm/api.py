@@ -1,11 +1,15 @@
 """Running and loading experiments from Python."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 from uuid import uuid4
 
+import pandas as pd
+
 from graphllm.analysis.results import Results, load_results
+from graphllm.config.identity import run_path
 from graphllm.config.training import num_processes
 from graphllm.core.errors import MissingSplitError, UserError
 from graphllm.encoders.base import Encoder
@@ -13,17 +17,21 @@ from graphllm.llm.base import Backend
 from graphllm.llm.function import ChatFunction
 from graphllm.llm.loaded_model import keeping_model, unload_model
 from graphllm.methods.base import Baseline
+from graphllm.methods.solver import Solver
 from graphllm.report.run_files import write_run_files, write_training_page
-from graphllm.run.from_python import job_from_python
-from graphllm.run.job import Job
-from graphllm.run.run import run_evaluation
+from graphllm.run.evaluation import Evaluation, Publish, evaluate_in
+from graphllm.run.experiment import Experiment
+from graphllm.run.from_python import experiment_from_python
+from graphllm.run.previewing import preview_rows
+from graphllm.run.runner import Runner
+from graphllm.run.session import Session
 from graphllm.search.run import run_search
 from graphllm.tasks.base import Task
 
 if TYPE_CHECKING:
     from datasets import Dataset
 
-__all__ = ["Results", "evaluate", "load_results", "make_dataset"]
+__all__ = ["Results", "evaluate", "load_results", "make_dataset", "preview"]
 
 One = TypeVar("One")
 OneOrMore: TypeAlias = str | One | Sequence[str | One] | Mapping[str, str | One]
@@ -35,6 +43,7 @@ def evaluate(
     data: Any = None,
     task: OneOrMore[Task] | None = None,
     encoder: OneOrMore[Encoder] | None = None,
+    solver: OneOrMore[Solver] | None = None,
     baseline: OneOrMore[Baseline] | None = None,
     llm: str | Backend | ChatFunction | None = None,
     run_dir: str | Path | None = None,
@@ -52,7 +61,7 @@ def evaluate(
         experiment: by default node_cls. "grpo" trains first, and returns the judged models.
         data: also a `Source`, a networkx or PyG graph, a list of graphs, or questions as a
             list of dicts or a DataFrame.
-        task, encoder, baseline: also an object, a list, or a dict from name to either.
+        task, encoder, solver, baseline: also an object, a list, or a dict from name to either.
         llm: also a `Backend`, or a function from chat messages to the reply's text. A function's
             replies are reused only within the `run_dir` that you give, and while its code is the
             same. A local model stays loaded for the next call, until `unload_model`.
@@ -60,28 +69,80 @@ def evaluate(
         settings: the command line's dotted keys, such as `{"data.sizes": [10], "limit": 20}`.
         config_dir: a folder of your own presets, as `--config-dir` takes.
     """
-    groups = {"data": data, "task": task, "encoder": encoder, "baseline": baseline, "llm": llm}
-    arguments = {"experiment": experiment, **groups, "run_dir": run_dir}
-    job = job_from_python(arguments, settings, config_dir)
-    if job.settings.command == "train":
-        return _train_and_judge(job)
-    if job.settings.command != "evaluate":
-        raise UserError(
-            f"evaluate() cannot run command={job.settings.command}; use `python -m graphllm`."
-        )
-    if job.settings.run_dir is None and "llm" in job.objects and not job.backend.shares_replies:
-        job.folder.path = Path(f"{job.folder.path}-{uuid4().hex[:6]}")
+    groups = {"data": data, "task": task, "encoder": encoder, "solver": solver}
+    groups |= {"baseline": baseline, "llm": llm, "experiment": experiment, "run_dir": run_dir}
+    described = experiment_from_python(groups, settings, config_dir)
+    command = described.settings.command
+    if command == "train":
+        return _train_and_judge(described)
+    if command != "evaluate":
+        raise UserError(f"evaluate() cannot run command={command}; use `python -m graphllm`.")
+    session = _session_of(described)
     try:
         with keeping_model():
-            return (run_search if job.settings.search else run_evaluation)(job, write_run_files)
+            return run_session(session, write_run_files)
     except BaseException as error:
-        if not isinstance(error, UserError) and any(job.folder.path.glob("*records.jsonl")):
-            error.add_note(f"The replies so far are saved; run_dir='{job.folder.path}' resumes.")
+        folder = session.folder.path
+        has_replies = any(folder.glob("*records.jsonl")) or (folder / "turns.jsonl").exists()
+        if has_replies and not isinstance(error, UserError):
+            error.add_note(f"The replies so far are saved; run_dir='{folder}' resumes.")
         raise
 
 
-def _train_and_judge(job: Job) -> Results:
-    train = job.settings.train
+def preview(
+    experiment: str | None = None,
+    *,
+    data: Any = None,
+    task: OneOrMore[Task] | None = None,
+    encoder: OneOrMore[Encoder] | None = None,
+    solver: OneOrMore[Solver] | None = None,
+    baseline: OneOrMore[Baseline] | None = None,
+    llm: str | Backend | ChatFunction | None = None,
+    run_dir: str | Path | None = None,
+    settings: Mapping[str, Any] | None = None,
+    config_dir: str | Path | None = None,
+) -> pd.DataFrame:
+    """What `evaluate` would send with these arguments. Nothing is sent or written.
+
+    >>> rows = preview(task="cycle", encoder=["tlg_a", "cl_owl"], settings={"limit": 20})
+    >>> rows.groupby("arm")["prompt_tokens"].mean()
+
+    Returns:
+        A row for each arm that asks the model, instance and repeat. It has the first `prompt`, its
+        `prompt_tokens`, and a `status`: "to_ask", "cached", "too_long", or "error" where a solver
+        raises. `least_cost` and `most_cost` are the dollars still to pay, given prices. They cover
+        later turns only where the solver states its `most_requests`.
+    """
+    groups = {"data": data, "task": task, "encoder": encoder, "solver": solver}
+    groups |= {"baseline": baseline, "llm": llm, "experiment": experiment, "run_dir": run_dir}
+    described = experiment_from_python(groups, settings, config_dir)
+    if described.settings.search or described.settings.command == "train":
+        raise UserError(
+            "preview() lists the prompts of an evaluation; for a search use `python -m graphllm "
+            "command=preview`, and for training use make_dataset()."
+        )
+    return pd.DataFrame(preview_rows(_session_of(described.changed({"command": "preview"}))))
+
+
+def run_session(session: Session, publish: Publish) -> Results:
+    """Evaluate, after a search if the experiment has one."""
+    experiment = session.experiment
+    if experiment.settings.search is None:
+        return evaluate_in(session, publish)
+    plan_test = partial(Evaluation, session)
+    return run_search(experiment, session.folder, Runner(session), plan_test, publish)
+
+
+def _session_of(experiment: Experiment) -> Session:
+    """A backend that shares no replies gets a new folder, unless the user names one."""
+    backend, settings = experiment.objects.get("llm"), experiment.settings
+    if settings.run_dir is None and backend is not None and not backend.shares_replies:
+        return Session(experiment, Path(f"{run_path(settings)}-{uuid4().hex[:6]}"))
+    return Session(experiment)
+
+
+def _train_and_judge(experiment: Experiment) -> Results:
+    train = experiment.settings.train
     if train is None or not train.is_judged or train.trial or train.estimate_gpus:
         raise UserError(
             "evaluate() returns the judged models of a whole training run; set train.judge to "
@@ -94,8 +155,9 @@ def _train_and_judge(job: Job) -> Results:
     from graphllm.training.run import train_model
 
     unload_model()
-    results = judge_models(job, train_model(job).models)
-    write_training_page(job.folder.path, results)
+    folder = experiment.folder()
+    results = judge_models(experiment, folder, train_model(experiment, folder).models)
+    write_training_page(folder.path, results)
     return results
 
 
@@ -123,17 +185,17 @@ def make_dataset(
 
     from graphllm.training.dataset import dataset_rows
 
-    def job_of(split: str) -> Job:
+    def of_split(split: str) -> Experiment:
         arguments = {"experiment": "grpo", "data": data, "task": task, "encoder": encoder}
         own = {"command": "evaluate", "data.split": split}
-        job = job_from_python(arguments, {**own, **(settings or {})}, config_dir)
-        _ = job.workload  # which raises if the split is empty
-        return job
+        experiment = experiment_from_python(arguments, {**own, **(settings or {})}, config_dir)
+        _ = experiment.workload  # which raises if the split is empty
+        return experiment
 
     if not isinstance(settings, Mapping | None):
         raise UserError('settings must be a dict with dotted keys, such as {"data.sizes": [10]}.')
     try:
-        job = job_of("train")
+        experiment = of_split("train")
     except MissingSplitError:
-        job = job_of("test")
-    return Dataset.from_list(list(dataset_rows(job)))
+        experiment = of_split("test")
+    return Dataset.from_list(list(dataset_rows(experiment)))

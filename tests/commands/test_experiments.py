@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.builders import job, metrics, presets, rows
+from tests.support.builders import experiment, metrics, presets, rows
 from tests.support.fake_api import FakeAPI, Response, completion, failure
 
 JOBS = Path(__file__).parents[2] / "jobs"
@@ -196,7 +196,7 @@ def test_every_job_script_ends_with_a_valid_report(script, tmp_path):
     for command in commands:
         if "command=report" in command:
             single = [re.sub(r"^([\w.]+=\d+),.*", r"\1", one) for one in command if one != "-m"]
-            assert job(*single).settings.report.runs
+            assert experiment(*single).settings.report.runs
 
 
 @pytest.mark.parametrize("script", sorted(JOBS.glob("*.sh")), ids=lambda path: path.stem)

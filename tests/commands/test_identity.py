@@ -10,11 +10,11 @@ from graphllm.core.presets import CONF_DIR
 from graphllm.llm.api import ServerModel
 from graphllm.llm.base import Request
 from graphllm.llm.settings import LLMSettings
-from tests.support.builders import job, presets
+from tests.support.builders import experiment, presets
 
 
 def folder(*overrides):
-    return run_path(job(*overrides).settings).as_posix()
+    return run_path(experiment(*overrides).settings).as_posix()
 
 
 def test_the_default_folder_stays_the_same_between_releases():
@@ -70,7 +70,7 @@ def test_a_new_setting_enters_the_hash_unless_it_opts_out():
     def path(**new):
         return run_path(Later(**today, **new)).as_posix()
 
-    today = job().settings.model_dump(by_alias=True)
+    today = experiment().settings.model_dump(by_alias=True)
     assert path() == path(harmless=2) == folder()
     assert len({path(), path(plain=2), path(with_default=2)}) == 3
 

@@ -43,7 +43,7 @@ CONFIG_MISTAKES = [
     (["+arms.cl_owl={encoder:tlg_a}"], "Two arms are called cl_owl"),
     (["+arms.a={encoder:tlg_a}", "+arms.a={encoder:c_owl}"], "Two arms are called a"),
     (["experiment=colors", "+arms.c3={encoder:tlg_a}"], "Two arms are called c3"),
-    (["+arms.a={hops:2}"], "one encoder or one baseline"),
+    (["+arms.a={hops:2}"], "one encoder, solver or baseline"),
     (["+arms.a={encoder:tlga}"], "did you mean tlg_a?"),
     (["+arms.a={encoder:tlg_a,hop:2}"], "did you mean hops?"),
     (["+arms.a={encoder:tlg_a,hops:two}"], "arms.a.hops='two'"),

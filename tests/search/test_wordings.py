@@ -7,9 +7,10 @@ from graphllm import Question, Task, evaluate, load_results
 from graphllm.core.presets import CONF_DIR, load_preset
 from graphllm.encoders.api import encoder_from_preset
 from graphllm.llm.base import Reply
-from graphllm.methods.prompting import Prompter
+from graphllm.methods.prompting import EncoderSolver
 from graphllm.methods.settings import PromptSettings
-from graphllm.run.from_python import job_from_python
+from graphllm.run.from_python import experiment_from_python
+from tests.support import builders
 
 WORDINGS = ["default", "terse", "story", "formal", "expert"]
 SMALL = {"data.sizes": [7], "data.per_size": 5}
@@ -18,7 +19,7 @@ SMALL = {"data.sizes": [7], "data.per_size": 5}
 @pytest.fixture(scope="module")
 def every_structural_task():
     settings = {"data.sizes": [6], "data.per_size": 2}
-    return job_from_python({"experiment": "algorithms"}, settings, None)
+    return experiment_from_python({"experiment": "algorithms"}, settings, None)
 
 
 @pytest.mark.parametrize("wording", WORDINGS[1:])
@@ -34,7 +35,7 @@ def test_a_right_reply_in_the_wordings_form_is_read_as_right(wording, every_stru
     job, words = every_structural_task, load_preset("prompt", wording)
     settings = PromptSettings(prompt=words)
     encoder = encoder_from_preset("composed", annotations=["wl_labels", "wl_colors", "degree"])
-    prompter, workload = Prompter(encoder, settings, job.labeler(settings.wl)), job.workload
+    prompter, workload = EncoderSolver(encoder, settings, job.labeler(settings.wl)), job.workload
     for name, task in workload.tasks.items():
         requests = prompter.requests(workload, name, "generate")
         for instance, request in zip(workload.instances[name], requests, strict=True):
@@ -45,8 +46,8 @@ def test_a_right_reply_in_the_wordings_form_is_read_as_right(wording, every_stru
 
 @pytest.mark.parametrize("wording", WORDINGS[1:])
 def test_a_class_in_the_wordings_form_is_read(wording):
-    job = job_from_python({}, {"prompt": wording}, None)
-    prompter, task = job.method("cl_owl", job.arms["cl_owl"]), job.workload.tasks["node_class"]
+    job = experiment_from_python({}, {"prompt": wording}, None)
+    prompter, task = builders.arm(job, "cl_owl"), job.workload.tasks["node_class"]
     for instance in job.workload.instances["node_class"]:
         reply = Reply(f"Let me see.\n{prompter.answers.solution(task, instance)}", "stop")
         assert prompter.grade(reply, task, instance).correct

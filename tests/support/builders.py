@@ -5,12 +5,14 @@ from pathlib import Path
 
 from hydra import compose, initialize_config_dir
 
-from graphllm.cli.invocation import Invocation
+from graphllm.cli.invocation import typed_experiment
 from graphllm.core.presets import CONF_DIR, build, load_preset
 from graphllm.encoders.api import encoder_from_preset
 from graphllm.methods.labeler import Labeler
-from graphllm.methods.prompting import Prompter
+from graphllm.methods.prompting import EncoderSolver
 from graphllm.methods.settings import PromptSettings
+from graphllm.run.evaluation import bound_arm
+from graphllm.run.session import Session
 from graphllm.tasks.workload import Workload
 
 
@@ -49,7 +51,7 @@ def workload(data, name, limit=None, **settings):
 def prompter(data, encoder, prompt="default", **around):
     settings = PromptSettings(prompt=load_preset("prompt", prompt), **around)
     encoder = encoder_from_preset(encoder) if isinstance(encoder, str) else encoder
-    return Prompter(encoder, settings, Labeler(data, settings.wl))
+    return EncoderSolver(encoder, settings, Labeler(data, settings.wl))
 
 
 def requests(work, encoder, decoding="generate", **around):
@@ -61,9 +63,14 @@ def user_texts(work, encoder, **around):
     return [request.messages[1]["content"] for request in requests(work, encoder, **around)]
 
 
-def job(*overrides):
+def experiment(*overrides):
     with initialize_config_dir(str(CONF_DIR), version_base="1.3"):
-        return Invocation(compose("config", list(overrides)), list(overrides))
+        return typed_experiment(compose("config", list(overrides)), list(overrides))
+
+
+def arm(experiment, name):
+    """With what a baseline needs to run."""
+    return bound_arm(Session(experiment), experiment, name)
 
 
 def rows(path):

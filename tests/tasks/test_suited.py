@@ -18,14 +18,14 @@ TASKS = [n for n in builders.presets("task") if n not in NOT_STRUCTURAL and "fre
 
 @cache
 def default_draw():
-    return builders.job("experiment=algorithms").workload
+    return builders.experiment("experiment=algorithms").workload
 
 
 def test_the_experiment_has_every_structural_task_and_its_encoders_show_what_each_needs():
-    job = builders.job("experiment=algorithms", "data.per_size=2", "data.sizes=[8]")
+    job = builders.experiment("experiment=algorithms", "data.per_size=2", "data.sizes=[8]")
     assert sorted(job.workload.tasks) == TASKS
     for arm in job.settings.encoder:
-        prompter = job.method(arm, job.arms[arm])
+        prompter = builders.arm(job, arm)
         assert all(list(prompter.requests(job.workload, task, "generate")) for task in TASKS)
 
 
@@ -46,7 +46,9 @@ def test_controls_score_little_on_the_default_draw(name):
 
 
 def test_every_task_takes_the_smallest_sizes():
-    job = builders.job("experiment=algorithms", "data.sizes=[1,2,3,4,5,6,7,8]", "data.per_size=2")
+    job = builders.experiment(
+        "experiment=algorithms", "data.sizes=[1,2,3,4,5,6,7,8]", "data.per_size=2"
+    )
     for name, instances in job.workload.instances.items():
         task = job.workload.tasks[name]
         assert all(one.graph.num_nodes == one.size for one in instances)
@@ -54,7 +56,7 @@ def test_every_task_takes_the_smallest_sizes():
 
 
 def test_a_tasks_graphs_depend_on_no_other_task_or_draw():
-    alone = builders.job("experiment=algorithms", "task=cycle", "data.per_size=3").workload
+    alone = builders.experiment("experiment=algorithms", "task=cycle", "data.per_size=3").workload
     among_all = {one.id for one in default_draw().instances["cycle"]}
     assert {one.id for one in alone.instances["cycle"]} < among_all
 

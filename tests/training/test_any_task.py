@@ -12,7 +12,7 @@ pytest.importorskip("datasets")
 
 from graphllm import Encoder, Question, Task, UserError, evaluate, load_results
 from graphllm.training.splits import training_data
-from tests.support.builders import job
+from tests.support.builders import experiment
 from tests.training.conftest import same_weights, stages
 
 SHAPE = {"hidden_size": 16, "layers": 1, "heads": 2}
@@ -133,7 +133,7 @@ def pays_nothing(reply, instance, grade):
 
 
 def traces(*overrides):
-    data = training_data(job("experiment=regraph_tiny", "data.per_size=20", *overrides))
+    data = training_data(experiment("experiment=regraph_tiny", "data.per_size=20", *overrides))
     return [example.trace(0, data.formats) for example in data.questions]
 
 
@@ -162,32 +162,34 @@ def test_no_trace_holds_a_format_that_is_held_out(judge):
 def test_value_pays_partial_credit_and_correct_does_not():
     earned = {}
     for reward in ("value", "correct"):
-        data = training_data(job(*GRPO, "task=neighbors", f"train.reward={reward}"))
+        data = training_data(experiment(*GRPO, "task=neighbors", f"train.reward={reward}"))
         example = next(one for one in data.questions if len(one.instance.gold) == 3)
         earned[reward], _ = data.reward(example, f"«ANSWER» {example.instance.gold[0]}")
     assert earned == {"value": 0.5, "correct": 0}
 
 
 def test_a_run_of_the_first_release_keeps_its_rewrites():
-    run = job("experiment=regraph_train", "train.reward=accuracy", "data.per_size=20")
+    run = experiment("experiment=regraph_train", "train.reward=accuracy", "data.per_size=20")
     assert training_data(run, as_in_first_release=True).formats
     assert not training_data(run).formats
 
 
 def test_training_sees_no_graph_of_the_test_split():
     small = [*GRPO, "task=edge_count", "data.sizes=[5]", "data.per_size=20"]
-    test = job(*small, "command=stats", "data.split=test").workload.all_instances()
+    test = experiment(*small, "command=stats", "data.split=test").workload.all_instances()
 
     def graphs(instances):
         return {frozenset(one.as_networkx().edges) for one in instances}
 
-    drawn = graphs(job(*small).workload.all_instances())
+    drawn = graphs(experiment(*small).workload.all_instances())
     assert drawn & graphs(test)
-    assert graphs(training_data(job(*small)).workload.all_instances()) == drawn - graphs(test)
+    assert graphs(training_data(experiment(*small)).workload.all_instances()) == drawn - graphs(
+        test
+    )
 
 
 def test_training_sees_no_class_of_a_test_node():
-    run = job(*GRPO, "data=karate", "task=node_class", "data.per_size=4")
+    run = experiment(*GRPO, "data=karate", "task=node_class", "data.per_size=4")
     is_test = run.source.mask("test").tolist()
 
     def shown(workload):
@@ -203,14 +205,14 @@ def test_training_sees_no_class_of_a_test_node():
 
 
 def test_the_examples_in_training_prompts_give_nothing_away():
-    run = job(*GRPO, "data=karate", "task=node_class", "data.sizes=[12]", "shots=1")
+    run = experiment(*GRPO, "data=karate", "task=node_class", "data.sizes=[12]", "shots=1")
     [example] = training_data(run).workload.examples("node_class", 1)
     shown = zip(example.source_nodes, example.visible_classes, strict=True)
     known = [example.source_nodes[example.query[0]], *(node for node, name in shown if name)]
     assert len(known) > 1
     assert run.source.mask("train")[known].all()
 
-    run = job(*GRPO, "train.holdout.sizes=[9]", "shots=1")
+    run = experiment(*GRPO, "train.holdout.sizes=[9]", "shots=1")
     [example] = training_data(run).workload.examples("route", 1)
     assert (example.split, example.size) == ("train", 8)
 
@@ -219,7 +221,7 @@ def test_the_warmup_stops_by_its_reward_on_validation_graphs(cli):
     rule = ["train.warmup.steps=200", "train.warmup.stop_at_reward=0.3", "llm.max_new_tokens=4"]
     rule += ["train.warmup.check_steps=10", "train.warmup.learning_rate=2e-2"]
     settings = [*GRPO, *rule, "task=node_count", "train.grpo.steps=0", "train.judge=false"]
-    data = training_data(job(*settings))
+    data = training_data(experiment(*settings))
     assert {example.instance.split for example in data.validation} == {"val"}
 
     cli(*settings)
@@ -275,10 +277,12 @@ def test_bad_input_is_refused_first_and_the_advice_works(cli, monkeypatch, mista
     assert not Path("run").exists()
     if advice:
         assert advice in error
-        assert training_data(job(*settings, *advice.split())).questions
+        assert training_data(experiment(*settings, *advice.split())).questions
 
 
 def test_a_model_from_scratch_exists_only_in_training(cli):
     assert "train=tiny" in cli("llm=scratch", ok=False).error
     assert "llm.model=RUN/model" in cli(*GRPO, "command=evaluate", ok=False).error
-    assert not job("experiment=grpo", "train=tiny", "llm=smollm2_135m").settings.starts_from_scratch
+    assert not experiment(
+        "experiment=grpo", "train=tiny", "llm=smollm2_135m"
+    ).settings.starts_from_scratch

@@ -17,7 +17,7 @@ from graphllm.training.monitor import Monitor
 from graphllm.training.recipe import plan_stages
 from graphllm.training.shape import ModelShape
 from graphllm.training.splits import training_data
-from tests.support.builders import job
+from tests.support.builders import experiment
 from tests.support.models import save_tiny_model, tiny_tokenizer
 from tests.support.peak_memory import peak_cpu_bytes
 from tests.training.conftest import SMALL
@@ -114,7 +114,7 @@ def test_the_estimate_is_near_the_measured_peak(small, tmp_path, settings):
     # In bfloat16, since the profiler would miss weights that are only mapped from their file.
     model = save_tiny_model(tmp_path / "wide", dtype="bfloat16", **widths)
     steps = ["train.warmup.steps=0", "train.grpo.steps=2", "llm.max_new_tokens=3"]
-    run = job(*small, f"llm.model={model}", *steps, *settings, "train.trial=true")
+    run = experiment(*small, f"llm.model={model}", *steps, *settings, "train.trial=true")
     train = run.settings.train
     [stage] = plan_stages(train, training_data(run), run.backend, tmp_path)
     shape, hardware = ModelShape.read(model, "wide"), Hardware.of(run.backend.device)

@@ -6,7 +6,7 @@ import pytest
 from graphllm import UserError
 from graphllm.data.graphs import written_edges
 from graphllm.training.splits import judging_job, training_data
-from tests.support.builders import job
+from tests.support.builders import experiment
 from tests.training.test_any_task import GRPO
 
 VAL = [*GRPO, "task=node_count", "encoder=edge_list", "train.holdout.split=val"]
@@ -21,7 +21,7 @@ def graphs(workload):
 
 @pytest.mark.parametrize("data", [TREES, TINY_GRAPHS])
 def test_no_judged_graph_was_trained_on(data):
-    run = job(*VAL, *data, "train.holdout.limit=null")
+    run = experiment(*VAL, *data, "train.holdout.limit=null")
     judged = graphs(judging_job(run).workload)
 
     assert judged
@@ -29,7 +29,7 @@ def test_no_judged_graph_was_trained_on(data):
 
 
 def test_others_take_the_place_of_those_left_out_and_training_stays_the_same():
-    run = job(*VAL, *TREES, "train.holdout.limit=10", "variants=1")
+    run = experiment(*VAL, *TREES, "train.holdout.limit=10", "variants=1")
     judged, trained = judging_job(run).workload, graphs(training_data(run).workload)
 
     assert len(graphs(judged)) == 10
@@ -58,4 +58,4 @@ def test_the_verdict_rests_on_unseen_graphs(cli):
 )
 def test_a_val_split_that_training_gives_away_is_refused(settings, cause):
     with pytest.raises(UserError, match=f"{cause}.*train.holdout.split=test"):
-        training_data(job(*VAL, *settings))
+        training_data(experiment(*VAL, *settings))

@@ -15,7 +15,8 @@ from graphllm.training.configs import grpo_config
 from graphllm.training.diagnosis import diagnose
 from graphllm.training.recipe import plan_stages
 from graphllm.training.splits import training_data
-from tests.support.builders import job
+from tests.support import builders
+from tests.support.builders import experiment
 from tests.support.models import TEMPLATE, save_tiny_model
 
 
@@ -23,7 +24,7 @@ from tests.support.models import TEMPLATE, save_tiny_model
 def test_the_papers_preset_builds_its_trainer_config(processes, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setenv("WORLD_SIZE", str(processes))
-        settings = job("experiment=regraph_train", "train=paper").settings
+        settings = experiment("experiment=regraph_train", "train=paper").settings
         assert settings.train.grpo.prompts_per_step == processes
 
     config = grpo_config(settings.train, settings.llm, torch.device("cpu"), 0, Path("out"))
@@ -50,7 +51,9 @@ def test_the_papers_preset_builds_its_trainer_config(processes, monkeypatch):
 
 
 def test_vllm_sleeps_between_rollouts():
-    settings = job("experiment=regraph_train", "train=paper", "train.grpo.vllm=true").settings
+    settings = experiment(
+        "experiment=regraph_train", "train=paper", "train.grpo.vllm=true"
+    ).settings
     config = grpo_config(settings.train, settings.llm, torch.device("cpu"), 0, Path("out"))
     assert (config.use_vllm, config.vllm_enable_sleep_mode) == (True, True)
 
@@ -64,7 +67,7 @@ def test_vllm_sleeps_between_rollouts():
     ids=["sbatch", "torchrun"],
 )
 def test_the_papers_recipe_finds_the_folders_of_the_first_release(overrides, folder):
-    path = job("experiment=regraph_train", "train=paper", *overrides).folder.path
+    path = experiment("experiment=regraph_train", "train=paper", *overrides).folder().path
     assert path.name.endswith(folder)
 
 
@@ -83,7 +86,7 @@ def test_a_run_of_the_earlier_paper_recipe_is_not_started_anew_unasked(cli, smal
 
 
 def test_a_gpu_that_the_trainer_would_not_use_is_refused():
-    settings = job("experiment=regraph_train").settings
+    settings = experiment("experiment=regraph_train").settings
     with pytest.raises(UserError, match="CUDA_VISIBLE_DEVICES=1"):
         grpo_config(settings.train, settings.llm, torch.device("cuda:1"), 0, Path("out"))
 
@@ -131,7 +134,7 @@ def test_training_needs_a_recipe_and_a_local_model(cli, api):
 
 def test_the_recipe_and_the_encoders_name_the_folder():
     def folder(*overrides):
-        return job("experiment=regraph_train", *overrides).folder.path
+        return experiment("experiment=regraph_train", *overrides).folder().path
 
     changes = ["train.reward=accuracy", "train.grpo.steps=9", "encoder=edge_list", "train=paper"]
     assert len({folder(), *map(folder, changes)}) == 5
@@ -144,8 +147,8 @@ def test_both_trainers_get_the_tokens_that_evaluation_sends(small, tmp_path, mon
         tmp_path / "m", template=TEMPLATE.replace("[assistant]", f"[a]{opening}")
     )
     steps = ["train.warmup.steps=1", "train.warmup.rewrite_share=0", "train.grpo.steps=1"]
-    run = job(*small, *steps, f"llm.model={model}", "data.per_size=1", "train.trial=true")
-    prompter, chat = run.method("edge_list", run.arms["edge_list"]), run.backend.chat
+    run = experiment(*small, *steps, f"llm.model={model}", "data.per_size=1", "train.trial=true")
+    prompter, chat = builders.arm(run, "edge_list"), run.backend.chat
     [request] = prompter.requests(run.workload, "node_count", "generate")
     [expected] = chat.encode([run.backend.render(request)])
     warmup, grpo = plan_stages(run.settings.train, training_data(run), run.backend, tmp_path)

@@ -7,7 +7,7 @@ from graphllm import parse_answer
 from graphllm.training import rollouts, stage
 from graphllm.training.recipe import plan_stages
 from graphllm.training.splits import training_data
-from tests.support.builders import job
+from tests.support.builders import experiment
 from tests.support.model_families import (
     CHANNELS,
     DATED,
@@ -24,7 +24,7 @@ STEPS = ["train.warmup.steps=2", "train.grpo.steps=2", "run_dir=run"]
 
 
 def warmup_replies(model, *settings):
-    run = job(*SMALL, *STEPS, f"llm.model={model}", "train.reward=value", *settings)
+    run = experiment(*SMALL, *STEPS, f"llm.model={model}", "train.reward=value", *settings)
     warmup = next(plan_stages(run.settings.train, training_data(run), run.backend, Path("steps")))
     replies = (row["input_ids"][row["completion_mask"].index(1) :] for row in warmup.rows)
     return list(map(run.backend.chat.tokenizer.decode, replies))

@@ -10,7 +10,6 @@ from typing import Any
 
 from graphllm.analysis.intervals import accuracy_interval
 from graphllm.analysis.rewrites import rewrite_metrics
-from graphllm.store.clarifying import clarification_metrics
 from graphllm.store.records import OUTCOMES, Record
 from graphllm.tasks.base import AnswerType
 from graphllm.tasks.instance import Instance
@@ -63,8 +62,8 @@ def _summary(pairs: Sequence[Pair], answer_type: AnswerType) -> dict[str, Any]:
         own |= {key: checked[key] for key in ("feasible", "optimal") if key in checked}
     if any(record.rewrite for _, record in scored):
         own["rewrites"] = rewrite_metrics(records)
-    if any(record.clarification for _, record in scored):
-        own["clarified"] = clarification_metrics(record for _, record in scored)
+    if any(record.turns > 1 for _, record in scored):
+        own["turns"] = fmean(record.turns for _, record in scored)
     return {
         "n": len(scored),
         **_share_right("accuracy", scored),

@@ -27,7 +27,7 @@ _DEFAULTS = {key: field.default for key, field in fields_of(Schema) if not field
 _IF_CHANGED = marked_keys(Schema, Affects.ONLY_IF_CHANGED)
 # These change a model's answers, though a folder's identity never has them. The sections that
 # define arms count through each arm's definition instead.
-_ASKING = marked_keys(Schema, Affects.ARMS) - {"encoder", "baseline", "arms", "prompt"}
+_ASKING = marked_keys(Schema, Affects.ARMS) - {"encoder", "solver", "baseline", "arms", "prompt"}
 _DIMENSION_OF = {"llm": "model", "data": "dataset", "task": "task"}
 # The baselines that have a part of `prompt` to themselves.
 _WORDED_BASELINES = ("graphtext", "llaga", "ofa")

@@ -1,18 +1,21 @@
 """`command=ask`: one graph and one question, with the prompt and the reply. It writes no run."""
 
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from torch_geometric.data import Data
 
-from graphllm.cli.invocation import Invocation
 from graphllm.core.errors import UserError
 from graphllm.core.presets import build
 from graphllm.data.files.source import FileGraph
 from graphllm.data.source import Sample, Source
-from graphllm.llm.base import Reply, Request
-from graphllm.methods.prompting import Prompter, decoding_for
+from graphllm.llm.base import Backend, Reply, Request
+from graphllm.methods.prompting import EncoderSolver, decoding_for
 from graphllm.report.refinement_figure import refinement_figure
+from graphllm.run.arms import build_arm
+from graphllm.run.experiment import Experiment
+from graphllm.run.session import Session
 from graphllm.store.records import outcome_of
 from graphllm.tasks.workload import Workload
 
@@ -20,65 +23,68 @@ from graphllm.tasks.workload import Workload
 _CREATOR = "graphllm ask.draw"
 
 
-def run(job: Invocation) -> None:
-    ask = job.settings.ask
-    job.source = source = _one_graph(job)
+def run(session: Session) -> None:
+    experiment = session.experiment
+    ask = experiment.settings.ask
+    experiment = experiment.with_source(source := _one_graph(experiment))
+    backend = cache(experiment.new_backend)
     if ask.question is not None:
         draws = source.draw(source.split, source.sizes, source.per_size)
         sample = next((draw for draw in draws if isinstance(draw, Sample)), None)
         if sample is None:
             raise UserError("These data settings give no graph; loosen them.")
         _draw(sample.graph, ask.draw)
-        for name, prompter in _prompters(job):
-            _converse(job, name, prompter.free_request(sample, ask.question, ask.query))
+        for name, solver in _solvers(experiment):
+            _converse(backend(), name, solver.free_request(sample, ask.question, ask.query))
         return
 
-    if len(job.settings.task) > 1:
+    if len(experiment.settings.task) > 1:
         raise UserError("command=ask takes one question; give task=NAME, or ask.question=TEXT.")
-    [(task_name, settings)] = job.settings.task.items()
+    [(task_name, settings)] = experiment.settings.task.items()
     task = build(f"task.{task_name}", settings)
     workload = Workload(source, {task_name: task}, query=ask.query)
     _draw(workload.instances[task_name][0].graph, ask.draw)
-    decoding = decoding_for(task_name, task, job.backend)
-    for name, prompter in _prompters(job):
-        instance = next(iter(prompter.instances(workload, task_name)), None)
+    decoding = decoding_for(task_name, task, backend())
+    for name, solver in _solvers(experiment):
+        instance = next(iter(solver.instances(workload, task_name)), None)
         if instance is None:
             raise UserError(
                 f"{task_name} asks only for the format that {name} has already; choose another "
                 "encoder or target."
             )
-        reply = _converse(job, name, next(prompter.requests(workload, task_name, decoding)))
-        graded = prompter.grade(reply, task, instance)
+        reply = _converse(backend(), name, next(solver.requests(workload, task_name, decoding)))
+        graded = solver.grade(reply, task, instance)
         answer, gold = instance.describe(graded.prediction), instance.describe_gold()
         print(f"\nAnswer: {answer}. Gold: {gold}. Outcome: {outcome_of(reply, graded)}.")
 
 
-def _one_graph(job: Invocation) -> Source:
+def _one_graph(experiment: Experiment) -> Source:
     """A file's whole graph, unless the command asks for a size; else a graph of the first size."""
-    source, query = job.source, job.settings.ask.query
+    source, query = experiment.source, experiment.settings.ask.query
     changes: dict = {"sizes": source.sizes[:1]}
     if isinstance(source, FileGraph):
         changes["per_size"] = 1
-        if not any(item.startswith(("data.sizes=", "data.whole=")) for item in job.overrides):
+        if not any(
+            item.startswith(("data.sizes=", "data.whole=")) for item in experiment.overrides
+        ):
             changes["whole"] = True
-        if query and (not changes.get("whole") or "node_class" in job.settings.task):
+        if query and (not changes.get("whole") or "node_class" in experiment.settings.task):
             changes["target"] = query[0]
     return source.model_copy(update=changes)
 
 
-def _prompters(job: Invocation) -> Iterator[tuple[str, Prompter]]:
+def _solvers(experiment: Experiment) -> Iterator[tuple[str, EncoderSolver]]:
     """The encoders that the command chooses, or else cl_owl alone."""
-    chosen = any(item.startswith(("encoder=", "+arms.")) for item in job.overrides)
-    names = [name for name, definition in job.arms.items() if definition.kind == "encoder"]
+    chosen = any(item.startswith(("encoder=", "+arms.")) for item in experiment.overrides)
+    names = [name for name, definition in experiment.arms.items() if definition.kind == "encoder"]
     if not names:
         raise UserError("command=ask needs an encoder; give one, as in encoder=cl_owl.")
     for name in names if chosen or "cl_owl" not in names else ["cl_owl"]:
-        if isinstance(method := job.method(name, job.arms[name]), Prompter):
+        if isinstance(method := build_arm(experiment, name), EncoderSolver):
             yield name, method
 
 
-def _converse(job: Invocation, arm: str, request: Request) -> Reply:
-    backend = job.backend
+def _converse(backend: Backend, arm: str, request: Request) -> Reply:
     if not backend.fits(request, tokens := backend.count_tokens(request)):
         raise UserError(
             f"The prompt has {tokens:,} tokens, and leaves no room in a context of "

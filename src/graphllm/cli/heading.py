@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from graphllm.run.job import Job
+from graphllm.run.experiment import Experiment
 
 
 def heading(
@@ -15,7 +15,7 @@ def heading(
     return "\n".join(lines)
 
 
-def task_heading(job: Job, task: str, model: str | None) -> str:
-    workload = job.workload
+def task_heading(experiment: Experiment, task: str, model: str | None) -> str:
+    workload = experiment.workload
     count = len(workload.instances[task])
     return heading(task, workload.source.name, count, workload.skipped[task], model)

@@ -1,10 +1,10 @@
 """`command=import`: grade the replies to exported requests, and print the results."""
 
 from graphllm.cli.evaluate import publish
-from graphllm.run.importing import import_replies
-from graphllm.run.job import Job
+from graphllm.run.batches import import_replies
+from graphllm.run.session import Session
 
 
-def run(job: Job) -> None:
-    if pending := import_replies(job, publish):
+def run(session: Session) -> None:
+    if pending := import_replies(session, publish):
         print(f"{pending:,} requests are pending; import more replies, or use command=export.")

@@ -1,18 +1,20 @@
 """`command=prepare`: download the data and the models, so that later runs need no network."""
 
 from graphllm.data.node_inputs import SourceWithInputs
-from graphllm.methods.base import Asker
-from graphllm.run.job import Job
+from graphllm.methods.solver import Solver
+from graphllm.run.evaluation import bound_arm
+from graphllm.run.session import Session
 
 
-def run(job: Job) -> None:
-    job.source.prepare()
-    print(f"Data ready: {job.source.name}")
-    methods = [job.method(name, definition) for name, definition in job.arms.items()]
+def run(session: Session) -> None:
+    experiment = session.experiment
+    experiment.source.prepare()
+    print(f"Data ready: {experiment.source.name}")
+    methods = [bound_arm(session, experiment, name) for name in experiment.arms]
     for method in methods:
         method.fetch_models()
-    if isinstance(job.source, SourceWithInputs) and job.source.text:
-        job.resources.embed.prepare()
-    if any(isinstance(method, Asker) for method in methods):
-        job.backend.prepare()
-        print(f"Model ready: {job.settings.llm.model}")
+    if isinstance(experiment.source, SourceWithInputs) and experiment.source.text:
+        session.resources.embed.prepare()
+    if any(isinstance(method, Solver) for method in methods):
+        experiment.new_backend().prepare()
+        print(f"Model ready: {experiment.settings.llm.model}")

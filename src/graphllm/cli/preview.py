@@ -1,56 +1,49 @@
 """`command=preview`: what an evaluation would send and cost. It needs no weights and no key."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
 from graphllm.cli.heading import task_heading
-from graphllm.cli.hydra_support.sweep_total import (
-    Charge,
-    describe_charges,
-    save_for_sweep,
-    total,
-)
+from graphllm.cli.hydra_support.sweep_total import describe_charges, save_for_sweep
 from graphllm.cli.search_preview import most_charges, print_plan
-from graphllm.hashing import digest
-from graphllm.methods.base import Asker
 from graphllm.report.tables import table
-from graphllm.run.job import Job
-from graphllm.run.plan import Plan, Query
+from graphllm.run.charges import Charge, total
+from graphllm.run.episode import Episode
+from graphllm.run.players import Player
+from graphllm.run.previewing import charges_of, played_episodes, status_of
+from graphllm.run.runner import Runner
+from graphllm.run.session import Session
 from graphllm.search.planning import plan_search
 from graphllm.tasks.instance import Instance
 
 _ANSWERS_SHOWN = 8
 
 
-def run(job: Job) -> None:
-    folder = job.folder
-    plans: list[Plan] = []
-    for name, definition in job.arms.items():
-        if isinstance(method := job.checked_method(name, definition), Asker):
-            plans += job.plans(name, method)
-    search = plan_search(job) if job.settings.search else None
-    job.claim_folder()
+def run(session: Session) -> None:
+    experiment, folder, runner = session.experiment, session.folder, Runner(session)
+    episodes = played_episodes(session, runner)
+    search = plan_search(experiment, session.backend) if experiment.settings.search else None
+    experiment.start_folder(folder)
 
-    first_task = next(iter(job.workload.tasks))
-    for plan in plans:
-        if plan.task == first_task:
-            print(f"\n===== {plan.arm}, {plan.task} =====\n{plan.queries[0].request}")
-
+    by_task: dict[str, dict[str, list[Episode]]] = defaultdict(lambda: defaultdict(list))
     charges: dict[str, Charge] = {}
+    for episode in (one for one in episodes if one.calls):
+        by_task[episode.player.task][episode.player.arm].append(episode)
+        charges |= charges_of(episode, runner)
+    first_task = next(iter(experiment.workload.tasks))
+    for arm, own in by_task[first_task].items():
+        print(f"\n===== {arm}, {first_task} =====\n{own[0].calls[0].request}")
+
     summary: dict[str, Any] = {}
-    for task, instances in job.workload.instances.items():
+    for task, instances in experiment.workload.instances.items():
         if not instances:
             continue
-        arms = {}
-        for plan in (plan for plan in plans if plan.task == task):
-            _, pending = plan.split_known_and_pending(job.known_reply, plan.queries)
-            for query in pending:
-                charges |= _charges(job, plan, query)
-            arms[plan.arm] = _counts(plan, pending)
+        arms = {arm: _counts(own, runner) for arm, own in by_task[task].items()}
         summary[task] = {"answers": _answer_counts(instances), "arms": arms}
-        print(f"\n{task_heading(job, task, job.settings.llm.label if plans else None)}")
+        model = experiment.settings.llm.label if episodes else None
+        print(f"\n{task_heading(experiment, task, model)}")
         print(f"Answers: {_balance(summary[task]['answers'])}")
         if arms:
             rows = [{"arm": arm, **counts} for arm, counts in arms.items()]
@@ -58,47 +51,42 @@ def run(job: Job) -> None:
 
     if search:
         print_plan(search)
-        charges |= {f"{folder.path}, {n}": one for n, one in enumerate(most_charges(job, search))}
+        most = enumerate(most_charges(experiment, search, runner))
+        charges |= {f"{folder.path}, {n}": one for n, one in most}
 
     folder.write_summary("preview", {"tasks": summary, "to_ask": total(charges.values())})
-    if job.sweep_dir:
-        save_for_sweep(job.sweep_dir, charges)
-    if plans or search:
-        window = job.backend.context_window
+    if session.sweep_dir:
+        save_for_sweep(session.sweep_dir, charges)
+    if episodes or search:
+        window = session.backend.context_window
         context = f"{window:,} tokens" if window else "unknown; llm.context_window=N checks it"
-        print(f"\nTokens are counted by {job.backend.token_counter}. Context: {context}.")
+        print(f"\nTokens are counted by {session.backend.token_counter}. Context: {context}.")
         print(f"To ask: {describe_charges(charges.values())}")
         if search:
             print("That is the most: the search and its test, if the longest prompts always win.")
-        if job.settings.clarify:
-            print("That counts a second request after every new reply; only unparsed ones get one.")
+        _print_later_turns([episode.player for episode in episodes if episode.record is None])
     print(f"Run folder: {folder.path}")
 
 
-def _counts(plan: Plan, pending: list[Query]) -> dict[str, Any]:
-    tokens = [query.prompt_tokens for query in plan.queries]
-    too_long = sum(not query.fits for query in plan.queries)
+def _counts(episodes: list[Episode], runner: Runner) -> dict[str, Any]:
+    tokens = [runner.prompt_tokens(episode.calls[0]) for episode in episodes]
+    statuses = Counter(map(status_of, episodes))
     return {
-        "decoding": plan.decoding,
+        "decoding": episodes[0].player.decoding,
         "prompts": len(tokens),
         "mean_tokens": round(fmean(tokens)),
         "most_tokens": max(tokens),
-        "too_long": too_long,
-        "cached": len(tokens) - too_long - sum(not query.clarifies for query in pending),
-        "to_ask": len({query.key for query in pending}),
+        "too_long": statuses["too_long"],
+        "cached": statuses["cached"],
+        "to_ask": len({call.key for episode in episodes for call in episode.unanswered}),
     }
 
 
-def _charges(job: Job, plan: Plan, query: Query) -> dict[str, Charge]:
-    """The query's charge, and that of a second request which may follow it."""
-    llm, tokens = job.settings.llm, query.prompt_tokens
-    written = llm.max_new_tokens if query.request.options is None else 0
-    key = digest(job.backend.cache_scope, query.key)
-    charges = {key: Charge(tokens, written, llm.cost(tokens, 0), llm.cost(tokens, written))}
-    if longest := plan.longest_follow_up(query):
-        costs = llm.cost(0, 0), llm.cost(longest, written)
-        charges[f"{key}, clarified"] = Charge(longest, written, *costs)
-    return charges
+def _print_later_turns(players: list[Player]) -> None:
+    if any((player.most_requests or 0) > 1 for player in players):
+        print("That counts every later turn that an episode may take; most will take fewer.")
+    if open_ended := sorted({player.arm for player in players if player.most_requests is None}):
+        print(f"It leaves out the later turns of {', '.join(open_ended)}, which only a run shows.")
 
 
 def _answer_counts(instances: Sequence[Instance]) -> dict[str, int]:

@@ -14,20 +14,22 @@ from graphllm.report.summary_table import SummaryTable
 from graphllm.report.summary_text import summary_text
 from graphllm.report.task_text import task_text
 from graphllm.report.terminal import paragraph
-from graphllm.run.job import Job
+from graphllm.run.experiment import Experiment
+from graphllm.run.session import Session
 from graphllm.store.find_runs import find_runs
 from graphllm.store.stored import read_runs
 
 
-def run(job: Job) -> None:
-    settings = job.settings.report
+def run(session: Session) -> None:
+    experiment = session.experiment
+    settings = experiment.settings.report
     notes: list[str] = []
-    paths = find_runs(settings.runs or [str(run_path(job.settings))], warn=notes.append)
-    out = _output_folder(job, paths)
+    paths = find_runs(settings.runs or [str(run_path(experiment.settings))], warn=notes.append)
+    out = _output_folder(experiment, paths)
     runs = read_runs(paths, leave_out=notes.append)
     results = Results(
         runs,
-        distance_bins=job.settings.distance_bins,
+        distance_bins=experiment.settings.distance_bins,
         reading_notes=[*notes, *shard_notes(runs)],
         **settings.model_dump(exclude={"runs"}),
     )
@@ -51,9 +53,9 @@ def _adds_to_the_tasks_tables(results: Results) -> bool:
     return is_laid_out or has_several or bool(settings.order or settings.only)
 
 
-def _output_folder(job: Job, paths: Sequence[Path]) -> Path:
+def _output_folder(experiment: Experiment, paths: Sequence[Path]) -> Path:
     """With no `report.runs`, `run_dir` is the run to report on. With them, it is the output."""
-    settings = job.settings
+    settings = experiment.settings
     if not settings.report.runs:
         return run_path(settings) / "report"
     if settings.run_dir is None:

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 
-from graphllm.cli.hydra_support.sweep_total import Charge
 from graphllm.config.search import WINNER
+from graphllm.llm.budget import Usage
 from graphllm.report.tables import table
-from graphllm.run.job import Job
-from graphllm.run.plan import Plan
+from graphllm.run.arms import solver_episodes
+from graphllm.run.charges import Charge, charge
+from graphllm.run.cost_limit import later_usages
+from graphllm.run.experiment import Experiment
+from graphllm.run.runner import Runner
 from graphllm.search.planning import SearchPlan
 
 # A preview counts the test's prompts for so many of the candidates with the longest ones.
@@ -16,7 +19,7 @@ _LONGEST_CANDIDATES = 3
 def print_plan(plan: SearchPlan) -> None:
     screening = plan.screening
     print(
-        f"\nThe search has {len(screening.entrants):,} candidates and {len(plan.instances):,} "
+        f"\nThe search has {len(screening.admitted):,} candidates and {len(plan.instances):,} "
         "validation instances."
     )
     for why, count in screening.dropped.most_common():
@@ -34,26 +37,23 @@ def print_plan(plan: SearchPlan) -> None:
         print(f"\n{table(rows)}")
 
 
-def most_charges(job: Job, plan: SearchPlan) -> Iterator[Charge]:
+def most_charges(experiment: Experiment, plan: SearchPlan, runner: Runner) -> Iterator[Charge]:
     """The search and its winner's test, if the longest prompts always win and none is cached."""
-    entrants = sorted(plan.screening.entrants, key=lambda one: -one.most_tokens)
-    tests = [job.plans(WINNER, one.prompter) for one in entrants[:_LONGEST_CANDIDATES]]
-    test = max(tests, key=lambda own: sum(q.prompt_tokens for one in own for q in one.queries))
-    lengths = [query.prompt_tokens for one in test for query in one.queries]
-    for one in plan.rounds:
-        lengths += [entrant.most_tokens for entrant in entrants[: one.candidates]] * one.instances
+    backend, tests = runner.backend, []
+    admitted = sorted(plan.screening.admitted, key=lambda one: -one.most_tokens)
+    for one in admitted[:_LONGEST_CANDIDATES]:
+        runner.replay(episodes := solver_episodes(experiment, WINNER, one.solver, backend))
+        tests.append([runner.prompt_tokens(episode.calls[0]) for episode in episodes])
+    lengths = max(tests, key=sum)
+    for each in plan.rounds:
+        lengths += [one.most_tokens for one in admitted[: each.candidates]] * each.instances
 
-    llm = job.settings.llm
-    written = llm.max_new_tokens if any(one.decoding == "generate" for one in test) else 0
-    added = max(map(_added_by_clarifying, test))
+    players = [episode.player for episode in episodes]
+    generates = any(player.decoding == "generate" for player in players)
+    num_later = max(player.most_requests or 1 for player in players) - 1
     for tokens in lengths:
-        yield Charge(tokens, written, llm.cost(tokens, 0), llm.cost(tokens, written))
-        if added:
-            yield Charge(tokens + added, written, llm.cost(0, 0), llm.cost(tokens + added, written))
-
-
-def _added_by_clarifying(plan: Plan) -> int:
-    """How many more tokens a second request has than its first, or 0 if there can be none."""
-    query = plan.queries[0]
-    longest = plan.longest_follow_up(query)
-    return longest - query.prompt_tokens if longest else 0
+        usage = Usage(tokens, backend.settings.max_new_tokens if generates else 0)
+        yield charge(backend, usage, is_certain=True)
+        yield from (
+            charge(backend, one, is_certain=False) for one in later_usages(usage, num_later)
+        )

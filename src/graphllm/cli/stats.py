@@ -7,16 +7,18 @@ from typing import Any
 
 from graphllm.analysis.graph_stats import refinement_stats, shape_stats
 from graphllm.data.source import Sample
-from graphllm.methods.prompting import Prompter
 from graphllm.report.tables import table
-from graphllm.run.job import Job
+from graphllm.run.arms import encoder_solvers
+from graphllm.run.experiment import Experiment
+from graphllm.run.session import Session
 
 Row = dict[str, Any]
 
 
-def run(job: Job) -> None:
-    folder, name = job.folder, job.source.name
-    samples = [draw for draw in job.workload.draws if isinstance(draw, Sample)]
+def run(session: Session) -> None:
+    experiment = session.experiment
+    folder, name = session.folder, experiment.source.name
+    samples = [draw for draw in experiment.workload.draws if isinstance(draw, Sample)]
     by_cell, by_size = defaultdict(list), defaultdict(list)
     for sample in samples:
         by_cell[sample.family or name, sample.size].append(sample.graph)
@@ -28,15 +30,19 @@ def run(job: Job) -> None:
             for (family, size), graphs in by_cell.items()
         ],
         "wl": [
-            {"size": size, "graphs": len(graphs), **refinement_stats(graphs, job.settings.palette)}
+            {
+                "size": size,
+                "graphs": len(graphs),
+                **refinement_stats(graphs, experiment.settings.palette),
+            }
             for size, graphs in sorted(by_size.items())
         ],
-        "prompt_characters": list(_prompt_characters(job)),
+        "prompt_characters": list(_prompt_characters(experiment)),
     }
-    job.claim_folder()
+    experiment.start_folder(folder)
     folder.write_summary("stats", stats)
 
-    skipped = len(job.workload.draws) - len(samples)
+    skipped = len(experiment.workload.draws) - len(samples)
     print(
         f"\nGraphs of {name}, mean ± deviation" + f"; {skipped} more were skipped" * bool(skipped)
     )
@@ -49,17 +55,16 @@ def run(job: Job) -> None:
     print(f"\nRun folder: {folder.path}")
 
 
-def _prompt_characters(job: Job) -> Iterator[Row]:
-    workload = job.workload
-    methods = {arm: job.method(arm, definition) for arm, definition in job.arms.items()}
-    prompters = {arm: method for arm, method in methods.items() if isinstance(method, Prompter)}
+def _prompt_characters(experiment: Experiment) -> Iterator[Row]:
+    workload = experiment.workload
+    solvers = encoder_solvers(experiment)
     for task in workload.tasks:
         lengths: dict[tuple[str, int], dict[str, list[int]]] = defaultdict(
             lambda: defaultdict(list)
         )
-        for arm, prompter in prompters.items():
-            requests = prompter.requests(workload, task, "generate")
-            for instance, request in zip(prompter.instances(workload, task), requests, strict=True):
+        for arm, solver in solvers.items():
+            requests = solver.requests(workload, task, "generate")
+            for instance, request in zip(solver.instances(workload, task), requests, strict=True):
                 cell = lengths[instance.family or instance.dataset, instance.size]
                 cell[arm].append(sum(len(message["content"]) for message in request.messages))
         for (family, size), arms in lengths.items():

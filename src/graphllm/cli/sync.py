@@ -5,14 +5,17 @@ import sys
 
 from graphllm.config.identity import run_path
 from graphllm.core.errors import UserError
-from graphllm.run.job import Job
+from graphllm.run.session import Session
 from graphllm.store.find_runs import find_runs
 from graphllm.store.stored_keys import body_with_keys
 from graphllm.store.tracking import turn_off_telemetry
 
 
-def run(job: Job) -> None:
-    runs = find_runs(job.settings.report.runs or [str(run_path(job.settings))], "config.yaml")
+def run(session: Session) -> None:
+    experiment = session.experiment
+    runs = find_runs(
+        experiment.settings.report.runs or [str(run_path(experiment.settings))], "config.yaml"
+    )
     # By time within a run, whose attempts share one id and continue one another.
     logs = [log for folder in runs for log in sorted(folder.glob("wandb/offline-run-*"))]
     if not logs:

@@ -7,13 +7,13 @@ from datetime import timedelta
 from pathlib import Path
 
 from graphllm.analysis.results import Results
-from graphllm.cli.invocation import Invocation
-from graphllm.config.identity import refuse_to_restart_earlier_recipe
 from graphllm.config.training import TrainSettings
 from graphllm.report.run_files import write_training_page
 from graphllm.report.tables import MISSING, table
 from graphllm.report.task_text import task_text
 from graphllm.report.terminal import paragraph
+from graphllm.run.experiment import Experiment
+from graphllm.run.session import Session
 from graphllm.training.diagnosis import WINDOW
 from graphllm.training.fit import Footprint, gigabytes
 from graphllm.training.hardware import Hardware
@@ -28,29 +28,32 @@ from graphllm.training.run import (
 )
 
 
-def run(job: Invocation) -> None:
-    train = job.settings.train
+def run(session: Session) -> None:
+    experiment = session.experiment
+    train = experiment.settings.train
     assert train is not None  # the settings' check has seen to it
     if train.estimate_gpus:
-        _print_estimate(*estimate_memory(job, Hardware.h100s(train.estimate_gpus)))
+        _print_estimate(
+            *estimate_memory(experiment, session.folder, Hardware.h100s(train.estimate_gpus))
+        )
     elif train.trial:
-        report = try_training(job)
+        report = try_training(experiment, session.folder)
         if is_first_process():
             _print_trial(report)
     else:
-        refuse_to_restart_earlier_recipe(job.settings, job.overrides)
-        trained = train_model(job)
+        trained = train_model(experiment, session.folder)
         if not is_first_process():
             return
         _print_summary(trained.summary, trained.result)
         if train.is_judged:
-            results = judge_models(job, trained.models)
-            write_training_page(job.folder.path, results)
-            _print_verdicts(job, train, results)
-        elif "experiment=regraph_train" not in job.overrides:
+            results = judge_models(experiment, session.folder, trained.models)
+            write_training_page(session.folder.path, results)
+            _print_verdicts(session.folder.path, train, results)
+        elif "experiment=regraph_train" not in experiment.overrides:
             print("To judge it on held-out graphs, run this again with train.judge=true.")
         else:
-            print(f"Evaluate it: python -m graphllm {shlex.join(_evaluation(job, trained.result))}")
+            overrides = shlex.join(_evaluation(experiment, trained.result))
+            print(f"Evaluate it: python -m graphllm {overrides}")
 
 
 def _print_estimate(footprint: Footprint, stages: Sequence[StageSize]) -> None:
@@ -78,29 +81,29 @@ def _print_summary(summary: Summary, result: Path) -> None:
     print(f"\n{table(rows)}\n\nModel: {result}", flush=True)
 
 
-def _print_verdicts(job: Invocation, train: TrainSettings, results: Results) -> None:
+def _print_verdicts(folder: Path, train: TrainSettings, results: Results) -> None:
     for section in results.sections:
         heading = f"{section.title}: {section.num_instances:,} {train.holdout.split} instances"
         print("", paragraph(heading), "", task_text(section), sep="\n")
     print("", *map(paragraph, results.notes), sep="\n")
     if unseen := train.holdout.encoders:
         print(f"Encoders that training never saw: {', '.join(unseen)}")
-    print(f"Report: {job.folder.path / 'report.html'}\nRun folder: {job.folder.path}")
+    print(f"Report: {folder / 'report.html'}\nRun folder: {folder}")
 
 
-def _evaluation(job: Invocation, model: Path) -> list[str]:
+def _evaluation(experiment: Experiment, model: Path) -> list[str]:
     """Overrides for the test side of the same data, under the same wording and sampling."""
-    llm = job.settings.llm
+    llm = experiment.settings.llm
     same = ("data=", "data.", "task=", "encoder=", "prompt=", "prompt.")
     other_side = ("data.split=", "data.per_size=", "data.sizes=")
     return [
         "experiment=regraph_qa",
         *(
             item
-            for item in job.overrides
+            for item in experiment.overrides
             if item.startswith(same) and not item.startswith(other_side)
         ),
-        f"data.sizes=[{','.join(map(str, job.settings.data.sizes))}]",
+        f"data.sizes=[{','.join(map(str, experiment.settings.data.sizes))}]",
         f"llm.model={model}",
         "llm.name=trained",
         f"llm.max_new_tokens={llm.max_new_tokens}",

@@ -1,9 +1,9 @@
 """`command=unimport`: take imported replies out of a run and the reply cache again."""
 
-from graphllm.run.importing import withdraw_replies
-from graphllm.run.job import Job
+from graphllm.run.batches import withdraw_replies
+from graphllm.run.session import Session
 
 
-def run(job: Job) -> None:
-    count, file = withdraw_replies(job)
+def run(session: Session) -> None:
+    count, file = withdraw_replies(session)
     print(f"Moved {count:,} records to {file}. Their requests are pending again.")

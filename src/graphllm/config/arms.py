@@ -1,8 +1,8 @@
-"""From `encoder=`, `baseline=` and `+arms.NAME=` to one definition for each arm."""
+"""From `encoder=`, `solver=`, `baseline=` and `+arms.NAME=` to one spec for each arm."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Self, cast, get_args
 
 from omegaconf import DictConfig, OmegaConf
@@ -15,7 +15,7 @@ from graphllm.core.presets import as_dict, checking, load_preset
 from graphllm.methods.settings import PromptSettings
 from graphllm.store.wording_mark import WORDING_MARK
 
-Kind = Literal["encoder", "baseline"]
+Kind = Literal["encoder", "solver", "baseline"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
 NO_ARM_APPLIES = "No arm applies to these tasks; add an encoder, or baseline=majority."
@@ -31,7 +31,7 @@ _ENCODER_DEFAULTS = {key: f"${{{key}}}" for key in ("prompt", "hops", "shots", "
 
 
 @dataclass(frozen=True)
-class ArmDefinition:
+class ArmSpec:
     """An arm's `_target_` and settings.
 
     References such as `${hops}` are still in them, so that a later run in the same folder can
@@ -44,7 +44,7 @@ class ArmDefinition:
     @classmethod
     def of_preset(cls, kind: Kind, settings: Mapping[str, Any]) -> Self:
         own = {key: value for key, value in settings.items() if key != _MERGED}
-        return cls(kind, _ENCODER_DEFAULTS | own if kind == "encoder" else own)
+        return cls(kind, own if kind == "baseline" else _ENCODER_DEFAULTS | own)
 
     @classmethod
     def from_stored(cls, stored: Mapping[Kind, dict[str, Any]]) -> Self:
@@ -55,10 +55,15 @@ class ArmDefinition:
         """Its entry under `arm_definitions` in a run's config.yaml."""
         return {self.kind: self.settings}
 
+    def within(self, solver: "ArmSpec") -> Self:
+        """This encoder, with the solver's `hops`, wording and so on where it has none itself."""
+        unset = (key for key, default in _ENCODER_DEFAULTS.items() if self.settings[key] == default)
+        return replace(self, settings=self.settings | {key: solver.settings[key] for key in unset})
+
     def resolve(
         self, name: str, config: DictConfig
     ) -> tuple[dict[str, Any], PromptSettings | None]:
-        """The settings of the arm's class and, for an encoder, those of the prompt around it."""
+        """The settings of the arm's class and, unless it is a baseline, those of its prompts."""
         settings = as_dict(DictConfig(self.settings, parent=config))
         if self.kind == "baseline":
             return settings, None
@@ -71,24 +76,24 @@ class ArmDefinition:
             return settings, PromptSettings(**around)
 
 
-def define_arms(config: DictConfig, composer: Composer | None = None) -> dict[str, ArmDefinition]:
-    """The encoders, the named arms, then the baselines."""
+def define_arms(config: DictConfig, composer: Composer | None = None) -> dict[str, ArmSpec]:
+    """The encoders, the solvers, the named arms, then the baselines."""
     written = as_dict(config, resolve=False)
-    encoders, baselines = (
-        {name: ArmDefinition.of_preset(kind, arm) for name, arm in written.get(kind, {}).items()}
+    encoders, solvers, baselines = (
+        {name: ArmSpec.of_preset(kind, arm) for name, arm in written.get(kind, {}).items()}
         for kind in KINDS
     )
     named = {name: arm for name, arm in written["arms"].items() if arm is not None}
-    refuse_repeated_names([*encoders, *baselines, *named])
-    if not (encoders or baselines or named):
+    refuse_repeated_names([*encoders, *solvers, *baselines, *named])
+    if not (encoders or solvers or baselines or named):
         raise UserError("The run has no arm; give an encoder or a baseline, as in encoder=cl_owl.")
     added = {name: changed_preset(name, arm, composer) for name, arm in named.items()}
-    return _in_each_wording(encoders | added | baselines, config, composer)
+    return _in_each_wording(encoders | solvers | added | baselines, config, composer)
 
 
 def _in_each_wording(
-    arms: dict[str, ArmDefinition], config: DictConfig, composer: Composer | None
-) -> dict[str, ArmDefinition]:
+    arms: dict[str, ArmSpec], config: DictConfig, composer: Composer | None
+) -> dict[str, ArmSpec]:
     """Under `wordings`, each encoder becomes one arm for each of them."""
     if not (wordings := config.get("wordings")):
         return arms
@@ -111,7 +116,7 @@ def _in_each_wording(
         for own in words:
             merged = as_dict(cast(DictConfig, OmegaConf.merge(own, kept)), resolve=False)
             settings = arm.settings | {"prompt": merged}
-            expanded[f"{name}{WORDING_MARK}{own['name']}"] = ArmDefinition(arm.kind, settings)
+            expanded[f"{name}{WORDING_MARK}{own['name']}"] = ArmSpec(arm.kind, settings)
     return expanded
 
 
@@ -121,12 +126,13 @@ def refuse_repeated_names(names: Iterable[str]) -> None:
             raise UserError(f"Two arms are called {name}; give the added one another name.")
 
 
-def changed_preset(name: str, arm: dict[str, Any], composer: Composer | None) -> ArmDefinition:
+def changed_preset(name: str, arm: dict[str, Any], composer: Composer | None) -> ArmSpec:
     """The arm that `{encoder: PRESET, KEY: VALUE, ...}` describes."""
-    kinds = [kind for kind in KINDS if kind in arm]
+    # A solver may have an encoder among its settings.
+    kinds = [kind for kind in KINDS if kind in arm and (kind != "encoder" or "solver" not in arm)]
     if len(kinds) != 1 or not isinstance(arm[kinds[0]], str):
         raise UserError(
-            f"arms.{name} must name one encoder or one baseline; write it like "
+            f"arms.{name} must name one encoder, solver or baseline; write it like "
             f"+arms.{name}={{encoder:tlg_a,hops:2}}."
         )
     [kind] = kinds
@@ -134,7 +140,7 @@ def changed_preset(name: str, arm: dict[str, Any], composer: Composer | None) ->
     preset_name = changes.pop(kind)
     # A preset's first arm is the one it is named for; controls may follow it.
     preset = next(iter(load_preset(kind, preset_name, composer).values()))
-    defaults = ArmDefinition.of_preset(kind, preset).settings
+    defaults = ArmSpec.of_preset(kind, preset).settings
     for key, value in changes.items():
         if key not in defaults:
             fix = suggest(key, defaults.keys() - {"_target_"})
@@ -143,4 +149,4 @@ def changed_preset(name: str, arm: dict[str, Any], composer: Composer | None) ->
             changes[key] = load_preset(key, value, composer)
         elif key in preset.get(_MERGED, ()) and isinstance(value, dict):
             changes[key] = as_dict(cast(DictConfig, OmegaConf.merge(defaults[key], value)), False)
-    return ArmDefinition(kind, defaults | changes)
+    return ArmSpec(kind, defaults | changes)

@@ -16,9 +16,6 @@ from graphllm.encoders.formats.text import REWRITE_FORMATS
 from graphllm.hashing import digest, hash_file
 from graphllm.store.folder import read_config
 
-# What train=paper meant in graphllm 0.1.0, where it differs from today.
-_EARLIER_PAPER_RECIPE = {"dtype": "bfloat16", "optimizer": "adamw_8bit"}
-
 
 def run_identity(settings: Settings) -> dict[str, Any]:
     """The settings that change results, by dotted key. Each field's marks decide; see `Affects`."""
@@ -110,21 +107,3 @@ def _folder_named_by_a_key(settings: Settings, readable: str) -> Path | None:
             ):
                 return folder
     return None
-
-
-def refuse_to_restart_earlier_recipe(settings: Settings, overrides: list[str]) -> None:
-    """The command of a run that trained under the earlier train=paper now names a new folder."""
-    train = settings.train
-    if train is None or "train=paper" not in overrides or run_path(settings).exists():
-        return
-    given = {override.lstrip("+").partition("=")[0] for override in overrides}
-    earlier = {k: v for k, v in _EARLIER_PAPER_RECIPE.items() if f"train.{k}" not in given}
-    folder = run_path(settings.model_copy(update={"train": train.model_copy(update=earlier)}))
-    if any(folder.rglob("graphllm.json")):
-        resume = [f"train.{key}={value}" for key, value in earlier.items()]
-        resume += [] if "train.fsdp" in given else ["train.fsdp=false"]
-        anew = [f"train.{key}={getattr(train, key)}" for key in earlier]
-        raise UserError(
-            f"{folder} was trained under an earlier train=paper; add {' '.join(resume)} to "
-            f"resume it, or {' '.join(anew)} to start anew."
-        )

@@ -90,7 +90,7 @@ def add_reference(config: DictConfig, composer: Composer | None) -> None:
         return
     written = as_dict(config, resolve=False)
     named = [name for name, arm in written["arms"].items() if arm is not None]
-    encoders = [*written.get("encoder", {}), *named]
+    encoders = [*written.get("encoder", {}), *written.get("solver", {}), *named]
     arms = [*encoders, *written.get("baseline", {})]
     reference = OmegaConf.select(config, "report.against") or [*encoders, _DEFAULT_REFERENCE][0]
     if WINNER in (*arms, reference):
@@ -101,7 +101,8 @@ def add_reference(config: DictConfig, composer: Composer | None) -> None:
     with open_dict(config):
         OmegaConf.update(config, "report.against", reference, force_add=True)
         if reference not in arms:
-            is_baseline = (CONF_DIR / "baseline" / f"{reference}.yaml").is_file()
-            kind = "baseline" if is_baseline else "encoder"
+            others = ("baseline", "solver")
+            shipped = (one for one in others if (CONF_DIR / one / f"{reference}.yaml").is_file())
+            kind = next(shipped, "encoder")
             preset = load_preset(kind, reference, composer)
             config[kind] = {reference: next(iter(preset.values()))} | written.get(kind, {})

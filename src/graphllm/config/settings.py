@@ -120,6 +120,7 @@ class Settings(Configured):
     data: DataSettings
     task: dict[str, Section] = Field(default_factory=dict)
     encoder: Annotated[dict[str, Section], Affects.ARMS] = Field(default_factory=dict)
+    solver: Annotated[dict[str, Section], Affects.ARMS] = Field(default_factory=dict)
     baseline: Annotated[dict[str, Section], Affects.ARMS] = Field(default_factory=dict)
     arms: Annotated[dict[str, Section | None], Affects.ARMS]
 

@@ -62,11 +62,15 @@ def write_scene(
             mentions = [encoder.mention_after_graph(names[node]) for node in kept]
             blocks.append(node_block(part, mentions, [values[node] for node in kept], wording))
     if query:
-        if len(query) not in _TARGET_KEYS:
-            raise UserError(f"The query has {len(query)} nodes; give one, two or three.")
-        nodes = ",".join(encoder.mention_after_graph(names[node]) for node in query)
-        blocks.append(wording(_TARGET_KEYS[len(query)], nodes=nodes))
+        blocks.append(target_line([encoder.mention_after_graph(names[v]) for v in query], wording))
     return "\n".join(blocks)
+
+
+def target_line(names: Sequence[str], wording: Wording) -> str:
+    """The line that names the nodes which the question is about."""
+    if len(names) not in _TARGET_KEYS:
+        raise UserError(f"The query has {len(names)} nodes; give one, two or three.")
+    return wording(_TARGET_KEYS[len(names)], nodes=",".join(names))
 
 
 def within(graph: Data, query: Sequence[int], hops: int) -> list[int]:

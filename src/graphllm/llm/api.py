@@ -106,8 +106,6 @@ class OpenAIModel(Backend):
         _ = self._counter
 
     def answer(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
-        if any(request.options is not None for request in requests):
-            raise UserError("An API model cannot score options; use llm.decoding=generate.")
         _ = self._client
         return self._dispatcher.run(requests)
 
@@ -171,6 +169,8 @@ class OpenAIModel(Backend):
         return reply
 
     def _fields(self, request: Request) -> Fields:
+        if request.options is not None:
+            raise UserError("An API model cannot score options; use llm.decoding=generate.")
         settings = self.settings
         fields = {
             "model": settings.model,

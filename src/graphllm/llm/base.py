@@ -11,7 +11,7 @@ from graphllm.hashing import digest
 from graphllm.llm.budget import Budget, Usage
 from graphllm.llm.settings import LLMSettings
 
-Message = dict[str, str]
+Message = dict[str, Any]
 
 TOO_LONG = "too_long"
 ERROR = "error"
@@ -21,12 +21,14 @@ ERROR = "error"
 class Request:
     """A chat to continue. With `options`, they are scored as continuations and nothing is written.
 
-    A last message from the assistant is a reply that has been begun.
+    A last message from the assistant is a reply that has been begun. The runner sets `repeat` and
+    `draw`, which tell apart requests that are equal but want samples of their own.
     """
 
     messages: list[Message]
     options: tuple[str, ...] | None = None
     repeat: int = 0
+    draw: str = ""
 
     @property
     def decoding(self) -> str:
@@ -60,6 +62,10 @@ class Reply:
     @property
     def answered(self) -> bool:
         return self.finish_reason not in (TOO_LONG, ERROR)
+
+    def as_message(self) -> Message:
+        """For continuing the chat."""
+        return {"role": "assistant", "content": self.text}
 
     @property
     def usage(self) -> Usage:
@@ -112,7 +118,10 @@ class Backend(ABC):
 
     @abstractmethod
     def answer(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
-        """Yield each reply as it is ready, in any order, with the index of its request."""
+        """Yield each reply as it is ready, in any order, with the index of its request.
+
+        To take an episode's next turn while others are under way, see `feed.late_requests`.
+        """
 
     @abstractmethod
     def prepare(self) -> None:
@@ -171,7 +180,8 @@ class Backend(ABC):
         """As `key`, less `weights_id`. A seed that is taken from it outlasts a server's restart."""
         sampling = self._sampling if request.options is None else None
         prompt = (self.render(request), request.decoding, request.options)
-        return digest(self._identity, prompt, sampling, self.seed, request.repeat)[:32]
+        draw = [request.draw] if request.draw and request.options is None else []
+        return digest(self._identity, prompt, sampling, self.seed, request.repeat, *draw)[:32]
 
     @cached_property
     def _identity(self) -> str:

@@ -1,19 +1,22 @@
 """Keeping many requests in flight, without losing a finished reply."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from queue import Queue
+from queue import Empty, Queue
 from threading import Condition, Event, Thread
 
 from graphllm.core.errors import UserError
 from graphllm.llm.base import ERROR, Backend, Reply, Request
 from graphllm.llm.budget import Usage
+from graphllm.llm.feed import late_requests
 
 # Sends one request, with its retries, and gives them up once the event is set. It raises where
 # no further request could succeed.
 Send = Callable[[Request, Event], Reply]
 
 _FEWEST_FAILURES_TO_STOP = 10
+_SECONDS_BETWEEN_LOOKS = 0.02
 
 
 @dataclass
@@ -21,10 +24,11 @@ class _Batch:
     """The progress of one call of `Dispatcher.run`."""
 
     requests: Sequence[Request]
-    # Replies for the caller; None from each worker as it ends.
+    unsent: deque[int]
+    # Replies for the caller; None for a request that raised.
     finished: Queue[tuple[int, Reply] | None] = field(default_factory=Queue)
     stopping: Event = field(default_factory=Event)
-    sent: int = 0
+    workers: int = 0
     # Requests in flight, and replies that the caller has yet to save, so a kill loses no more.
     unsaved: int = 0
     failure: Exception | None = None
@@ -45,18 +49,18 @@ class Dispatcher:
 
     def run(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
         """Yield replies as they come. Before an error is raised, those in flight are yielded."""
-        workers = min(self._settings.concurrency, len(requests))
-        batch = _Batch(requests)
+        batch = _Batch(requests, deque())
         try:
-            for _ in range(workers):
-                # A daemon, so that Ctrl-C does not wait for a slow server.
-                Thread(target=self._work, args=(batch,), daemon=True).start()
-            for _ in range(workers):
-                for result in iter(batch.finished.get, None):
+            self._enqueue(batch, range(len(requests)))
+            while self._is_busy(batch):
+                try:
+                    result = batch.finished.get(timeout=_SECONDS_BETWEEN_LOOKS)
+                except Empty:
+                    self._enqueue(batch, late_requests(requests))
+                    continue
+                if result is not None:
                     yield result
-                    with self._changed:
-                        batch.unsaved -= 1
-                        self._changed.notify_all()
+                self._enqueue(batch, late_requests(requests), saved=1)
         finally:
             with self._changed:
                 batch.stopping.set()
@@ -76,30 +80,41 @@ class Dispatcher:
         self._backend.budget.charge(usage)
         return self._backend.budget.covers(0)
 
+    def _enqueue(self, batch: _Batch, indices: range, saved: int = 0) -> None:
+        """New requests go first, since they continue episodes that have begun."""
+        with self._changed:
+            batch.unsent.extendleft(reversed(indices))
+            batch.unsaved -= saved
+            while batch.workers < min(self._settings.concurrency, len(batch.requests)):
+                # A daemon, so that Ctrl-C does not wait for a slow server.
+                Thread(target=self._work, args=(batch,), daemon=True).start()
+                batch.workers += 1
+            if indices or saved:
+                self._changed.notify_all()
+
+    def _is_busy(self, batch: _Batch) -> bool:
+        with self._changed:
+            return batch.unsaved > 0 or (bool(batch.unsent) and not batch.stopping.is_set())
+
     def _work(self, batch: _Batch) -> None:
-        try:
-            while (index := self._claim(batch)) is not None:
-                request = batch.requests[index]
-                result: Reply | Exception
-                try:
-                    with self._backend.budget.in_flight(self._backend.most_usage(request)):
-                        result = self._send(request, batch.stopping)
-                except Exception as error:
-                    result = error
-                self._settle(batch, result)
-                if isinstance(result, Reply):
-                    batch.finished.put((index, result))
-        finally:
-            batch.finished.put(None)
+        while (index := self._claim(batch)) is not None:
+            request = batch.requests[index]
+            result: Reply | Exception
+            try:
+                with self._backend.budget.in_flight(self._backend.most_usage(request)):
+                    result = self._send(request, batch.stopping)
+            except Exception as error:
+                result = error
+            self._settle(batch, result)
+            batch.finished.put((index, result) if isinstance(result, Reply) else None)
 
     def _claim(self, batch: _Batch) -> int | None:
         """Wait until the next request may go. None when no more will."""
         with self._changed:
-            while not batch.stopping.is_set() and batch.sent < len(batch.requests):
-                if batch.unsaved < self._width:
+            while not batch.stopping.is_set():
+                if batch.unsent and batch.unsaved < self._width:
                     batch.unsaved += 1
-                    batch.sent += 1
-                    return batch.sent - 1
+                    return batch.unsent.popleft()
                 self._changed.wait()
         return None
 

@@ -1,10 +1,12 @@
 """A user's function in the place of a model."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from graphllm.core.errors import UserError
 from graphllm.llm.base import Backend, Message, Reply, Request, WeightsId
+from graphllm.llm.feed import late_requests
 from graphllm.llm.settings import LLMSettings
 from graphllm.llm.token_count import estimate
 
@@ -44,7 +46,9 @@ class FunctionModel(Backend):
         """A function has nothing to download."""
 
     def answer(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
-        for index, request in enumerate(requests):
+        waiting = deque(range(len(requests)))
+        while waiting:
+            request = requests[index := waiting.popleft()]
             # Copies, since the function may change them, and the record keeps the prompt.
             text = self._function([dict(message) for message in request.messages])
             if not isinstance(text, str):
@@ -53,3 +57,4 @@ class FunctionModel(Backend):
                     "return the reply's text."
                 )
             yield index, Reply(text, "stop", self.count_tokens(request), estimate(text))
+            waiting.extendleft(reversed(late_requests(requests)))

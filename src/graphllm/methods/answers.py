@@ -12,7 +12,7 @@ from graphllm.encoders.plain import graph_text, named_graph
 from graphllm.encoders.wording import Wording
 from graphllm.llm.base import Reply
 from graphllm.tasks.base import Answer, Task, kind_of
-from graphllm.tasks.grading import Grade, grade_answer, grade_reply
+from graphllm.tasks.grading import Grade, Reading, grade_reading, read_reply
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.kinds import Choice
 
@@ -26,11 +26,14 @@ class Answers:
     format: Format | None
 
     def grade(self, reply: Reply, task: Task, instance: Instance) -> Grade:
+        return grade_reading(self.read(reply, task, instance), task, instance)
+
+    def read(self, reply: Reply, task: Task, instance: Instance) -> Reading:
         if reply.text is None:
-            return grade_answer(task, instance, None)
+            return Reading(None)
         if reply.scores is not None:
-            return grade_answer(task, instance, self.choices(instance)[reply.text])
-        return grade_reply(
+            return Reading(self.choices(instance)[reply.text])
+        return read_reply(
             reply.text,
             task,
             instance,
@@ -41,7 +44,7 @@ class Answers:
 
     def options(self, task: Task, instance: Instance) -> Sequence[str] | None:
         """The words that an answer is made of: class names, or node names."""
-        return self._names(instance) if kind_of(task).names_nodes else instance.options
+        return self.node_names(instance) if kind_of(task).names_nodes else instance.options
 
     def choices(self, instance: Instance) -> dict[str, Answer]:
         """The text of each option to score, and the answer that it stands for."""
@@ -54,7 +57,7 @@ class Answers:
         """An answer's line up to its value."""
         if instance.options is None or isinstance(instance.kind, Choice):
             return self.wording("answer.lead")
-        names = self._names(instance)
+        names = self.node_names(instance)
         return self.wording("answer.option.lead", node=",".join(names[v] for v in instance.query))
 
     def solution(self, task: Task, instance: Instance, rewrite: Format | None = None) -> str:
@@ -78,5 +81,5 @@ class Answers:
     def _block(self, instance: Instance, format: Format) -> str:
         return self.wording("rewrite.block", graph=graph_text(instance.graph, format))
 
-    def _names(self, instance: Instance) -> list[str]:
+    def node_names(self, instance: Instance) -> list[str]:
         return self.encoder.name_nodes(as_shown(instance.graph), self.wording)

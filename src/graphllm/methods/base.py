@@ -1,21 +1,19 @@
-"""The two kinds of arm: one that asks the run's model, and one that answers by itself."""
+"""What every arm has, and the arm that answers by itself. For the other kind, see `Solver`."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 from graphllm.core.presets import Configured
 from graphllm.encoders.scene import within
-from graphllm.llm.base import Reply, Request
 from graphllm.tasks.base import Answer, Task
-from graphllm.tasks.grading import Grade
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.workload import Workload
 
 
 @dataclass(frozen=True)
-class Given:
+class ArmInputs:
     """What an arm has to go on when it classifies a node.
 
     Attributes:
@@ -33,11 +31,15 @@ class Given:
     decoding: str | None = None
 
 
-class Method:
+class Arm:
     """What every arm can be asked before it runs."""
 
     def applies_to(self, task: Task) -> bool:
         return True
+
+    def instances(self, workload: Workload, task: str) -> list[Instance]:
+        """Those of the task's instances that it answers."""
+        return workload.instances[task]
 
     def check_workload(self, workload: Workload) -> None:
         """Refuse what cannot work. A run checks all its arms before any of them trains."""
@@ -45,31 +47,11 @@ class Method:
     def fetch_models(self) -> None:
         """Fetch whatever it would otherwise download, apart from the run's model and data."""
 
-    def describe_given(self, workload: Workload, task: str) -> Given | None:
+    def describe_given(self, workload: Workload, task: str) -> ArmInputs | None:
         return None
 
 
-class Asker(Method, ABC):
-    """An arm that sends prompts to the run's backend."""
-
-    def instances(self, workload: Workload, task: str) -> list[Instance]:
-        """Those of the task's instances that it asks about."""
-        return workload.instances[task]
-
-    @abstractmethod
-    def requests(self, workload: Workload, task: str, decoding: str) -> Iterator[Request]:
-        """One request for each of `instances`, in their order."""
-
-    @abstractmethod
-    def grade(self, reply: Reply, task: Task, instance: Instance) -> Grade:
-        """The answer that `reply` gives, and whether it is right."""
-
-    def clarifying_question(self, task: Task) -> str | None:
-        """What `clarify=true` asks after an unparsed reply. With None, it asks nothing."""
-        return None
-
-
-class Baseline(Method, Configured):
+class Baseline(Arm, Configured):
     """Subclass it and name the class as `_target_` in a file of conf/baseline/."""
 
     @abstractmethod

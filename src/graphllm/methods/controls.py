@@ -8,7 +8,7 @@ from torch import Tensor
 
 from graphllm.data.graphs import neighbor_lists
 from graphllm.data.sampling import SampledSource
-from graphllm.methods.base import Baseline, Given, mean_visible
+from graphllm.methods.base import ArmInputs, Baseline, mean_visible
 from graphllm.tasks.base import Answer, Task, kind_of
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.node_class import NodeClass
@@ -21,11 +21,11 @@ class Majority(Baseline):
     def applies_to(self, task: Task) -> bool:
         return not kind_of(task).rewrites_graph
 
-    def describe_given(self, workload: Workload, task: str) -> Given | None:
+    def describe_given(self, workload: Workload, task: str) -> ArmInputs | None:
         source = workload.source
         if not isinstance(source, SampledSource):
             return None
-        return Given("none", training_labels=int(_counted(source).sum()))
+        return ArmInputs("none", training_labels=int(_counted(source).sum()))
 
     def predict(self, workload: Workload, task: str) -> Sequence[Answer | None]:
         instances, source = workload.instances[task], workload.source
@@ -60,8 +60,8 @@ class NeighborVote(Baseline):
     def applies_to(self, task: Task) -> bool:
         return isinstance(task, NodeClass)
 
-    def describe_given(self, workload: Workload, task: str) -> Given:
-        return Given("1 hop", mean_visible(workload.instances[task], hops=1))
+    def describe_given(self, workload: Workload, task: str) -> ArmInputs:
+        return ArmInputs("1 hop", mean_visible(workload.instances[task], hops=1))
 
     def predict(self, workload: Workload, task: str) -> Sequence[Answer | None]:
         return [_vote(instance) for instance in workload.instances[task]]

@@ -9,17 +9,17 @@ from graphllm.core.errors import UserError
 from graphllm.data.graphs import hides_names
 from graphllm.data.source import Source
 from graphllm.llm.base import Reply
-from graphllm.methods.prompting import Prompter
+from graphllm.methods.prompting import EncoderSolver
 from graphllm.tasks.base import Task, kind_of
-from graphllm.tasks.grading import Grade
+from graphllm.tasks.grading import Reading
 from graphllm.tasks.instance import Instance
 
 
-class OriginalPrompter(Prompter):
-    def grade(self, reply: Reply, task: Task, instance: Instance) -> Grade:
+class OriginalSolver(EncoderSolver):
+    def read(self, reply: Reply, task: Task, instance: Instance) -> Reading:
         if reply.text and (sides := _sides_of(instance)):
             reply = replace(reply, text=_with_node_names(reply.text, sides))
-        return super().grade(reply, task, instance)
+        return super().read(reply, task, instance)
 
     def _as_shown(self, task: Task, instances: Iterable[Instance]) -> list[Instance]:
         return list(map(_under_own_names, super()._as_shown(task, instances)))

@@ -1,10 +1,9 @@
 """The arm that asks a model: context, examples, graph and query in one prompt."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from graphllm.core.errors import UserError
-from graphllm.core.presets import load_preset
 from graphllm.data.graphs import indices_of, without_weights
 from graphllm.data.source import Sample, Source
 from graphllm.data.type_names import EDGE_TYPES, NODE_TYPES
@@ -13,14 +12,15 @@ from graphllm.encoders.scene import write_scene
 from graphllm.encoders.wording import Wording
 from graphllm.llm.base import Backend, Message, Reply, Request
 from graphllm.methods.answers import Answers
-from graphllm.methods.base import Asker, Given, mean_visible
+from graphllm.methods.base import ArmInputs, mean_visible
 from graphllm.methods.labeler import Labeler
 from graphllm.methods.needs import refuse_hidden_aspects
 from graphllm.methods.questions import question_details, task_statement
 from graphllm.methods.settings import PromptSettings
-from graphllm.tasks.base import Answer, Task, kind_of
+from graphllm.methods.solver import PromptSolver
+from graphllm.tasks.base import Task, kind_of
 from graphllm.tasks.declarations import needs_of
-from graphllm.tasks.grading import Grade, grade_answer
+from graphllm.tasks.grading import Reading
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.workload import Workload
 
@@ -41,16 +41,7 @@ def decoding_for(name: str, task: Task, backend: Backend) -> str:
     return "generate"
 
 
-def clarifying_question(wording: Wording, form: str) -> str:
-    """The request for one line in `form`. A wording without `clarify` gets the shipped words."""
-    if not wording.has("clarify"):
-        wording = Wording(load_preset("prompt", "default"))
-    if not (question := wording("clarify", form=form)):
-        raise UserError("clarify=true needs words, but prompt.clarify is empty; write some there.")
-    return question
-
-
-class Prompter(Asker):
+class EncoderSolver(PromptSolver):
     """Builds an encoder's prompts. All that instances have in common comes first, to be shared."""
 
     def __init__(self, encoder: Encoder, settings: PromptSettings, labeler: Labeler) -> None:
@@ -61,38 +52,43 @@ class Prompter(Asker):
         self.format = encoder.rewrite_format if settings.hops is None else None
         self.answers = Answers(encoder, self._wording, self.format)
 
-    def describe_given(self, workload: Workload, task: str) -> Given:
+    def describe_given(self, workload: Workload, task: str) -> ArmInputs:
         hops = self._settings.hops
         structure = "sample" if hops is None else f"{hops} hop{'s' * (hops != 1)}"
         if self._encoder.uses_wl and self._settings.wl.scope == "graph":
             structure += ", WL of graph"
         labels = mean_visible(workload.instances[task], hops)
-        return Given(structure, labels, inputs="text" if self._settings.show_text else "none")
+        return ArmInputs(structure, labels, inputs="text" if self._settings.show_text else "none")
 
     def instances(self, workload: Workload, task: str) -> list[Instance]:
         """The task's instances, less those that ask for the format that the prompt has."""
         self._refuse_unanswerable(task, workload.tasks[task], workload.instances[task])
         return self._as_shown(workload.tasks[task], filter(self._asks, workload.instances[task]))
 
-    def requests(self, workload: Workload, task: str, decoding: str) -> Iterator[Request]:
-        """One request for each of `instances`, in their order."""
-        instances, opening = self.instances(workload, task), self._opening()
-        examples = self._examples(workload, task)
+    @property
+    def wording(self) -> Wording:
+        return self._wording
+
+    def writer(self, workload: Workload, task: str, decoding: str) -> Callable[[Instance], Request]:
+        opening, examples = self._opening(), self._examples(workload, task)
         contexts: dict[tuple[object, ...], str] = {}
-        for instance, scene in zip(
-            instances, self._scenes(workload.source, instances), strict=True
-        ):
+        if self._encoder.uses_wl:
+            self._labeler(workload.instances[task])  # in large batches, which it then keeps
+
+        def write(instance: Instance) -> Request:
             explained = (key in instance.graph for key in ("edge_weight", NODE_TYPES, EDGE_TYPES))
             kind = (instance.graph.directed, *explained, *(instance.options or ()))
             if kind not in contexts:
                 contexts[kind] = self._context(workload.tasks[task], instance, decoding)
+            [scene] = self._scenes(workload.source, [instance])
             text = "\n\n".join([contexts[kind], *examples, scene])
-            messages = [*opening, {"role": "user", "content": text}]
-            if decoding == "score":
-                messages.append({"role": "assistant", "content": self.answers.lead(instance)})
-                yield Request(messages, tuple(self.answers.choices(instance)))
-            else:
-                yield Request(messages)
+            messages = [*map(dict, opening), {"role": "user", "content": text}]
+            if decoding != "score":
+                return Request(messages)
+            messages.append({"role": "assistant", "content": self.answers.lead(instance)})
+            return Request(messages, tuple(self.answers.choices(instance)))
+
+        return write
 
     def free_request(self, sample: Sample, question: str, query: Sequence[str] = ()) -> Request:
         """A question in the user's own words, after the graph."""
@@ -108,20 +104,14 @@ class Prompter(Asker):
         system = self._wording("system")
         return [{"role": "system", "content": system}] if system else []
 
-    def read(self, reply: Reply, task: Task, instance: Instance) -> Answer | None:
-        """The answer that `reply` gives."""
-        return self.answers.grade(reply, task, instance).prediction
+    def read(self, reply: Reply, task: Task, instance: Instance) -> Reading:
+        return self.answers.read(reply, task, instance)
 
-    def grade(self, reply: Reply, task: Task, instance: Instance) -> Grade:
-        if type(self).read is Prompter.read:
-            return self.answers.grade(reply, task, instance)
-        # A subclass reads replies its own way.
-        return grade_answer(task, instance, self.read(reply, task, instance))
+    def answer_line(self, task: Task) -> str:
+        return kind_of(task).answer_line(self._wording)
 
-    def clarifying_question(self, task: Task) -> str | None:
-        if kind_of(task).rewrites_graph:
-            return None  # asking for a graph again would be a second try at the task
-        return clarifying_question(self._wording, kind_of(task).answer_line(self._wording))
+    def node_names(self, instance: Instance) -> list[str]:
+        return self.answers.node_names(instance)
 
     def _as_shown(self, task: Task, instances: Iterable[Instance]) -> list[Instance]:
         """Without the weights that a plug-in source gives a task which does not need them shown."""

@@ -4,11 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from torch_geometric.data import Data
+
 from graphllm.core.errors import UserError
 from graphllm.core.plug_ins import is_shipped
-from graphllm.data.graphs import as_shown, keeps_names
+from graphllm.data.graphs import as_shown, keeps_names, shown_names
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.formats.base import in_quotes
+from graphllm.encoders.scene import target_line
 from graphllm.encoders.wording import Wording, is_shipped_statement
 from graphllm.tasks.base import Task
 from graphllm.tasks.declarations import wording_of
@@ -16,6 +19,21 @@ from graphllm.tasks.given.free import FreeQuestion
 from graphllm.tasks.given.free_answers import QUERY_NODE
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.named_nodes import refuse_renaming
+
+
+class NoGraph(Encoder):
+    """Writes nothing. It stands in for an encoder where a solver shows the graph in another way."""
+
+    def write(self, graph: Data, wording: Wording) -> str:
+        return ""
+
+
+def question_text(task: Task, instance: Instance, wording: Wording) -> str:
+    """The task, its target and its values, with no graph."""
+    names, lines = shown_names(instance.graph), [task_statement(task, instance, wording)]
+    if instance.query:
+        lines.append(target_line([names[node] for node in instance.query], wording))
+    return "\n".join(lines) + "".join(question_details(instance, NoGraph(), wording))
 
 
 def task_statement(task: Task, instance: Instance, wording: Wording) -> str:

@@ -1,1 +1,1 @@
-"""The loop from a job's plan to its results."""
+"""An experiment, the session that holds its resources, and the runner of its episodes."""

@@ -1,4 +1,4 @@
-"""From the arguments of `evaluate` to the job that the command line would make of them."""
+"""From the arguments of `evaluate` to the experiment that the command line would make of them."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -14,6 +14,7 @@ from graphllm.core.composing import Composer
 from graphllm.core.errors import UserError, first_line
 from graphllm.core.nested import flatten
 from graphllm.core.presets import load_preset, names_a_file
+from graphllm.run.experiment import Experiment
 from graphllm.run.given_objects import (
     add_members,
     add_model,
@@ -21,16 +22,15 @@ from graphllm.run.given_objects import (
     describe_parts,
     members_of,
 )
-from graphllm.run.job import Job
 from graphllm.tasks.given.source import Questions, holds_questions
 
-_LISTS = ("task", "encoder", "baseline")
+_LISTS = ("task", "encoder", "solver", "baseline")
 _SINGLE = ("experiment", "data", "llm", "palette", "prompt", "search", "train")
 
 
-def job_from_python(
+def experiment_from_python(
     arguments: Mapping[str, Any], settings: Mapping[str, Any] | None, config_dir: str | Path | None
-) -> Job:
+) -> Experiment:
     """`arguments` holds `run_dir`, and a preset's name or objects for each config group."""
     chosen, settings = _split_groups(arguments, {} if settings is None else settings)
     members = {group: members_of(group, chosen.pop(group)) for group in _LISTS if group in chosen}
@@ -55,7 +55,7 @@ def job_from_python(
             objects["train.reward"] = reward
         OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
         typed = any(key.lstrip("+") == "llm.base_url" for key in flatten(settings))
-        return Job(
+        return Experiment.of(
             config,
             composer,
             objects=objects,

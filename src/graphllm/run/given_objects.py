@@ -20,6 +20,7 @@ from graphllm.llm.base import Backend
 from graphllm.llm.function import FunctionModel
 from graphllm.llm.settings import LLMSettings
 from graphllm.methods.base import Baseline
+from graphllm.methods.solver import Solver
 from graphllm.store.function_hash import function_hash
 from graphllm.tasks.base import Task
 from graphllm.tasks.declarations import wording_of
@@ -28,11 +29,16 @@ from graphllm.tasks.graph_class import GraphClass
 from graphllm.tasks.link import Link
 from graphllm.tasks.node_class import NodeClass
 
-_BASE_CLASS: dict[str, type] = {"task": Task, "encoder": Encoder, "baseline": Baseline}
+_BASE_CLASS: dict[str, type] = {
+    "task": Task,
+    "encoder": Encoder,
+    "solver": Solver,
+    "baseline": Baseline,
+}
 
 
 def members_of(group: str, given: Any) -> dict[str, Any]:
-    """The objects and preset names that `task=`, `encoder=` or `baseline=` gives, by name."""
+    """The objects and preset names that `task=`, `encoder=` or the like gives, by name."""
     if isinstance(given, Mapping):
         pairs = [(name, _checked(group, one)) for name, one in given.items()]
     else:
@@ -51,7 +57,7 @@ def members_of(group: str, given: Any) -> dict[str, Any]:
 def add_members(
     config: DictConfig, group: str, members: Mapping[str, Any], composer: Composer
 ) -> dict[str, Any]:
-    """Put them in `config[group]`, in their order. Returns the objects, as `Job` takes them."""
+    """Put them in `config[group]`, in their order. Returns the objects, by their places."""
     composed = as_dict(config, resolve=False).get(group, {})
     section, objects = {}, {}
     for name, one in members.items():
@@ -99,8 +105,12 @@ def add_source(
 
 
 def _most_shots(config: DictConfig) -> int:
-    """The most examples in any arm's prompts. The job refuses a value that is no count."""
-    arms = [*config.encoder.values(), *(config.get("arms") or {}).values()]
+    """The most examples in any arm's prompts. The experiment refuses a value that is no count."""
+    arms = [
+        *config.encoder.values(),
+        *(config.get("solver") or {}).values(),
+        *(config.get("arms") or {}).values(),
+    ]
     counts = (one.get("shots") for one in [config, *arms] if isinstance(one, DictConfig))
     return max((count for count in counts if isinstance(count, int)), default=0)
 

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from graphllm.methods.base import Method
+from graphllm.methods.base import Arm
 from graphllm.store.records import Record
 from graphllm.store.stored import StoredRun
 from graphllm.store.wording_mark import without_wording
@@ -18,7 +18,7 @@ def run_in_memory(
     path: Path,
     config: Mapping[str, Any],
     workload: Workload,
-    methods: Mapping[str, Method],
+    methods: Mapping[str, Arm],
     records: Sequence[Record],
     *,
     missing: int,
@@ -75,7 +75,7 @@ def tracking_rows(run: StoredRun) -> Iterator[dict[str, Any]]:
         }
 
 
-def _given(method: Method, workload: Workload, name: str) -> dict[str, Any]:
+def _given(method: Arm, workload: Workload, name: str) -> dict[str, Any]:
     """The one part of an arm's metrics that its records cannot tell."""
     task = workload.tasks[name]
     if isinstance(task, NodeClass) and method.applies_to(task):

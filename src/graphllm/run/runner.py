@@ -1,164 +1,252 @@
-"""The one place that sends requests: it knows of the reply cache and the cost limit."""
+"""The one loop that drives episodes. It alone knows of caches, the cost limit and records."""
 
-from collections import defaultdict, deque
-from collections.abc import Callable, Collection, Iterable, Iterator
+import logging
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, wait
+from copy import copy
+from dataclasses import replace
+from typing import Self
 
-from graphllm.llm.base import Backend, Reply
-from graphllm.llm.budget import Usage
-from graphllm.run.plan import Lookup, Plan, Query
-from graphllm.store.records import Record
-from graphllm.store.reply_cache import ReplyCache
-from graphllm.store.spending import Spending
-from graphllm.tasks.workload import round_robin
+from tqdm import tqdm
 
-Pending = list[tuple[Plan, list[Query]]]
-# All that the arms have yet to ask about one instance.
-Group = list[tuple[Plan, Query]]
+from graphllm.core.errors import UserError
+from graphllm.llm.base import TOO_LONG, Backend, Message, Reply, Request
+from graphllm.llm.feed import RequestFeed
+from graphllm.run.cost_limit import CostLimit
+from graphllm.run.episode import Call, Episode
+from graphllm.run.scheduler import Scheduler
+from graphllm.run.session import Session
+from graphllm.store.records import RecordLog
+
+log = logging.getLogger(__name__)
+
+# Gives the reply to a request from somewhere other than the model, or None.
+Lookup = Callable[[Call], Reply | None]
 
 
 class Runner:
-    """Asks instance by instance, so that a run which stops has answers that can be paired.
+    """Only `replay` and `confirm_weights` may be called without the folder's lock.
 
     Attributes:
-        spending: what it has asked for.
-        failures: the replies without an answer, by the hash of their request.
+        failures: the replies without an answer that it has been given, by their request's hash.
     """
 
-    def __init__(self, backend: Backend, cache: ReplyCache | None, spending: Spending) -> None:
-        self._backend, self._budget, self._cache = backend, backend.budget, cache
-        self.spending = spending
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._own_records: RecordLog | None = None
+        self._max_prompt_tokens: int | None = None
+        self._counted: tuple[list[Message], int] = ([], 0)
         self.failures: dict[str, Reply] = {}
-        # The dearest reply that cost more than its backend said it could.
-        self._overrun = 0.0
 
-    def ask(self, pending: Pending, lookup: Lookup, keep: Callable[[Record], None]) -> None:
-        """Pass each record to `keep` as it comes. `lookup` must then know its reply.
+    def aside(
+        self, records: RecordLog, failures: Mapping[str, Reply], max_prompt_tokens: int | None
+    ) -> Self:
+        """A runner for trials: it has its own `records`, and does not repeat `failures`."""
+        other = copy(self)
+        other._own_records, other._max_prompt_tokens = records, max_prompt_tokens
+        other.failures = dict(failures)
+        return other
+
+    @property
+    def backend(self) -> Backend:
+        return self._session.backend
+
+    def replay(self, episodes: Iterable[Episode], lookup: Lookup | None = None) -> None:
+        """Play each episode as far as stored replies and `lookup` take it. Nothing is sent."""
+        playing = list(episodes)
+        while playing:
+            for episode in playing:
+                self._advance(episode, lookup)
+            playing = [episode for episode in playing if episode.future]
+            wait(episode.future for episode in playing if episode.future)
+
+    def confirm_weights(self, episodes: Sequence[Episode], only_finishes: bool) -> bool:
+        """If anything is left to ask, ask which weights would answer; see `WeightsCheck`.
+
+        Returns whether they are others than the episodes were played for, who then start again.
+        """
+        if all(episode.record for episode in episodes):
+            return False
+        if not self._session.confirm_weights(only_finishes):
+            return False
+        asking = [episode for episode in episodes if episode.player.backend]
+        for episode in asking:
+            if episode.record or any(call.reply for call in episode.calls):
+                episode.restart()
+            for call in episode.calls:
+                call.key = ""
+        self.replay(asking)
+        return True
+
+    def save(self, episodes: Iterable[Episode]) -> None:
+        for episode in episodes:
+            if episode.record:
+                self._records.add(episode.record)
+
+    def ask(self, episodes: Sequence[Episode], progress: tqdm) -> None:
+        """Play the episodes to their end, and save each reply and record as it comes.
 
         Raises:
-            UserError: if the cost limit does not cover the next instance.
+            UserError: if the cost limit does not cover the next instance or turn.
         """
-        waiting = deque(_by_instance(pending))
-        while waiting:
-            wave = [pair for _ in range(self._admit(waiting)) for pair in waiting.popleft()]
-            while wave:
-                wave, is_complete = self._ask_once(wave, lookup, keep)
-                if not is_complete:
-                    waiting.extendleft(reversed(_by_instance(_by_plan(wave))))
-                    break
+        pending = [episode for episode in episodes if not episode.record]
+        self.replay(pending)  # another job may have asked the same in the meantime
+        self.save(pending)
+        progress.update(sum(1 for episode in pending if episode.record))
+        if all(episode.record for episode in pending):
+            return
+        self._session.record_model()
+        limit = CostLimit(self.backend)
+        while pending := [episode for episode in pending if not episode.record]:
+            self._drive(pending, limit, progress)
+        self._session.folder.turns.remove(lambda key: self._records.reply_to(key) is not None)
 
-    def _admit(self, waiting: deque[Group]) -> int:
-        # The first instance goes alone, since a user's backend may write past its limit.
-        is_first = self._budget.limit is not None and not self.spending.requests
-        return _reserve(self._backend, [waiting[0]] if is_first else waiting, self._overrun)
+    def next_requests(self, episodes: Iterable[Episode]) -> list[Call]:
+        """What `ask` would send before any reply came, within the cost limit."""
+        if not (pending := [episode for episode in episodes if not episode.record]):
+            return []
+        if not (calls := Scheduler(pending, CostLimit(self.backend)).next_calls()):
+            raise self.backend.budget.exhausted()
+        return calls
 
-    def _ask_once(
-        self, wave: Group, lookup: Lookup, keep: Callable[[Record], None]
-    ) -> tuple[Group, bool]:
-        """Returns what is left to ask, and whether that is only second requests."""
-        by_key: dict[str, Group] = defaultdict(list)
-        places = {id(query): place for place, (_, query) in enumerate(wave)}
-        unknown: Group = []
-        for plan, queries in _by_plan(wave):
-            # Another job may have asked the same since the plan was made.
-            known, left = plan.split_known_and_pending(lookup, queries)
-            for record in known:
-                keep(record)
-            unknown += [(plan, query) for query in left]
-        for plan, query in sorted(unknown, key=lambda pair: places.get(id(pair[1]), -1)):
-            by_key[query.key].append((plan, query))
+    def take(self, episodes: Sequence[Episode], lookup: Lookup) -> None:
+        """As `replay`, for replies that were paid for elsewhere. They and the records are saved."""
 
-        keys, graded = list(by_key), defaultdict(list)
-        requests, holds = [by_key[key][0][1].request for key in keys], True
-        for index, reply in self._backend.answer(requests) if requests else ():
-            asked = by_key.pop(keys[index])
-            holds = self._charge(asked[0][1], reply, len(by_key))
-            for (plan, _), record in zip(asked, _records(asked, reply, keep), strict=True):
-                keep(record)
-                graded[plan].append(record)
-            if not reply.answered:
-                self.failures[keys[index]] = reply
-            elif self._cache:
-                self._cache.put(keys[index], reply)
-            if not holds:
-                break
-        second = [(plan, query) for plan, own in graded.items() for query in plan.follow_ups(own)]
-        return [*second, *(pair for group in by_key.values() for pair in group)], holds
+        def keep(call: Call) -> Reply | None:
+            if (reply := lookup(call)) is not None and reply.answered:
+                self.backend.budget.charge(reply.usage)
+                self._session.folder.turns.add(call.key, reply)
+                self._share(call.key, reply)
+            return reply
 
-    def _charge(self, query: Query, reply: Reply, num_left: int) -> bool:
-        """Returns whether the limit still covers the requests that were admitted."""
-        budget = self._budget
-        self.spending.add(reply)
-        budget.charge(reply.usage)
-        if budget.limit is None:
-            return True
-        cost = budget.cost(reply.usage)
-        most = max(self._overrun, budget.cost(self._backend.most_usage(query.request)))
-        budget.reserved = max(0.0, budget.reserved - most)
-        if cost <= most:
-            return True
-        self._overrun = cost
-        budget.reserved += (cost - most) * num_left
-        return budget.covers(0)
+        self.replay(episodes, keep)
+        self.save(episodes)
+        self._session.folder.turns.remove(lambda key: self._records.reply_to(key) is not None)
+
+    def known_reply(self, key: str) -> Reply | None:
+        """From this run's folder, or else from the shared cache."""
+        own = self._own_records.reply_to(key) if self._own_records else None
+        return self.failures.get(key) or own or self._session.known_reply(key)
+
+    def prompt_tokens(self, call: Call) -> int:
+        if call.prompt_tokens is None:
+            # The repeats of a prompt come one after another, and tokenizing is slow.
+            if call.request.messages != self._counted[0] or call.request.options:
+                self._counted = call.request.messages, self.backend.count_tokens(call.request)
+            call.prompt_tokens = self._counted[1]
+        return call.prompt_tokens
+
+    def _drive(self, episodes: Sequence[Episode], limit: CostLimit, progress: tqdm) -> None:
+        """It returns early if replies cost so much that the limit must be shared out again."""
+
+        def play(episode: Episode) -> None:
+            self._advance(episode)
+            if episode.record:
+                self._records.add(episode.record)
+                progress.update()
+
+        def step(episode: Episode) -> None:
+            play(episode)
+            scheduler.update(episode)
+
+        def fetch() -> list[Request]:
+            for episode in [one for one in scheduler.computing if one.can_advance]:
+                step(episode)
+            calls = scheduler.next_calls()
+            sent.update(enumerate(calls, start=len(feed)))
+            return [call.request for call in calls]
+
+        # A user's backend may write past its limit, and a user's solver states no length.
+        is_open_ended = any(episode.player.most_requests is None for episode in episodes)
+        is_unknown = is_open_ended or not self._session.spending.requests
+        scheduler = Scheduler(episodes, limit, play, first_goes_alone=limit.binds and is_unknown)
+        sent: dict[int, Call] = {}
+        has_later_turns = _has_later_turns(episodes)
+        while not scheduler.is_done:
+            feed = RequestFeed([], fetch, has_later_turns)
+            feed += fetch()
+            if not feed and scheduler.computing:
+                futures = [one.future for one in scheduler.computing if one.future]
+                wait(futures, return_when=FIRST_COMPLETED)
+            elif not feed and not scheduler.is_done:
+                raise self.backend.budget.exhausted()
+            for index, reply in self.backend.answer(feed) if feed else ():
+                key = sent.pop(index).key
+                self._session.spending.add(reply)
+                is_covered = limit.charge(key, reply)
+                self._deliver(key, reply, scheduler.take(key), step)
+                if not is_covered:
+                    return
+            if feed and len(sent) == len(feed):
+                raise UserError(
+                    f"{type(self.backend).__name__}.answer gave no reply; have it yield "
+                    "(index, Reply) for each request."
+                )
+            scheduler.send_again(call.key for call in sent.values())
+            sent.clear()
+
+    def _deliver(
+        self,
+        key: str,
+        reply: Reply,
+        waiting: list[tuple[Episode, Call]],
+        step: Callable[[Episode], None],
+    ) -> None:
+        """The reply is on the disk before a solver sees it, or else in its record at once."""
+        turns, episodes = self._session.folder.turns, [episode for episode, _ in waiting]
+        if not reply.answered:
+            self.failures[key] = reply
+        elif _has_later_turns(episodes):
+            turns.add(key, reply)
+        for _, call in waiting:
+            self._fill(call, reply)
+        try:
+            for episode in dict.fromkeys(episodes):
+                if episode.can_advance:
+                    step(episode)
+        except BaseException:
+            if reply.answered and key not in turns.replies:
+                turns.add(key, reply)
+            raise
+        finally:
+            self._share(key, reply)
+
+    def _advance(self, episode: Episode, lookup: Lookup | None = None) -> None:
+        while True:
+            for call in episode.unanswered:
+                if reply := self._look_up(call, lookup):
+                    self._fill(call, reply)
+            if not episode.can_advance:
+                return
+            episode.advance()
+
+    def _look_up(self, call: Call, lookup: Lookup | None) -> Reply | None:
+        call.key = call.key or self.backend.key(call.request)
+        reply = self.known_reply(call.key)
+        if not self._fits(call, reply):
+            return Reply(None, TOO_LONG)
+        return reply or (lookup(call) if lookup else None)
+
+    def _fits(self, call: Call, known: Reply | None) -> bool:
+        most = self._max_prompt_tokens
+        if most is not None and self.prompt_tokens(call) > most:
+            return False
+        if known is not None:  # which may spare the backend the counting
+            return self.backend.still_fits(call.request, known)
+        return self.backend.fits(call.request, self.prompt_tokens(call))
+
+    def _fill(self, call: Call, reply: Reply) -> None:
+        is_counted = reply.prompt_tokens > 0
+        call.reply = reply if is_counted else replace(reply, prompt_tokens=self.prompt_tokens(call))
+
+    def _share(self, key: str, reply: Reply) -> None:
+        if cache := self._session.cache:
+            cache.put(key, reply)
+
+    @property
+    def _records(self) -> RecordLog:
+        return self._own_records or self._session.folder.records
 
 
-def affordable_queries(backend: Backend, pending: Pending) -> list[Query]:
-    """Those of as many instances as the cost limit covers, for a batch that is sent at once."""
-    groups = _by_instance(pending)
-    count = _reserve(backend, groups) if groups else 0
-    return [query for group in groups[:count] for _, query in group]
-
-
-def _reserve(backend: Backend, groups: Collection[Group], least: float = 0) -> int:
-    """Reserve the most that the leading groups can cost. Returns how many the limit covers."""
-    budget = backend.budget
-    if budget.limit is None:
-        return len(groups)
-    budget.reserved, count = 0.0, 0
-    for group in groups:
-        distinct = {query.key: (plan, query) for plan, query in group}.values()
-        usages = (usage for pair in distinct for usage in _most_usages(backend, *pair))
-        cost = sum(max(least, budget.cost(usage)) for usage in usages)
-        if not budget.covers(cost):
-            break
-        budget.reserved += cost
-        count += 1
-    if not count:
-        raise budget.exhausted()
-    return count
-
-
-def _most_usages(backend: Backend, plan: Plan, query: Query) -> Iterator[Usage]:
-    yield (first := backend.most_usage(query.request))
-    if request := plan.blank_follow_up(query):
-        second = backend.most_usage(request)
-        yield Usage(second.prompt_tokens + first.completion_tokens, second.completion_tokens)
-
-
-def _records(asked: Group, reply: Reply, keep: Callable[[Record], None]) -> list[Record]:
-    try:
-        return [plan.record(query, reply) for plan, query in asked]
-    except Exception:
-        plan, query = asked[0]
-        keep(plan.ungraded_record(query, reply))
-        raise
-
-
-def _by_instance(pending: Pending) -> list[Group]:
-    """Tasks, families and sizes take turns, so that any first part is like the whole."""
-    groups: dict[str, Group] = defaultdict(list)
-    for plan, queries in pending:
-        for query in queries:
-            groups[query.instance.id].append((plan, query))
-
-    def cell(group: Group) -> tuple[object, ...]:
-        instance = group[0][1].instance
-        return instance.task, instance.family, instance.size
-
-    return round_robin(list(groups.values()), cell)
-
-
-def _by_plan(pairs: Iterable[tuple[Plan, Query]]) -> Pending:
-    by_plan = defaultdict(list)
-    for plan, query in pairs:
-        by_plan[plan].append(query)
-    return list(by_plan.items())
+def _has_later_turns(episodes: Iterable[Episode]) -> bool:
+    return any(episode.player.most_requests != 1 for episode in episodes)

@@ -1,9 +1,11 @@
-"""One search, from its job to the results of its winner's test."""
+"""One search, from its experiment to the results of its winner's test."""
 
 import json
 import logging
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from tqdm import tqdm
@@ -11,66 +13,80 @@ from tqdm import tqdm
 from graphllm.analysis.results import Results
 from graphllm.config.search import WINNER
 from graphllm.core.files import write_atomically
-from graphllm.run.job import Job
-from graphllm.run.run import finish_evaluation, meets_other_weights, plan_evaluation
+from graphllm.run.evaluation import Evaluation, Publish
+from graphllm.run.experiment import Experiment
+from graphllm.run.runner import Runner
 from graphllm.search.halving import Outcome, halve
 from graphllm.search.planning import SearchPlan, plan_search
+from graphllm.search.space import Candidate
 from graphllm.search.summary import PRESET, preset_text, summarize, verdict_on_winner
 from graphllm.search.trials import OtherWeightsError, Trials
+from graphllm.store.folder import RunFolder
 from graphllm.store.search_file import write_search
-from graphllm.store.spending import Spending
 
 log = logging.getLogger(__name__)
 
 
-def run_search(job: Job, publish: Callable[[Results], None]) -> Results:
-    """Search on validation instances. Then evaluate the job, with the winner as one more arm."""
-    job.join_sweep()
-    plan, spending = plan_search(job), Spending(job.settings.llm)
-    job.claim_folder()
-    with suppress(OtherWeightsError):
-        return _search_and_test(job, plan, spending, publish)
-    return _search_and_test(job, plan, spending, publish)
-
-
-def _search_and_test(
-    job: Job, plan: SearchPlan, spending: Spending, publish: Callable[[Results], None]
+def run_search(
+    experiment: Experiment,
+    folder: RunFolder,
+    runner: Runner,
+    plan_test: Callable[[Experiment], Evaluation],
+    publish: Publish,
 ) -> Results:
-    folder = job.folder
-    with folder.locked():
-        outcome, requests, failed = _choose(job, plan, spending) if plan.rounds else (None, 0, 0)
-        winner = plan.screening.entrants[outcome.ranking[0] if outcome else 0]
-        summary = summarize(plan, winner, outcome, requests) | {"failed": failed}
-        write_search(folder.path, summary)
-        (folder.path / PRESET).parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(folder.path / PRESET, [preset_text(job, plan, winner)])
+    """Search on validation instances. Then evaluate the experiment, with the winner as an arm."""
+    folder.join_sweep()
+    plan, against = plan_search(experiment, runner.backend), experiment.settings.report.against
+    experiment.start_folder(folder)
 
-    against = job.settings.report.against
-    log.info(f"Testing {winner.candidate.name} against {against} on the test split.")
-    job.arms[WINNER] = plan.candidates.definition(winner.candidate)
-    job.objects[f"arms.{WINNER}"] = plan.candidates.encoder(winner.candidate)
+    def search_and_test() -> Results:
+        with folder.locked():
+            winner, summary = _search(experiment, plan, runner, folder.path)
+        log.info(f"Testing {winner.name} against {against} on the test split.")
+        spec, encoder = plan.candidates.definition(winner), plan.candidates.encoder(winner)
+        test = plan_test(experiment.with_arm(WINNER, spec, encoder))
+        if test.confirm_weights():
+            raise OtherWeightsError
 
-    def publish_with_verdict(results: Results) -> None:
-        write_search(folder.path, summary | {"comparison": verdict_on_winner(results, against)})
-        publish(results)
+        def publish_with_verdict(results: Results) -> None:
+            write_search(folder.path, summary | {"comparison": verdict_on_winner(results, against)})
+            publish(results)
 
-    if meets_other_weights(job, arms := plan_evaluation(job)):
-        raise OtherWeightsError
-    return finish_evaluation(job, arms, publish_with_verdict, spending)
+        return test.run(publish_with_verdict)
+
+    with suppress(OtherWeightsError):
+        return search_and_test()
+    return search_and_test()
 
 
-def _choose(job: Job, plan: SearchPlan, spending: Spending) -> tuple[Outcome, int, int]:
+def _search(
+    experiment: Experiment, plan: SearchPlan, runner: Runner, folder: Path
+) -> tuple[Candidate, dict[str, Any]]:
+    """Write search.json and the winner's preset. Returns the winner and that file's content."""
+    chosen = _choose(experiment, plan, runner, folder) if plan.rounds else (None, 0, 0)
+    outcome, requests, failed = chosen
+    winner = plan.screening.admitted[outcome.ranking[0] if outcome else 0]
+    summary = summarize(plan, winner, outcome, requests) | {"failed": failed}
+    write_search(folder, summary)
+    (folder / PRESET).parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(folder / PRESET, [preset_text(experiment, plan, winner)])
+    return winner.candidate, summary
+
+
+def _choose(
+    experiment: Experiment, plan: SearchPlan, runner: Runner, folder: Path
+) -> tuple[Outcome, int, int]:
     """Returns also the number of requests that it took, and of those that failed."""
-    entrants = plan.screening.entrants
+    admitted = plan.screening.admitted
     rows = (json.dumps(one.to_row()) + "\n" for one in plan.instances)
-    write_atomically(job.folder.path / "search-instances.jsonl", rows)
-    log.info(f"Searching {len(entrants):,} candidates in {len(plan.rounds)} rounds.")
-    levels = np.array([entrant.candidate.places for entrant in entrants])
-    tokens = np.array([entrant.tokens for entrant in entrants])
+    write_atomically(folder / "search-instances.jsonl", rows)
+    log.info(f"Searching {len(admitted):,} candidates in {len(plan.rounds)} rounds.")
+    levels = np.array([entry.candidate.places for entry in admitted])
+    tokens = np.array([entry.tokens for entry in admitted])
     total = sum(one.requests for one in plan.rounds)
     with tqdm(total=total, unit=" replies", mininterval=1, smoothing=0) as progress:
-        trials = Trials(job, plan, spending, progress)
-        count, seed = len(plan.instances), job.settings.seed
+        trials = Trials(experiment, plan, runner, folder, progress)
+        count, seed = len(plan.instances), experiment.settings.seed
         outcome = halve(levels, tokens, count, plan.rounds, trials.ask, seed)
     trials.finish()
     return outcome, len(trials.requests), trials.num_failed

@@ -7,9 +7,10 @@ from statistics import fmean
 
 from graphllm.core.errors import UserError
 from graphllm.hashing import digest
-from graphllm.llm.base import Request
-from graphllm.methods.prompting import Prompter, decoding_for
-from graphllm.run.job import Job
+from graphllm.llm.base import Backend, Request
+from graphllm.methods.prompting import EncoderSolver, decoding_for
+from graphllm.run.arms import tasks_for
+from graphllm.run.experiment import Experiment
 from graphllm.search.space import Candidate, Candidates
 from graphllm.tasks.instance import Instance
 
@@ -23,11 +24,11 @@ _REPEATS = "its prompts are those of another candidate"
 
 
 @dataclass(frozen=True)
-class Entrant:
+class Admitted:
     """A candidate that takes part, with its mean and its largest number of prompt tokens."""
 
     candidate: Candidate
-    prompter: Prompter
+    solver: EncoderSolver
     tokens: float
     most_tokens: int
 
@@ -36,55 +37,61 @@ class Screening:
     """Made from all candidates.
 
     Attributes:
-        entrants: those that are left, in the order of the space.
+        admitted: those that are left, in the order of the space.
         dropped: how many went, for each reason.
     """
 
     def __init__(
-        self, job: Job, candidates: Candidates, instances: Sequence[Instance], limit: int | None
+        self,
+        experiment: Experiment,
+        backend: Backend,
+        candidates: Candidates,
+        instances: Sequence[Instance],
+        limit: int | None,
     ) -> None:
-        self._job, self._instances, self._limit = job, instances, limit
-        self._whole = job.workload.with_instances(instances)
+        self._experiment, self._instances, self._limit = experiment, instances, limit
+        self._backend = backend
+        self._whole = experiment.workload.with_instances(instances)
         every = list(candidates)
         self._first = instances[: max(_FEWEST_FIRST, _COUNTED_PROMPTS // len(every))]
         self._longest: dict[tuple[str, ...], list[Instance]] = {}
-        self._alike: dict[str, list[Entrant]] = defaultdict(list)
+        self._alike: dict[str, list[Admitted]] = defaultdict(list)
         self._fingerprints: dict[str, str] = {}
         self._shortest_too_long: int | None = None
-        self.entrants: list[Entrant] = []
+        self.admitted: list[Admitted] = []
         self.dropped: Counter[str] = Counter()
         # A mistake in llm.decoding is not a candidate's.
-        tasks = job.workload.tasks.items()
-        self._decoding = {name: decoding_for(name, task, job.backend) for name, task in tasks}
+        tasks = experiment.workload.tasks.items()
+        self._decoding = {name: decoding_for(name, task, backend) for name, task in tasks}
         for candidate in every:
             try:
-                self.entrants.append(self._admit(candidate, candidates.prompter(candidate)))
+                self.admitted.append(self._admit(candidate, candidates.solver(candidate)))
             except UserError as error:
                 self.dropped[str(error).partition(";")[0].rstrip(".")] += 1
-        if not self.entrants:
+        if not self.admitted:
             raise self._refusal()
 
-    def requests(self, prompter: Prompter, instances: Sequence[Instance]) -> dict[str, Request]:
+    def requests(self, solver: EncoderSolver, instances: Sequence[Instance]) -> dict[str, Request]:
         """By the instance's id."""
-        workload = self._job.workload.with_instances(instances)
+        workload = self._experiment.workload.with_instances(instances)
         found: dict[str, Request] = {}
-        for task in self._job.tasks_for(prompter, workload):
-            ids = [one.id for one in prompter.instances(workload, task)]
-            found |= zip(ids, prompter.requests(workload, task, self._decoding[task]), strict=True)
+        for task in tasks_for(solver, workload):
+            ids = [one.id for one in solver.instances(workload, task)]
+            found |= zip(ids, solver.requests(workload, task, self._decoding[task]), strict=True)
         return found
 
-    def _admit(self, candidate: Candidate, prompter: Prompter) -> Entrant:
+    def _admit(self, candidate: Candidate, solver: EncoderSolver) -> Admitted:
         """Raises a `UserError` whose cause is the reason to drop it."""
         for task, instances in self._whole.instances.items():
-            if len(prompter.instances(self._whole, task)) < len(instances):
+            if len(solver.instances(self._whole, task)) < len(instances):
                 raise UserError("its layout is a format that the task asks for")
-        first = list(self.requests(prompter, self._first).values())
+        first = list(self.requests(solver, self._first).values())
         hops = candidate.levels["hops"].value
-        for name, asked in self._job.workload.tasks.items():
+        for name, asked in self._experiment.workload.tasks.items():
             if hops is not None and hops < asked.hops_needed:
                 raise UserError(f"hops={hops} can hide what the answer to {name} depends on")
-        longest = self.requests(prompter, self._with_longest_prompts(candidate, prompter))
-        counted, backend = [*first, *longest.values()], self._job.backend
+        longest = self.requests(solver, self._with_longest_prompts(candidate, solver))
+        counted, backend = [*first, *longest.values()], self._backend
         tokens = [backend.count_tokens(request) for request in counted]
         most = max(tokens)
         if self._limit is not None and most > self._limit:
@@ -93,28 +100,28 @@ class Screening:
         if not backend.fits(counted[tokens.index(most)], most):
             raise UserError("a prompt does not fit the model's context")
 
-        entrant = Entrant(candidate, prompter, fmean(tokens[: len(first)]), most)
+        entry = Admitted(candidate, solver, fmean(tokens[: len(first)]), most)
         alike = self._alike[digest(list(map(str, first)))]
-        if any(self._fingerprint(other) == self._fingerprint(entrant) for other in alike):
+        if any(self._fingerprint(other) == self._fingerprint(entry) for other in alike):
             raise UserError(_REPEATS)
-        alike.append(entrant)
-        return entrant
+        alike.append(entry)
+        return entry
 
-    def _with_longest_prompts(self, candidate: Candidate, prompter: Prompter) -> list[Instance]:
+    def _with_longest_prompts(self, candidate: Candidate, solver: EncoderSolver) -> list[Instance]:
         """Found once for each layout and number of hops, which decide how a prompt grows."""
         key = candidate.levels["layout"].name, candidate.levels["hops"].name
         if key not in self._longest:
             others = self._instances[len(self._first) :]
-            requests = self.requests(prompter, others)
+            requests = self.requests(solver, others)
             by_length = sorted(others, key=lambda one: -len(str(requests[one.id])))
             self._longest[key] = by_length[:_LONGEST]
         return self._longest[key]
 
-    def _fingerprint(self, entrant: Entrant) -> str:
+    def _fingerprint(self, entry: Admitted) -> str:
         """Of all its prompts, for where the first few are another candidate's."""
-        name = entrant.candidate.name
+        name = entry.candidate.name
         if name not in self._fingerprints:
-            requests = self.requests(entrant.prompter, self._instances)
+            requests = self.requests(entry.solver, self._instances)
             self._fingerprints[name] = digest(list(map(str, requests.values())))
         return self._fingerprints[name]
 

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-from graphllm.config.arms import ArmDefinition
+from graphllm.config.arms import ArmSpec, changed_preset
 from graphllm.config.objects import PYTHON_OBJECT
 from graphllm.config.search import Space
-from graphllm.config.wordings import wording_name
+from graphllm.config.wordings import changed_words, wording_name
 from graphllm.core.errors import UserError
 from graphllm.core.nested import flatten
 from graphllm.encoders.composed import ComposedEncoder
-from graphllm.methods.prompting import Prompter
+from graphllm.methods.prompting import EncoderSolver
 from graphllm.methods.settings import PromptSettings
-from graphllm.run.job import Job
+from graphllm.run.experiment import Experiment
 
 _PARTS = ("layout", "order", "nodes", "annotations")
 
@@ -43,12 +43,15 @@ class Candidate:
 
 
 class Candidates:
-    """The product of a job's `search.space`. Making it refuses a level that does not exist."""
+    """The product of `search.space`. Making it refuses a level that does not exist."""
 
-    def __init__(self, job: Job, space: Space) -> None:
-        self._job = job
-        self._composed = job.arm_from("composed")
-        self._words = {wording: job.words_of(wording) for wording in space.prompt}
+    def __init__(self, experiment: Experiment, space: Space) -> None:
+        self._experiment = experiment
+        self._composed = changed_preset("composed", {"encoder": "composed"}, experiment.composer)
+        self._words = {
+            wording: changed_words(wording, experiment.config, experiment.composer)
+            for wording in space.prompt
+        }
         self.factors = {
             factor: self._levels(factor, settings)
             for factor, settings in space.model_dump(mode="json").items()
@@ -64,26 +67,28 @@ class Candidates:
 
     def encoder(self, candidate: Candidate) -> ComposedEncoder:
         parts = {factor: candidate.levels[factor].value for factor in _PARTS}
-        return ComposedEncoder(**parts, palette=self._job.settings.palette)
+        return ComposedEncoder(**parts, palette=self._experiment.settings.palette)
 
     def prompt_settings(self, candidate: Candidate) -> PromptSettings:
         worded: PromptSettings = candidate.levels["prompt"].value
         return worded.model_copy(update={"hops": candidate.levels["hops"].value})
 
-    def prompter(self, candidate: Candidate) -> Prompter:
+    def solver(self, candidate: Candidate) -> EncoderSolver:
         settings = self.prompt_settings(candidate)
-        return Prompter(self.encoder(candidate), settings, self._job.labeler(settings.wl))
+        return EncoderSolver(
+            self.encoder(candidate), settings, self._experiment.labeler(settings.wl)
+        )
 
-    def definition(self, candidate: Candidate) -> ArmDefinition:
+    def definition(self, candidate: Candidate) -> ArmSpec:
         """The candidate as an arm of the run."""
         changes = candidate.settings
         if any(level.setting != _unmarked(level.setting) for level in candidate.levels.values()):
             changes[PYTHON_OBJECT] = True
         return self._arm(changes)
 
-    def _arm(self, changes: dict[str, Any]) -> ArmDefinition:
+    def _arm(self, changes: dict[str, Any]) -> ArmSpec:
         words = {"prompt": self._words[changes["prompt"]]}
-        return ArmDefinition("encoder", self._composed.settings | changes | words)
+        return ArmSpec("encoder", self._composed.settings | changes | words)
 
     def _levels(self, factor: str, settings: list[Any]) -> list[Level]:
         levels, seen = [], Counter[str]()
@@ -91,17 +96,17 @@ class Candidates:
             name = wording_name(setting) if factor == "prompt" else _name_of(setting)
             seen[name] += 1
             name += f"#{seen[name]}" if seen[name] > 1 else ""
-            given = self._job.objects.get(f"search.space.{factor}.{place}", setting)
+            given = self._experiment.objects.get(f"search.space.{factor}.{place}", setting)
             levels.append(Level(name, setting, self._value(factor, given)))
         return levels
 
     def _value(self, factor: str, given: Any) -> Any:
         if factor == "prompt":
-            return self._job.resolve("search", self._arm({"prompt": given}))[1]
+            return self._arm({"prompt": given}).resolve("search", self._experiment.config)[1]
         if factor == "hops":
             return given
         try:
-            encoder = ComposedEncoder(**{factor: given}, palette=self._job.settings.palette)
+            encoder = ComposedEncoder(**{factor: given}, palette=self._experiment.settings.palette)
         except UserError as error:
             raise UserError(f"In search.space, {error}") from None
         return getattr(encoder, factor)

@@ -11,10 +11,10 @@ from graphllm.analysis.intervals import CONFIDENCE
 from graphllm.analysis.results import Results
 from graphllm.config.objects import PYTHON_OBJECT, as_text
 from graphllm.config.search import WINNER
-from graphllm.run.job import Job
+from graphllm.run.experiment import Experiment
 from graphllm.search.halving import Outcome
 from graphllm.search.planning import SearchPlan
-from graphllm.search.screening import Entrant
+from graphllm.search.screening import Admitted
 
 # Within the run's folder. Its grandparent is a folder for --config-dir.
 PRESET = f"presets/encoder/{WINNER}.yaml"
@@ -22,11 +22,11 @@ _WORDS_OF_BASELINES = ("graphtext", "llaga", "ofa")
 
 
 def summarize(
-    plan: SearchPlan, winner: Entrant, outcome: Outcome | None, requests: int
+    plan: SearchPlan, winner: Admitted, outcome: Outcome | None, requests: int
 ) -> dict[str, Any]:
     """All but the verdict. There is no `outcome` where a single candidate was left."""
     screening = plan.screening
-    [example] = screening.requests(winner.prompter, plan.instances[:1]).values()
+    [example] = screening.requests(winner.solver, plan.instances[:1]).values()
     return {
         "best": winner.candidate.settings,
         "best_levels": _level_names(winner),
@@ -34,7 +34,7 @@ def summarize(
         "comparison": None,
         "preset": PRESET,
         "prompt": str(example),
-        "candidates": len(screening.entrants),
+        "candidates": len(screening.admitted),
         "dropped": dict(screening.dropped.most_common()),
         "instances": len(set(outcome.scores.instance.tolist())) if outcome else 0,
         "rounds": [vars(one) for one in plan.rounds],
@@ -53,10 +53,10 @@ def verdict_on_winner(results: Results, against: str | None) -> dict[str, Any] |
     return next((one for one in own if one["metric"] == section.metric), None)
 
 
-def preset_text(job: Job, plan: SearchPlan, winner: Entrant) -> str:
+def preset_text(experiment: Experiment, plan: SearchPlan, winner: Admitted) -> str:
     """It holds its palette, WL rounds and words, and so gives the same prompts under others."""
     definition = plan.candidates.definition(winner.candidate)
-    settings, around = job.resolve(WINNER, definition)
+    settings, around = definition.resolve(WINNER, experiment.config)
     assert around is not None
     settings.pop(PYTHON_OBJECT, None)
     words = {
@@ -82,8 +82,8 @@ def _nested(flat: dict[str, Any]) -> dict[str, Any]:
     return nested
 
 
-def _level_names(entrant: Entrant) -> dict[str, str]:
-    return {factor: level.name for factor, level in entrant.candidate.levels.items()}
+def _level_names(entry: Admitted) -> dict[str, str]:
+    return {factor: level.name for factor, level in entry.candidate.levels.items()}
 
 
 def _effects(plan: SearchPlan, outcome: Outcome) -> Iterator[dict[str, Any]]:
@@ -104,19 +104,19 @@ def _effects(plan: SearchPlan, outcome: Outcome) -> Iterator[dict[str, Any]]:
 
 def _ranking(plan: SearchPlan, outcome: Outcome) -> list[dict[str, Any]]:
     """A candidate is on the front if every other has longer prompts or a lower estimate."""
-    entrants, accuracy = plan.screening.entrants, outcome.model.accuracy.round(6)
-    replies = np.bincount(outcome.scores.candidate, minlength=len(entrants))
+    admitted, accuracy = plan.screening.admitted, outcome.model.accuracy.round(6)
+    replies = np.bincount(outcome.scores.candidate, minlength=len(admitted))
     front, highest = set(), -np.inf
-    for place in sorted(outcome.ranking, key=lambda one: (entrants[one].tokens, -accuracy[one])):
+    for place in sorted(outcome.ranking, key=lambda one: (admitted[one].tokens, -accuracy[one])):
         if accuracy[place] > highest:
             front.add(place)
             highest = accuracy[place]
     return [
         {
-            "name": entrants[place].candidate.name,
+            "name": admitted[place].candidate.name,
             "estimate": float(accuracy[place].clip(0, 1)),
             "replies": int(replies[place]),
-            "prompt_tokens": round(entrants[place].tokens, 1),
+            "prompt_tokens": round(admitted[place].tokens, 1),
             "on_front": place in front,
         }
         for place in outcome.ranking

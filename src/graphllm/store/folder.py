@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,21 +15,27 @@ from graphllm.core.api_keys import masked_config
 from graphllm.core.errors import UserError
 from graphllm.core.files import discard, write_atomically
 from graphllm.core.ownership import claim, refuse_foreign_files
+from graphllm.store.find_runs import add_to_sweep
 from graphllm.store.outside_code import outside_code
 from graphllm.store.records import RecordLog
 from graphllm.store.stored_keys import remove_stored_keys
+from graphllm.store.tracking import Tracker, WandbSettings, tracking
+from graphllm.store.turn_log import TurnLog
 
-FORMAT = 1
+FORMAT = 2
+# Of metrics.json and the other summaries.
+SUMMARY_FORMAT = 1
 _SAFE_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 # A config.yaml that graphllm wrote starts like this, and ends with the line of identity.llm.
-_CONFIG_START = f"format: {FORMAT}\ncommand: ".encode()
+_CONFIG_STARTS = [f"format: {one}\ncommand: ".encode() for one in range(1, FORMAT + 1)]
 # Giving a damaged config.yaml this name lets the next command write a new one.
 _SET_ASIDE = "config.yaml.damaged"
 
-# All that a command may write in a run's folder. A new file belongs here; see graphllm.core.ownership.
+# All that a command may write in a run's folder. A new file belongs here; see `ownership`.
 _EVERY_RUN = ("config.yaml", "instances.jsonl")
 _RESULTS = ("metrics.json", "report.html", "wandb")
 _EVALUATION: tuple[str, ...] = (*_EVERY_RUN, *_RESULTS, "records.jsonl", "outdated.jsonl")
+_EVALUATION += ("turns.jsonl",)
 _EVALUATION += ("spending.jsonl", "imported.json", "unimported.jsonl", "plots", ".plots-drawn-from")
 _SEARCH = ("search.json", "search-instances.jsonl", "search-records.jsonl", "search-failures.json")
 _TRAINING = ("training.json", "base", "base.partial", "checkpoints", "warmup", "model")
@@ -52,7 +58,7 @@ def read_config(folder: Path) -> dict[str, Any]:
         return {}
     text = file.read_bytes()
     # A crash can leave zeros in place of a file's end.
-    is_ours = _CONFIG_START.startswith(text.rstrip(b"\0")[: len(_CONFIG_START)])
+    is_ours = any(one.startswith(text.rstrip(b"\0")[: len(one)]) for one in _CONFIG_STARTS)
     try:
         config = yaml.load(text, _SAFE_LOADER)
         version, identity = int(config["format"]), dict(config.get("identity", {}))
@@ -84,15 +90,21 @@ def _damaged(file: Path) -> UserError:
 class RunFolder:
     """A folder belongs to one `identity`: the settings that change results, by dotted key.
 
-    `names` are the files and subfolders that this command may write.
+    `names` are the files and subfolders that this command may write. Under `-m`, `sweep_dir` is
+    the folder that the sweep's jobs share.
     """
 
     def __init__(
-        self, path: Path, identity: Mapping[str, Any], names: Collection[str] = _EVALUATION
+        self,
+        path: Path,
+        identity: Mapping[str, Any],
+        names: Collection[str] = _EVALUATION,
+        sweep_dir: Path | None = None,
     ) -> None:
         self.path = path
         self.identity = identity
         self._names = names
+        self._sweep_dir = sweep_dir
         self.stored_config()
         refuse_foreign_files(path, names)
 
@@ -135,11 +147,27 @@ class RunFolder:
             # Another job may have added records since they were read.
             if "records" in vars(self) and self.records.is_stale():
                 del self.records
+            vars(self).pop("turns", None)
             yield
 
     @cached_property
     def records(self) -> RecordLog:
         return RecordLog(self.path / "records.jsonl")
+
+    @cached_property
+    def turns(self) -> TurnLog:
+        return TurnLog(self.path / "turns.jsonl")
+
+    def join_sweep(self) -> None:
+        if self._sweep_dir:
+            add_to_sweep(self._sweep_dir, self.path)
+
+    def tracking(self, settings: WandbSettings) -> AbstractContextManager[Tracker]:
+        """Its wandb run, in the group of its sweep or of its fellow shards."""
+        config, group = self.stored_config(), self._sweep_dir.name if self._sweep_dir else None
+        if (config.get("shard") or {}).get("count") and not group:
+            group = self.path.parent.name
+        return tracking(settings, config, self.path, group)
 
     def write_config(self, config: Mapping[str, Any]) -> None:
         remove_stored_keys(self.path)
@@ -148,6 +176,7 @@ class RunFolder:
         # The first and last keys are those by which `read_config` knows that the file is whole.
         identity = dict(sorted(self.identity.items(), key=lambda item: item[0] == "llm"))
         content = {"format": FORMAT, "command": "evaluate", **config, "identity": identity}
+        content["format"] = FORMAT  # `config` may be a stored one
         content = masked_config(content)
         # Through JSON, so that repeated values become copies and not YAML aliases.
         text = yaml.safe_dump(json.loads(json.dumps(content)), sort_keys=False, allow_unicode=True)
@@ -158,7 +187,7 @@ class RunFolder:
 
     def write_summary(self, name: str, summary: Mapping[str, Any]) -> None:
         """Write `name`.json."""
-        text = json.dumps({"format": FORMAT, **summary}, indent=2, allow_nan=False)
+        text = json.dumps({"format": SUMMARY_FORMAT, **summary}, indent=2, allow_nan=False)
         write_atomically(self.path / f"{name}.json", [text, "\n"])
 
     def discard_metrics(self) -> None:

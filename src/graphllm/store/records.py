@@ -1,4 +1,4 @@
-"""records.jsonl: one line for each reply, appended as it arrives."""
+"""records.jsonl: one line for each episode, appended as it ends."""
 
 import json
 import os
@@ -12,6 +12,8 @@ from graphllm.core.errors import UserError
 from graphllm.core.files import create_like, drop_torn_line, write_atomically
 from graphllm.llm.base import TOO_LONG, Message, Reply
 from graphllm.llm.budget import Usage
+from graphllm.store.transcript import replies_in
+from graphllm.store.upgrade import upgraded_record
 from graphllm.tasks.base import Answer
 from graphllm.tasks.grading import Grade
 from graphllm.tasks.replies.reasoning import is_still_thinking
@@ -21,7 +23,7 @@ Key = tuple[str, str, str | None, int]
 
 OUTCOMES = ("correct", "wrong", "unparsed", "truncated", "too_long", "error")
 _OMITTED_IF_NONE = {"decoding", "request", "finish_reason", "scores", "error", "rewrite"}
-_OMITTED_IF_NONE |= {"category", "feasible", "clarification"}
+_OMITTED_IF_NONE |= {"category", "feasible", "transcript", "node_names", "computed", "details"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,15 +43,21 @@ class Record:
     reason: str | None = None
     category: str | None = None
     feasible: bool | None = None
+    turns: int = 0
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    cost: float | None = None
     decoding: str | None = None
     request: str | None = None
     finish_reason: str | None = None
     scores: dict[str, float] | None = None
     error: str | None = None
     rewrite: dict[str, Any] | None = None
-    clarification: dict[str, Any] | None = None
+    # None where the episode is just `prompt` and `reply`.
+    transcript: list[Message] | None = None
+    node_names: list[str] | None = None
+    computed: bool | None = None
+    details: dict[str, Any] | None = None
 
     @property
     def key(self) -> Key:
@@ -68,22 +76,24 @@ class Record:
         usage = self.prompt_tokens, self.completion_tokens
         return Reply(self.reply, str(self.finish_reason), *usage, self.scores, self.error)
 
-    def clarifying_reply(self) -> Reply | None:
-        """The second reply of `clarify=true`, if one was asked for and came."""
-        if not (row := self.clarification):
-            return None
-        usage = row["prompt_tokens"], row["completion_tokens"]
-        reply = Reply(row["reply"], row["finish_reason"], *usage)
-        return reply if reply.answered else None
+    def messages(self) -> list[Message]:
+        """The whole episode, as `graphllm.store.transcript` describes it."""
+        if self.transcript is not None:
+            return self.transcript
+        said = [] if self.reply is None else [{"role": "assistant", "content": self.reply}]
+        return [*self.prompt, *said]
+
+    def responses(self) -> Iterator[tuple[str, Reply]]:
+        """What came back for each request, by its hash. Failures are among them."""
+        if self.transcript is not None:
+            yield from replies_in(self.transcript)
+        elif self.request:
+            yield self.request, self.as_reply()
 
     def replies(self) -> dict[str, Reply]:
-        """The model's answers in it, graded or not, by the hash of their request."""
-        found = {}
-        if self.request and (self.scored or (self.reply is not None and self.as_reply().answered)):
-            found[self.request] = self.as_reply()
-        if self.clarification and (reply := self.clarifying_reply()):
-            found[self.clarification["request"]] = reply
-        return found
+        """The model's answers in it, by the hash of their request."""
+        responses = self.responses()
+        return {key: one for key, one in responses if one.answered and one.text is not None}
 
     def to_row(self) -> dict[str, Any]:
         return {k: v for k, v in vars(self).items() if v is not None or k not in _OMITTED_IF_NONE}
@@ -118,12 +128,12 @@ def read_records(path: Path) -> Iterator[Record]:
             if not line.endswith(b"\n") or line.isspace():
                 continue
             try:
-                row = json.loads(line)
+                row = upgraded_record(json.loads(line))
                 if row["outcome"] not in OUTCOMES:
                     raise ValueError
                 fields = {name: row[name] for name in Record.__annotations__ if name in row}
                 record = Record(**fields)
-                record.clarifying_reply()  # raises if that part is damaged
+                record.replies()  # raises if the transcript is damaged
                 yield record
             except (ValueError, TypeError, KeyError):
                 raise UserError(
@@ -163,8 +173,16 @@ class RecordLog:
 
     def too_long_replies(self) -> dict[str, Reply]:
         """The refusals of prompts that did not fit the context, by the hash of their request."""
-        refused = (record for record in self._latest.values() if record.outcome == TOO_LONG)
-        return {str(record.request): record.as_reply() for record in refused}
+        responses = (pair for record in self._latest.values() for pair in record.responses())
+        return {key: reply for key, reply in responses if reply.finish_reason == TOO_LONG}
+
+    def replies_beside(self, requests: Collection[str]) -> dict[str, Reply]:
+        """The other replies of the episodes that made one of these requests."""
+        found: dict[str, Reply] = {}
+        for replies in (record.replies() for record in self._latest.values()):
+            if any(key in requests for key in replies):
+                found |= {key: reply for key, reply in replies.items() if key not in requests}
+        return found
 
     def has_arm(self, arm: str) -> bool:
         return any(record.arm == arm for record in self._latest.values())
@@ -184,9 +202,16 @@ class RecordLog:
         self._index(record)
 
     def outdated_by(self, wanted: Mapping[Key, str]) -> set[Key]:
-        """The keys whose record answers another request than the wanted one."""
-        stored = self._latest
-        return {key for key, one in wanted.items() if key in stored and stored[key].request != one}
+        """Of unfinished episodes, given with their first request, those whose record is another's.
+
+        The record of an attempt that failed holds until the next attempt ends.
+        """
+
+        def is_outdated(record: Record) -> bool:
+            failed = not record.scored or not all(one.answered for _, one in record.responses())
+            return record.request != wanted[record.key] or not failed
+
+        return {key for key in wanted if key in self._latest and is_outdated(self._latest[key])}
 
     def retire(self, wanted: Mapping[Key, str]) -> None:
         """Move records to outdated.jsonl where their key now stands for another request.
@@ -247,6 +272,8 @@ def _is_same(stored: Record | None, record: Record) -> bool:
     """Earlier releases stored no details of a grade, and those alone are not worth a new line."""
     if stored is not None and stored.value is None:
         record = replace(record, value=None, reason=None, category=None, feasible=None)
+    if stored is not None and stored.cost is None and stored.turns <= 1:
+        record = replace(record, cost=None)  # a report works it out from the run's prices
     return stored == record
 
 

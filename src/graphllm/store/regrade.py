@@ -8,7 +8,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from graphllm.store.clarifying import graded_with_clarification
 from graphllm.store.find_runs import Warn
 from graphllm.store.records import Record, grade_fields, outcome_of
 from graphllm.store.stored_arms import StoredArm
@@ -64,8 +63,7 @@ def _graded_again(record: Record, arm: StoredArm, task: Task, instance: Instance
         first = grader(reply, task, instance)
         rewrite = first.rewrite.to_dict() if first.rewrite else record.rewrite
         outcome = outcome_of(reply, first)
-        read = replace(record, **grade_fields(first), outcome=outcome, rewrite=rewrite)
-        return graded_with_clarification(read, lambda second: grader(second, task, instance))
+        return replace(record, **grade_fields(first), outcome=outcome, rewrite=rewrite)
     if record.prediction is None or kind_of(task).rewrites_graph:
         return record
     judged = grade_answer(task, instance, record.prediction)

@@ -1,6 +1,7 @@
 """How each arm of a stored run reads a reply, rebuilt from the package's own classes alone."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from hydra.utils import get_object
@@ -8,7 +9,7 @@ from hydra.utils import get_object
 from graphllm.core.errors import UserError
 from graphllm.core.nested import flatten
 from graphllm.core.presets import build
-from graphllm.data.graphs import as_shown
+from graphllm.data.graphs import as_shown, shown_names
 from graphllm.data.sampling import NO_CLASS
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.wording import Wording
@@ -33,7 +34,7 @@ class StoredArm:
         self._config = config
         self._baseline = str((definition.get("baseline") or {}).get("_target_"))
         settings = definition.get("encoder") or {}
-        self._is_prompted = bool(settings)
+        self._is_prompted, self._is_solver = bool(settings), "solver" in definition
         own = settings.get("prompt")
         words = flatten(config.get("prompt") or {}) | flatten(own if isinstance(own, dict) else {})
         self._wording = Wording({key: self._resolved(entry) for key, entry in words.items()})
@@ -47,8 +48,12 @@ class StoredArm:
 
     def grader(self, record: Record, task: Task) -> Grader | None:
         """None where the record has no text to read, or only outside code can read it."""
-        if record.reply is None or record.decoding == "score":
+        if record.reply is None or record.decoding == "score" or record.computed:
             return None
+        if self._is_solver:
+            return (
+                None if kind_of(task).rewrites_graph else partial(_grade_under, record.node_names)
+            )
         if self._baseline.startswith(_SHIPPED_BASELINES):
             return _grade_graphtext if record.decoding else _grade_named_class
         if not self._is_prompted or record.decoding != "generate":
@@ -94,6 +99,11 @@ class StoredArm:
                 return value
             found = found[key]
         return found
+
+
+def _grade_under(names: list[str] | None, reply: Reply, task: Task, instance: Instance) -> Grade:
+    names, cut = names or shown_names(instance.graph), reply.finish_reason == "length"
+    return grade_reply(reply.text or "", task, instance, names=names, cut=cut)
 
 
 def _grade_plainly(reply: Reply, task: Task, instance: Instance) -> Grade:

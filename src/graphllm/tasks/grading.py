@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from graphllm.core.errors import UserError
 from graphllm.core.limits import MAX_REPLY_CHARACTERS
@@ -21,7 +21,17 @@ from graphllm.tasks.question_checks import plain_gold
 if TYPE_CHECKING:
     from graphllm.tasks.instance import Instance
 
-__all__ = ["Grade", "grade", "grade_answer", "grade_reply", "score", "task_of"]
+
+class Reading(NamedTuple):
+    """What a reply says, before it is judged. `reason` tells why there is no answer, if known."""
+
+    answer: Answer | Rewrite | None
+    rewrite: Rewrite | None = None
+    reason: str | None = None
+
+    @property
+    def prediction(self) -> Answer | None:
+        return self.answer.format if isinstance(self.answer, Rewrite) else self.answer
 
 
 def score(
@@ -67,7 +77,29 @@ def grade_reply(
     cut: bool = False,
     copies: CopyRule = "format",
 ) -> Grade:
-    """Read the answer in `reply`, and have the task judge it.
+    """Read the answer in `reply`, as `read_reply` does, and have the task judge it."""
+    reading = read_reply(
+        reply, task, instance, names=names, graph_text=graph_text, cut=cut, copies=copies
+    )
+    return grade_reading(reading, task, instance)
+
+
+def grade_reading(reading: Reading, task: Task, instance: Instance) -> Grade:
+    grade = grade_answer(task, instance, reading.answer, reading.rewrite)
+    return grade if reading.reason is None else replace(grade, reason=reading.reason)
+
+
+def read_reply(
+    reply: str,
+    task: Task,
+    instance: Instance,
+    *,
+    names: Sequence[str] | None = None,
+    graph_text: str | None = None,
+    cut: bool = False,
+    copies: CopyRule = "format",
+) -> Reading:
+    """The answer in `reply`. The instance needs no gold.
 
     Args:
         names: what the prompt called each node, if not by the graph's own names.
@@ -77,11 +109,10 @@ def grade_reply(
     """
     if len(reply) > MAX_REPLY_CHARACTERS:
         reason = f"the reply is longer than {MAX_REPLY_CHARACTERS:,} characters"
-        return replace(grade_answer(task, instance, None), reason=reason)
+        return Reading(None, reason=reason)
     names = names or instance.shown_names
     words = (names or instance.graph.node_names) if kind_of(task).names_nodes else instance.options
-    answer, rewrite = _read(reply, task, words, graph_text, cut, copies)
-    return grade_answer(task, instance, answer, rewrite)
+    return Reading(*_read(reply, task, words, graph_text, cut, copies))
 
 
 def grade_answer(

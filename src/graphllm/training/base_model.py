@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from graphllm.core.errors import UserError
 from graphllm.hashing import seeded
 from graphllm.llm.local import LocalModel
-from graphllm.run.job import Job
+from graphllm.run.experiment import Experiment
 from graphllm.training.scratch import save_scratch_model
 from graphllm.training.splits import TrainingData
 
@@ -18,30 +18,32 @@ _QUESTIONS_FOR_VOCABULARY = 1000
 
 
 @contextmanager
-def base_model(job: Job, data: Callable[[], TrainingData]) -> Iterator[LocalModel]:
+def base_model(
+    experiment: Experiment, run: Path, data: Callable[[], TrainingData]
+) -> Iterator[LocalModel]:
     """A new model is made outside the run's folder, which a refused run must not leave behind."""
-    settings = job.settings
+    settings = experiment.settings
     if not settings.starts_from_scratch:
-        if not isinstance(job.backend, LocalModel):
+        if not isinstance(backend := experiment.new_backend(), LocalModel):
             raise UserError(
                 f"{settings.llm.label} is behind an API or a function; train a local model, as "
                 "with llm=smollm2_135m."
             )
-        yield job.backend
+        yield backend
         return
     assert settings.train is not None
     assert settings.train.scratch is not None
     with TemporaryDirectory() as temporary:
-        folder = job.folder.path / BASE
+        folder = run / BASE
         if not folder.is_dir():
             folder = Path(temporary)
             save_scratch_model(folder, settings.train.scratch, _texts(data()), settings.seed)
         yield LocalModel(settings.llm.model_copy(update={"model": str(folder)}), settings.seed)
 
 
-def keep_scratch_model(job: Job, model: LocalModel) -> None:
-    kept = job.folder.path / BASE
-    if job.settings.starts_from_scratch and not kept.is_dir():
+def keep_scratch_model(experiment: Experiment, run: Path, model: LocalModel) -> None:
+    kept = run / BASE
+    if experiment.settings.starts_from_scratch and not kept.is_dir():
         partial = kept.with_suffix(".partial")
         shutil.copytree(model.weights_folder(), partial, dirs_exist_ok=True)
         partial.rename(kept)

@@ -8,7 +8,7 @@ from transformers import Trainer, TrainingArguments
 
 from graphllm.config.training import TrainSettings
 from graphllm.core.errors import UserError, first_line
-from graphllm.methods.prompting import Prompter
+from graphllm.methods.prompting import EncoderSolver
 from graphllm.training.checkpoints import last_checkpoint
 from graphllm.training.examples import Example
 from graphllm.training.reward_functions import Reward
@@ -67,13 +67,13 @@ def check_lengths(
         )
 
 
-def check_encoders(prompters: Mapping[str, Prompter], train: TrainSettings) -> None:
-    if not prompters:
+def check_encoders(solvers: Mapping[str, EncoderSolver], train: TrainSettings) -> None:
+    if not solvers:
         raise UserError(
             "There is no encoder to train on; give one that train.holdout.encoders does not name, "
             "as in encoder=adjacency_list."
         )
-    unreadable = [name for name, prompter in prompters.items() if prompter.format is None]
+    unreadable = [name for name, solver in solvers.items() if solver.format is None]
     if train.reward == "regraph" and unreadable:
         raise UserError(
             f"train.reward=regraph needs the whole graph in a known format, which {unreadable[0]} "
@@ -90,7 +90,7 @@ def check_questions(questions: Sequence[Example], train: TrainSettings, reward: 
             f"A step takes {needed} prompts, and there are {len(questions)}; "
             "raise data.per_size, or lower train.grpo.batch_size."
         )
-    kinds = {(example.instance.task, example.prompter): example for example in questions}
+    kinds = {(example.instance.task, example.solver): example for example in questions}
     for example in kinds.values():
         asks_for_rewrite = any("<graph>" in message["content"] for message in example.messages)
         if train.reward == "regraph" and not asks_for_rewrite:

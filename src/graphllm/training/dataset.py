@@ -6,21 +6,26 @@ from dataclasses import replace
 from typing import Any
 
 from graphllm.core.errors import UserError
-from graphllm.run.job import Job
+from graphllm.run.arms import encoder_solvers
+from graphllm.run.experiment import Experiment
 from graphllm.training.examples import examples_of
-from graphllm.training.splits import prompters_of, without_test_questions
+from graphllm.training.splits import without_test_questions
 
 
-def dataset_rows(job: Job) -> Iterator[dict[str, Any]]:
+def dataset_rows(experiment: Experiment) -> Iterator[dict[str, Any]]:
     """A row for each instance in each encoding. `instance` is all that `score` needs."""
-    prompters = prompters_of(job, job.arms)
-    if not prompters:
+    solvers = encoder_solvers(experiment)
+    if not solvers:
         raise UserError("Only an encoder has prompts; give one, as in encoder='edge_list'.")
-    workload = job.workload if job.source.split == "test" else without_test_questions(job)
-    for name, prompter in prompters.items():
-        for example in examples_of(workload, [prompter]):
+    workload = (
+        experiment.workload
+        if experiment.source.split == "test"
+        else without_test_questions(experiment)
+    )
+    for name, solver in solvers.items():
+        for example in examples_of(workload, [solver]):
             instance = example.instance
-            names = prompter.answers.encoder.name_nodes(instance.graph, prompter.answers.wording)
+            names = solver.answers.encoder.name_nodes(instance.graph, solver.answers.wording)
             if names != instance.graph.node_names:
                 instance = replace(instance, shown_names=names)
             yield {
@@ -29,6 +34,6 @@ def dataset_rows(job: Job) -> Iterator[dict[str, Any]]:
                 "instance": json.dumps(instance.to_row()),
                 "task": instance.task,
                 "encoder": name,
-                "graph": prompter.answers.graph_text(instance),
+                "graph": solver.answers.graph_text(instance),
                 "solution": example.trace(0, ()),
             }

@@ -12,7 +12,7 @@ from graphllm.encoders.formats.similarity import CopyRule
 from graphllm.hashing import seeded
 from graphllm.llm.base import Message, Reply
 from graphllm.llm.chat import ChatTokenizer
-from graphllm.methods.prompting import Prompter
+from graphllm.methods.prompting import EncoderSolver
 from graphllm.tasks.base import Task
 from graphllm.tasks.grading import Grade, grade_reply
 from graphllm.tasks.instance import Instance
@@ -28,7 +28,7 @@ class Example:
     """One instance in one encoding."""
 
     messages: list[Message]
-    prompter: Prompter
+    solver: EncoderSolver
     task: Task
     instance: Instance
 
@@ -40,38 +40,38 @@ class Example:
             # As text, since one column must hold the numbers and lists of every task.
             "instance": json.dumps(self.instance.to_row()) if place is None else place,
             "gold": json.dumps(self.instance.gold),
-            "graph": self.prompter.answers.graph_text(self.instance),
-            "options": list(self.prompter.answers.options(self.task, self.instance) or ()),
+            "graph": self.solver.answers.graph_text(self.instance),
+            "options": list(self.solver.answers.options(self.task, self.instance) or ()),
         }
 
     def trace(self, seed: int, formats: Sequence[Format] = _EVERY_FORMAT) -> str:
         """A right reply. It first rewrites the graph in one of `formats`, drawn at random."""
-        answers, rewrite = self.prompter.answers, None
-        if formats and self.prompter.format:
+        answers, rewrite = self.solver.answers, None
+        if formats and self.solver.format:
             others = [one for one in answers.other_formats(self.instance) if one in formats]
-            rng = seeded("trace", seed, self.instance.id, self.prompter.format)
+            rng = seeded("trace", seed, self.instance.id, self.solver.format)
             rewrite = rng.choice(others) if others else _HOLDS_ANY_GRAPH
         return answers.solution(self.task, self.instance, rewrite)
 
     def grade(self, reply: str, cut: bool = False, copies: CopyRule = "format") -> Grade:
         """As evaluation would, which has only the rule "format" for a copy."""
-        task, instance, answers = self.task, self.instance, self.prompter.answers
-        if copies == "format" or self.prompter.format is None:
-            return self.prompter.grade(Reply(reply, "length" if cut else "stop"), task, instance)
+        task, instance, answers = self.task, self.instance, self.solver.answers
+        if copies == "format" or self.solver.format is None:
+            return self.solver.grade(Reply(reply, "length" if cut else "stop"), task, instance)
         names, text = answers.options(task, instance), answers.graph_text(instance)
         return grade_reply(
             reply, task, instance, names=names, graph_text=text, cut=cut, copies=copies
         )
 
 
-def examples_of(workload: Workload, prompters: Sequence[Prompter]) -> list[Example]:
+def examples_of(workload: Workload, solvers: Sequence[EncoderSolver]) -> list[Example]:
     return [
-        Example(request.messages, prompter, task, instance)
-        for prompter in prompters
+        Example(request.messages, solver, task, instance)
+        for solver in solvers
         for name, task in workload.tasks.items()
         for instance, request in zip(
-            prompter.instances(workload, name),
-            prompter.requests(workload, name, "generate"),
+            solver.instances(workload, name),
+            solver.requests(workload, name, "generate"),
             strict=True,
         )
     ]
@@ -90,8 +90,8 @@ def warmup_examples(
     chosen = list(_draw(questions, count - num_rewrites, seed))
     if num_rewrites:
         graphs = {example.instance.graph_id for example in questions}
-        prompters = list(dict.fromkeys(one.prompter for one in questions if one.prompter.format))
-        requests = examples_of(Workload(workload.source, {"reformulate": Reformulate()}), prompters)
+        solvers = list(dict.fromkeys(one.solver for one in questions if one.solver.format))
+        requests = examples_of(Workload(workload.source, {"reformulate": Reformulate()}), solvers)
         usable = [example for example in requests if example.instance.graph_id in graphs]
         usable = [example for example in usable if example.instance.target in formats]
         if not usable:

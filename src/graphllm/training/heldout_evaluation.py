@@ -5,32 +5,34 @@ from dataclasses import replace
 from pathlib import Path
 
 from graphllm.analysis.results import Results
+from graphllm.config.identity import run_identity
 from graphllm.core.devices import free_memory
 from graphllm.hashing import digest
-from graphllm.run.job import Job
-from graphllm.run.run import run_evaluation
+from graphllm.run.evaluation import evaluate_at
+from graphllm.run.experiment import Experiment
+from graphllm.store.folder import RunFolder
 from graphllm.store.judged import with_sizes_apart
 from graphllm.store.training_log import JUDGED
-from graphllm.training.splits import judging_job
+from graphllm.training.splits import heldout_experiment
 
 
-def judge_models(job: Job, models: Mapping[str, Path | None]) -> Results:
+def judge_models(
+    experiment: Experiment, folder: RunFolder, models: Mapping[str, Path | None]
+) -> Results:
     """Evaluate each of `models` in a run folder of its own. None stands for `llm.model`."""
-    assert job.settings.train is not None
-    shared, runs = judging_job(job), []
-    for name, folder in models.items():
+    assert experiment.settings.train is not None
+    shared, runs = heldout_experiment(experiment), []
+    for name, model in models.items():
         free_memory()
-        weights = {} if folder is None else {"llm.model": str(folder), "llm.revision": None}
+        weights = {} if model is None else {"llm.model": str(model), "llm.revision": None}
         one = shared.changed({"llm.name": name, "report.against": None, **weights})
-        one.whole_workload = shared.whole_workload
         # Under its hash, so that a finished run can be judged again on other graphs.
-        place = job.folder.path / JUDGED / f"{name}-{digest(one.folder.identity)[:8]}"
-        one.folder = type(one.folder)(place, one.folder.identity)
-        runs += run_evaluation(one, lambda _: None).runs
-    sizes = job.settings.train.holdout.sizes
+        place = folder.path / JUDGED / f"{name}-{digest(run_identity(one.settings))[:8]}"
+        runs += evaluate_at(place, one).runs
+    sizes = experiment.settings.train.holdout.sizes
     runs = [replace(run, instances=with_sizes_apart(run.instances, sizes)) for run in runs]
-    report = job.settings.report.model_dump(exclude={"runs"})
+    report = experiment.settings.report.model_dump(exclude={"runs"})
     report["against"] = report["against"] or list(models)[-2]
-    results = Results(runs, folder=job.folder.path, **report)
-    job.folder.write_summary("metrics", results.report_metrics)
+    results = Results(runs, folder=folder.path, **report)
+    folder.write_summary("metrics", results.report_metrics)
     return results

@@ -51,7 +51,7 @@ class Reward:
         """Whether a right reply earns more with a rewrite than without."""
         if self.own is None:
             return self._setting == "regraph"
-        if example.prompter.format is None:
+        if example.solver.format is None:
             return False
         return self(example, example.trace(0))[0] > self(example, example.trace(0, ()))[0]
 

@@ -20,7 +20,8 @@ from graphllm.core.errors import UserError
 from graphllm.hashing import digest
 from graphllm.llm.checkpoint import Checkpoint
 from graphllm.llm.local import LocalModel
-from graphllm.run.job import Job
+from graphllm.run.experiment import Experiment
+from graphllm.store.folder import RunFolder
 from graphllm.store.tracking import Tracker
 from graphllm.training.base_model import BASE, base_model, keep_scratch_model
 from graphllm.training.checkpoints import read_seal
@@ -62,20 +63,22 @@ class Trained:
         return cast(Path, [*self.models.values()][-1])
 
 
-def train_model(job: Job) -> Trained:
+def train_model(experiment: Experiment, folder: RunFolder) -> Trained:
     """Train or resume."""
-    return _within_memory(job, _train)
+    return _within_memory(experiment, folder, _train)
 
 
-def try_training(job: Job) -> Summary:
+def try_training(experiment: Experiment, folder: RunFolder) -> Summary:
     """Take a few steps of each stage, to measure time and memory. Nothing is saved."""
-    return _within_memory(job, _try_out)
+    return _within_memory(experiment, folder, _try_out)
 
 
-def estimate_memory(job: Job, hardware: Hardware) -> tuple[Footprint, list[StageSize]]:
+def estimate_memory(
+    experiment: Experiment, folder: RunFolder, hardware: Hardware
+) -> tuple[Footprint, list[StageSize]]:
     """From the recipe's limits, so it needs neither the GPUs nor, for a given model, the data."""
-    train = _recipe(job)
-    with base_model(job, lambda: training_data(job)) as model:
+    train = _recipe(experiment)
+    with base_model(experiment, folder.path, lambda: training_data(experiment)) as model:
         steps = {"warmup": train.warmup.steps, "grpo": train.grpo.steps}
         lengths = train.max_prompt_tokens, model.settings.max_new_tokens
         sizes = [StageSize(key, n or sys.maxsize, *lengths) for key, n in steps.items() if n != 0]
@@ -86,27 +89,29 @@ def is_first_process() -> bool:
     return os.environ.get("RANK", "0") == "0"
 
 
-def _recipe(job: Job) -> TrainSettings:
-    assert job.settings.train is not None  # the settings' check has seen to it
-    return job.settings.train
+def _recipe(experiment: Experiment) -> TrainSettings:
+    assert experiment.settings.train is not None  # the settings' check has seen to it
+    return experiment.settings.train
 
 
-def _rows_format(job: Job) -> int:
+def _rows_format(folder: RunFolder) -> int:
     """A run keeps the rules that it began under."""
-    stored = job.folder.stored_config()
+    stored = folder.stored_config()
     return stored.get("training_format", 1) if "training_basis" in stored else ROWS_FORMAT
 
 
 def _within_memory(
-    job: Job, work: Callable[[Job, TrainSettings, LocalModel, TrainingData], Result]
+    experiment: Experiment,
+    folder: RunFolder,
+    work: Callable[[Experiment, RunFolder, TrainSettings, LocalModel, TrainingData], Result],
 ) -> Result:
     """Do `work`, and start it again with smaller batches whenever memory runs out."""
-    train = _recipe(job)
-    data = cache(lambda: training_data(job, as_in_first_release=_rows_format(job) == 1))
-    with base_model(job, data) as model:
+    train = _recipe(experiment)
+    data = cache(lambda: training_data(experiment, as_in_first_release=_rows_format(folder) == 1))
+    with base_model(experiment, folder.path, data) as model:
         while True:
             try:
-                return work(job, train, model, data())
+                return work(experiment, folder, train, model, data())
             except torch.OutOfMemoryError:
                 # One process of several cannot tell the others to start again.
                 smaller = train.with_smaller_batches() if num_processes() == 1 else None
@@ -123,16 +128,22 @@ def _within_memory(
             free_memory()
 
 
-def _train(job: Job, train: TrainSettings, model: LocalModel, data: TrainingData) -> Trained:
-    folder, checkpoints = job.folder, job.folder.path / "checkpoints"
+def _train(
+    experiment: Experiment,
+    folder: RunFolder,
+    train: TrainSettings,
+    model: LocalModel,
+    data: TrainingData,
+) -> Trained:
+    checkpoints = folder.path / "checkpoints"
     stages = list(plan_stages(train, data, model, checkpoints))
-    basis = _basis(job, model, stages, data)
+    basis = _basis(experiment, folder, model, stages, data)
     results = {s.name: folder.path / ("model" if s is stages[-1] else s.name) for s in stages}
     if pending := [stage.size for stage in stages if not read_seal(results[stage.name])]:
         footprint = _checked_footprint(train, model, Hardware.of(model.device), pending)
         check_disk(footprint, checkpoints)
     start = model.weights_folder()
-    with _as_writer(job, model, data, basis) as tracker:
+    with _as_writer(experiment, folder, model, data, basis) as tracker:
         PartialState().wait_for_everyone()
         logs = {}
         for stage in stages:
@@ -145,12 +156,18 @@ def _train(job: Job, train: TrainSettings, model: LocalModel, data: TrainingData
             summary = {name: _summary(steps) for name, steps in logs.items()}
             folder.write_summary("training", {"reward": train.reward, "stages": summary})
     *earlier, last = results
-    base = folder.path / BASE if job.settings.starts_from_scratch else None
+    base = folder.path / BASE if experiment.settings.starts_from_scratch else None
     models = {BASE: base, **{name: results[name] for name in earlier}, "trained": results[last]}
     return Trained(models, summary)
 
 
-def _try_out(job: Job, train: TrainSettings, model: LocalModel, data: TrainingData) -> Summary:
+def _try_out(
+    experiment: Experiment,
+    folder: RunFolder,
+    train: TrainSettings,
+    model: LocalModel,
+    data: TrainingData,
+) -> Summary:
     with TemporaryDirectory() as scratch:
         stages = list(plan_stages(train, data, model, Path(scratch)))
         sizes = [stage.size for stage in stages]
@@ -176,7 +193,11 @@ def _checked_footprint(
 
 
 def _basis(
-    job: Job, model: LocalModel, stages: Sequence[Stage], data: TrainingData
+    experiment: Experiment,
+    folder: RunFolder,
+    model: LocalModel,
+    stages: Sequence[Stage],
+    data: TrainingData,
 ) -> dict[str, Any]:
     """What a resumed run must share with its start, and its settings do not show."""
     basis = {
@@ -186,12 +207,12 @@ def _basis(
     }
     if fingerprint := data.reward.fingerprint:
         basis["reward function"] = fingerprint
-    before = job.folder.stored_config().get("training_basis", basis)
+    before = folder.stored_config().get("training_basis", basis)
     if fingerprint and before.get("reward function") == data.reward.source_hash:
         before = before | {"reward function": fingerprint}
     if changed := [key for key in basis if basis[key] != before.get(key)]:
         raise UserError(
-            f"{job.folder.path} was trained with another {changed[0]}; go back to that, or "
+            f"{folder.path} was trained with another {changed[0]}; go back to that, or "
             "choose another run_dir."
         )
     return basis
@@ -204,21 +225,24 @@ def _prompt_and_gold(row: dict[str, Any]) -> dict[str, Any]:
 
 @contextmanager
 def _as_writer(
-    job: Job, model: LocalModel, data: TrainingData, basis: dict[str, Any]
+    experiment: Experiment,
+    folder: RunFolder,
+    model: LocalModel,
+    data: TrainingData,
+    basis: dict[str, Any],
 ) -> Iterator[Tracker]:
     """The first process locks the folder, describes the run and opens wandb."""
     if not is_first_process():
         yield Tracker()
         return
-    folder = job.folder
     with folder.locked():
         own: dict[str, Any] = {"model": model.describe(), "training_basis": basis}
-        own["training_format"] = _rows_format(job)
-        folder.write_config(job.description(job.arms, with_model=False) | own)
+        own["training_format"] = _rows_format(folder)
+        folder.write_config(experiment.description(experiment.arms) | own)
         folder.write_instances(one.to_row() for one in data.workload.all_instances())
-        keep_scratch_model(job, model)
-        job.join_sweep()
-        with job.tracking() as tracker:
+        keep_scratch_model(experiment, folder.path, model)
+        folder.join_sweep()
+        with folder.tracking(experiment.settings.wandb) as tracker:
             yield tracker
 
 

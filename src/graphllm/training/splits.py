@@ -1,18 +1,21 @@
 """Which questions a run trains on, checks its warm-up on, and is judged on."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, get_args
 
 from graphllm.analysis.sections import check_reference
 from graphllm.config.training import TrainSettings
 from graphllm.core.errors import UserError
+from graphllm.core.presets import load_preset
 from graphllm.data.source import Source
 from graphllm.data.synthetic import SyntheticGraphs
 from graphllm.encoders.formats.base import Format
-from graphllm.methods.prompting import Prompter
-from graphllm.run.job import Job
+from graphllm.methods.prompting import EncoderSolver
+from graphllm.run.arms import encoder_solvers
+from graphllm.run.evaluation import check_arms
+from graphllm.run.experiment import Experiment
 from graphllm.store.wording_mark import without_wording
 from graphllm.tasks.given.source import Questions
 from graphllm.tasks.link import Link
@@ -45,69 +48,74 @@ class TrainingData:
     formats: Sequence[Format]
 
 
-def training_data(job: Job, as_in_first_release: bool = False) -> TrainingData:
+def training_data(experiment: Experiment, as_in_first_release: bool = False) -> TrainingData:
     """Refuses what cannot be trained on or judged. It needs no model.
 
     Args:
         as_in_first_release: give a run that began then the very rows that it began with, in which
             every trace holds a rewrite and nothing is checked against the test split.
     """
-    train = job.settings.train
+    train = experiment.settings.train
     assert train is not None  # the settings' check has seen to it
-    held_out = _held_out_arms(job, train)
-    prompters = prompters_of(job, (name for name in job.arms if name not in held_out))
-    reward = Reward(train, job.objects.get("train.reward"))
-    checks.check_encoders(prompters, train)
+    held_out = _held_out_arms(experiment, train)
+    solvers = {
+        name: one for name, one in encoder_solvers(experiment).items() if name not in held_out
+    }
+    reward = Reward(train, experiment.objects.get("train.reward"))
+    checks.check_encoders(solvers, train)
 
-    workload = job.workload
+    workload = experiment.workload
     if not as_in_first_release:
-        workload = _without_sizes(without_test_questions(job), train)
+        workload = _without_sizes(without_test_questions(experiment), train)
     formats = list(get_args(Format))
-    judge = judging_job(job) if train.is_judged or train.holdout.encoders else None
+    judge = heldout_experiment(experiment) if train.is_judged or train.holdout.encoders else None
     if judge:
-        unseen = {one.format for one in prompters_of(judge, _held_out_arms(judge, train)).values()}
-        unseen -= {one.format for one in prompters.values()}
+        unseen = {
+            one.format
+            for name, one in encoder_solvers(judge).items()
+            if name in _held_out_arms(judge, train)
+        }
+        unseen -= {one.format for one in solvers.values()}
         formats = [format for format in formats if format not in unseen]
 
-    questions = examples_of(workload, [*prompters.values()])
+    questions = examples_of(workload, [*solvers.values()])
     questions = [one for one in questions if one.instance.target in (None, *formats)]
     checks.check_questions(questions, train, reward)
     if judge and train.is_judged:
-        _check_judging(judge, train, job.settings.report.against)
+        _check_judging(judge, train, experiment.settings.report.against)
     if not (as_in_first_release or reward.pays_for_rewrites(questions[0])):
         formats = []
     validation = []
     if train.warmup.steps and train.warmup.stop_at_reward is not None:
-        validation = _validation(job, workload, [*prompters.values()])
+        validation = _validation(experiment, workload, [*solvers.values()])
     return TrainingData(workload, questions, validation, reward, formats)
 
 
-def _held_out_arms(job: Job, train: TrainSettings) -> list[str]:
+def _held_out_arms(experiment: Experiment, train: TrainSettings) -> list[str]:
     """Under `wordings`, an encoder is an arm in each of them."""
-    config = {"wordings": job.settings.wordings}
-    return [name for name in job.arms if without_wording(name, config) in train.holdout.encoders]
+    config = {"wordings": experiment.settings.wordings}
+    return [
+        name for name in experiment.arms if without_wording(name, config) in train.holdout.encoders
+    ]
 
 
-def prompters_of(job: Job, names: Iterable[str]) -> dict[str, Prompter]:
-    methods = {name: job.method(name, job.arms[name]) for name in names}
-    return {name: method for name, method in methods.items() if isinstance(method, Prompter)}
-
-
-def without_test_questions(job: Job) -> Workload:
-    """The job's workload, less all that would give a question of the test split away."""
-    whole = job.workload
-    test = _of_split(job, "test", limit=None, variants=None).workload
-    train = job.settings.train
+def without_test_questions(experiment: Experiment) -> Workload:
+    """The experiment's workload, less all that would give a question of the test split away."""
+    whole = experiment.workload
+    test = _of_split(experiment, "test", limit=None, variants=None).workload
+    train = experiment.settings.train
     # An example is of a size that its workload lacks, which must not be a held-out one.
-    lender = _held_out_job(job).workload if train and train.holdout.sizes else test
-    examples = (one for task in whole.tasks for one in lender.examples(task, job.settings.shots))
+    lender = _of_heldout_split(experiment).workload if train and train.holdout.sizes else test
+    examples = (
+        one for task in whole.tasks for one in lender.examples(task, experiment.settings.shots)
+    )
     unseen = with_instances(test, [*test.all_instances(), *examples])
     workload = without_test_classes(apart_from(whole, unseen), lender)
     for task, instances in workload.instances.items():
         if not instances:
             raise UserError(
-                f"{task} has no training split in {job.source.name}, since the test split has "
-                f"each of its graphs or targets too; {_how_to_vary(job.source)}."
+                f"{task} has no training split in {experiment.source.name}, since the test split "
+                f"has each of its graphs or targets too; {_how_to_vary(experiment.source)}."
             )
     if dropped := len(whole.all_instances()) - len(workload.all_instances()):
         log.info(f"{dropped:,} training questions are left out, as test prompts have them too.")
@@ -124,16 +132,18 @@ def _how_to_vary(source: Source, split: str = "train") -> str:
     return "draw fewer or larger graphs, with data.per_size and data.sizes"
 
 
-def judging_job(job: Job) -> Job:
+def heldout_experiment(experiment: Experiment) -> Experiment:
     """The evaluation of the base model on held-out graphs, in every encoding and size."""
-    judge, train = _held_out_job(job), job.settings.train
+    judge, train = _of_heldout_split(experiment), experiment.settings.train
     assert train is not None
     if train.holdout.split == "val" and train.is_judged:
-        judge.whole_workload = _never_trained_on(judge, _without_sizes(job.workload, train))
+        return judge.with_workload(
+            _never_trained_on(judge, _without_sizes(experiment.workload, train))
+        )
     return judge
 
 
-def _never_trained_on(judge: Job, training: Workload) -> Workload:
+def _never_trained_on(judge: Experiment, training: Workload) -> Workload:
     """Here the judged questions give way, so that one training serves both val and test."""
     drawn = judge.whole_workload
     if any(isinstance(task, Link) for task in drawn.tasks.values()):
@@ -158,8 +168,8 @@ def _never_trained_on(judge: Job, training: Workload) -> Workload:
     return with_instances(drawn, chosen)
 
 
-def _held_out_job(job: Job) -> Job:
-    settings = job.settings
+def _of_heldout_split(experiment: Experiment) -> Experiment:
+    settings = experiment.settings
     assert settings.train is not None
     holdout, sizes = settings.train.holdout, settings.data.sizes
     changes: dict[str, Any] = {
@@ -167,21 +177,23 @@ def _held_out_job(job: Job) -> Job:
     }
     if settings.llm.decoding == "auto":
         changes["llm.decoding"] = "generate"  # as in training; scoring would skip the reply
-    draws_sizes = {instance.size for instance in job.workload.all_instances()} <= set(sizes)
+    draws_sizes = {instance.size for instance in experiment.workload.all_instances()} <= set(sizes)
     if draws_sizes and set(holdout.sizes).difference(sizes):
         changes["data.sizes"] = sorted({*sizes, *holdout.sizes})
     for name in holdout.encoders:
         if name not in settings.encoder and not settings.arms.get(name):
-            changes[f"encoder.{name}"] = job.preset("encoder", name)
-    return _of_split(job, holdout.split, **changes)
+            changes[f"encoder.{name}"] = next(
+                iter(load_preset("encoder", name, experiment.composer).values())
+            )
+    return _of_split(experiment, holdout.split, **changes)
 
 
-def _of_split(job: Job, split: str, **changes: Any) -> Job:
+def _of_split(experiment: Experiment, split: str, **changes: Any) -> Experiment:
     evaluation = {"command": "evaluate", "train": None, "run_dir": None, "data.split": split}
-    return job.changed(evaluation | changes)
+    return experiment.changed(evaluation | changes)
 
 
-def _check_judging(judge: Job, train: TrainSettings, against: str | None) -> None:
+def _check_judging(judge: Experiment, train: TrainSettings, against: str | None) -> None:
     """Nothing that the evaluation would refuse may come to light only after the training."""
     warmup = ["warmup"] if train.warmup.steps and train.grpo.steps != 0 else []
     check_reference(against, ["base", *warmup, "trained", *judge.arms])
@@ -192,10 +204,8 @@ def _check_judging(judge: Job, train: TrainSettings, against: str | None) -> Non
             f"No judged question is of the held-out size {absent[0]}; choose train.holdout.sizes "
             f"from {sorted(sizes)}, or raise train.holdout.limit."
         )
-    for name, definition in judge.arms.items():
-        method = judge.checked_method(name, definition)
-        if not isinstance(method, Prompter):
-            continue
+    check_arms(judge)
+    for name, method in encoder_solvers(judge).items():
         try:
             examples_of(workload, [method])
         except UserError as error:
@@ -218,14 +228,16 @@ def _without_sizes(workload: Workload, train: TrainSettings) -> Workload:
     return kept
 
 
-def _validation(job: Job, training: Workload, prompters: Sequence[Prompter]) -> list[Example]:
-    train = job.settings.train
+def _validation(
+    experiment: Experiment, training: Workload, solvers: Sequence[EncoderSolver]
+) -> list[Example]:
+    train = experiment.settings.train
     assert train is not None
-    drawn = without_test_questions(_of_split(job, "val", limit=None, variants=None))
+    drawn = without_test_questions(_of_split(experiment, "val", limit=None, variants=None))
     unseen = apart_from(_without_sizes(drawn, train), training)
-    each = max(1, _VALIDATION_PROMPTS // (len(prompters) * len(unseen.tasks)))
+    each = max(1, _VALIDATION_PROMPTS // (len(solvers) * len(unseen.tasks)))
     spread = (own[:: max(1, len(own) // each)][:each] for own in unseen.instances.values())
-    examples = examples_of(with_instances(unseen, (v for own in spread for v in own)), prompters)
+    examples = examples_of(with_instances(unseen, (v for own in spread for v in own)), solvers)
     if not examples:
         raise UserError(
             "The warm-up stops by its reward on validation graphs, and training has them all; set "

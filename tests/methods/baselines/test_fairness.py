@@ -8,7 +8,7 @@ from graphllm.methods.base import Asker
 from graphllm.methods.baselines.base import TrainedBaseline
 from graphllm.methods.baselines.sentences import SentenceEncoder
 from graphllm.methods.baselines.store import Store
-from tests.support.builders import job, latest_records, metrics, presets
+from tests.support.builders import experiment, latest_records, metrics, presets
 
 QUICK = {
     "gcn": ["baseline.gcn.epochs=20"],
@@ -35,7 +35,7 @@ def test_a_targets_class_does_not_change_its_prediction(karate, name, context):
     def run(flip=None):
         settings = [f"baseline={name}", *QUICK.get(name, ()), f"context={context}"]
         # A cache of its own, so that each is trained afresh.
-        fresh = job(*karate, *settings, "data.per_size=3", f"cache_dir=cache{flip}")
+        fresh = experiment(*karate, *settings, "data.per_size=3", f"cache_dir=cache{flip}")
         if flip is not None:
             fresh.source.graph.y[flip] = 1 - fresh.source.graph.y[flip]
         made = outputs(fresh, name)
@@ -53,7 +53,7 @@ def test_a_targets_class_does_not_change_its_prediction(karate, name, context):
 @pytest.mark.parametrize("name", ["gcn", "ofa", "label_propagation", "pseudo_a2y"])
 def test_the_training_classes_do_change_the_predictions(karate, name):
     settings = [*karate, f"baseline={name}", *QUICK.get(name, ()), "context=graph"]
-    usual, flipped = job(*settings), job(*settings)
+    usual, flipped = experiment(*settings), experiment(*settings)
     graph = flipped.source.graph
     graph.y[graph.train_mask] = 1 - graph.y[graph.train_mask]
     assert outputs(usual, name) != outputs(flipped, name)
@@ -142,7 +142,7 @@ def test_other_settings_seeds_or_a_damaged_file_train_again(karate, caplog):
     def trains(*overrides):
         caplog.clear()
         with caplog.at_level(logging.INFO):
-            outputs(job(*karate, "baseline=gcn", *QUICK["gcn"], *overrides), "gcn")
+            outputs(experiment(*karate, "baseline=gcn", *QUICK["gcn"], *overrides), "gcn")
         return "Training gcn" in caplog.text
 
     changes = ["seed=0", "limit=2", "context=graph", "seed=1", "baseline.gcn.width=4"]
@@ -179,7 +179,7 @@ def test_mistakes_are_refused_before_any_training(cli, karate, monkeypatch, over
 def test_prompts_can_show_the_text(karate, karate_files):
     def scene(*overrides):
         settings = [f"data.text={karate_files}/text.jsonl", "encoder=no_wl", "text_words=2"]
-        [request, *_] = outputs(job(*karate, *settings, *overrides), "no_wl")
+        [request, *_] = outputs(experiment(*karate, *settings, *overrides), "no_wl")
         return request.messages[1]["content"]
 
     counts = [scene(f"show_text={whose}").count("\nText(") for whose in ("null", "target", "all")]

@@ -10,7 +10,8 @@ from graphllm.methods.baselines.graphtext.propagation import Propagation
 from graphllm.methods.baselines.graphtext.relations import pagerank, related_nodes
 from graphllm.methods.baselines.graphtext.tree import TreeWriter, class_letters
 from graphllm.methods.baselines.views import View
-from tests.support.builders import job, metrics
+from tests.support import builders
+from tests.support.builders import experiment, metrics
 from tests.support.fake_api import completion
 from tests.support.graphs import edge_index_of
 
@@ -31,10 +32,10 @@ def view_of(graph, labels):
 )
 def test_pseudo_labels_on_the_public_split(real_data, data, folder, expected):
     whole = ["context=graph", "data.targets=all", "data.sizes=[1]", "baseline=graphtext"]
-    run = job(f"data={data}", f"data.root={real_data(folder)}", *whole)
+    run = experiment(f"data={data}", f"data.root={real_data(folder)}", *whole)
     golds = [instance.gold for instance in run.workload.all_instances()]
     found = [
-        run.method(name, run.arms[name]).predict(run.workload, "node_class")
+        builders.arm(run, name).predict(run.workload, "node_class")
         for name in ("pseudo_a2y", "pseudo_a3y")
     ]
     assert len(golds) == 1000
@@ -49,7 +50,7 @@ def test_the_tree_of_a_small_graph():
         relations=["spd0", "spd1", "a0x_sim", "spd3"],
         list_size=5,
         letters="AB",
-        wording=job().resources.wording,
+        wording=experiment().resources.wording,
         centroids=lambda steps: np.eye(2, dtype=np.float32),
         texts=["first words", None, None, None, None],
     )
@@ -117,8 +118,8 @@ def test_no_letter_begins_another():
     ],
 )
 def test_reading_a_reply(karate, text, finish, prediction):
-    run = job(*karate, "baseline=graphtext")
-    arm, work = run.method("graphtext", run.arms["graphtext"]), run.workload
+    run = experiment(*karate, "baseline=graphtext")
+    arm, work = builders.arm(run, "graphtext"), run.workload
     graded = arm.grade(Reply(text, finish), work.tasks["node_class"], work.all_instances()[0])
     assert graded.prediction == prediction
 
@@ -134,8 +135,8 @@ def test_it_runs_on_an_api_with_an_example_for_each_class(cli, api, karate):
 
 def test_it_scores_the_40_classes_of_arxiv(real_data):
     settings = ["baseline=graphtext", "context=graph", "data.sizes=[1]", "data.per_size=2"]
-    run = job("data=arxiv", f"data.root={real_data('ogbn_arxiv')}", *settings)
-    arm, work = run.method("graphtext", run.arms["graphtext"]), run.workload
+    run = experiment("data=arxiv", f"data.root={real_data('ogbn_arxiv')}", *settings)
+    arm, work = builders.arm(run, "graphtext"), run.workload
     request, _ = arm.requests(work, "node_class", "score")
     assert len(request.options) == request.messages[0]["content"].count("<information>") - 1 == 40
     reply = Reply("BN", "stop", scores={})

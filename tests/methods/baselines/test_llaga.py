@@ -8,12 +8,12 @@ from graphllm.methods.baselines.llaga import templates
 from graphllm.methods.baselines.llaga.frozen import FrozenReader
 from graphllm.methods.baselines.naming import only_class_named
 from graphllm.methods.baselines.views import View
-from tests.support.builders import job, metrics, rows
+from tests.support.builders import experiment, metrics, rows
 from tests.support.graphs import edge_index_of
 
 
 def llaga(karate, *overrides):
-    run = job(*karate, "baseline=llaga", *overrides)
+    run = experiment(*karate, "baseline=llaga", *overrides)
     return run, run.checked_method("llaga", run.arms["llaga"])
 
 
@@ -47,7 +47,7 @@ def test_the_neighbourhood_detail_is_a_padded_tree_in_level_order():
 
 
 def test_reading_vectors_equals_splicing_them_into_the_embeddings(karate, device):
-    llm = job(*karate, f"llm.device={device}", "llm.dtype=float32").backend
+    llm = experiment(*karate, f"llm.device={device}", "llm.dtype=float32").backend
     reader = FrozenReader(llm, "Class of <graph>?", ["Mr. Hi", "Officer"])
     graphs = torch.randn(3, 5, 32, generator=torch.Generator().manual_seed(0)).to(device)
     before, after = llm.chat.encode(["<s>[user]Class of ", "?</s>[assistant]"])
@@ -132,7 +132,7 @@ def test_a_projector_that_does_not_fit_is_refused(karate, monkeypatch, shapes, o
 
 
 def test_a_released_projector_is_refused_on_the_datas_own_features(karate):
-    run = job(*karate, "baseline=llaga", "data.features=null", released("p.bin", LINEAR))
+    run = experiment(*karate, "baseline=llaga", "data.features=null", released("p.bin", LINEAR))
     run.source.graph.x = torch.rand(34, 6)
     with pytest.raises(UserError, match="not trained on karate's own features"):
         run.checked_method("llaga", run.arms["llaga"])

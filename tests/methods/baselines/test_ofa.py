@@ -8,7 +8,8 @@ from torch_geometric.data import Batch
 from graphllm.methods.baselines.ofa.network import OFANetwork, TypedEdgeConv
 from graphllm.methods.baselines.ofa.prompted_graph import prompted_graph
 from graphllm.methods.baselines.views import View
-from tests.support.builders import job
+from tests.support import builders
+from tests.support.builders import experiment
 from tests.support.graphs import edge_index_of
 
 
@@ -62,7 +63,7 @@ def test_a_prediction_does_not_depend_on_the_batch(readout):
 
 
 def test_the_recipe_follows_the_device(karate, device):
-    run = job(*karate, "baseline=ofa", f"llm.device={device}")
-    order = run.method("ofa", run.arms["ofa"]).training_order(run.source)
+    run = experiment(*karate, "baseline=ofa", f"llm.device={device}")
+    order = builders.arm(run, "ofa").training_order(run.source)
     assert len(order) == (10 if device == "cpu" else 20) * 10 * 9
     assert run.source.graph.train_mask[order].all()

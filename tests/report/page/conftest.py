@@ -2,7 +2,7 @@ import pytest
 import yaml
 
 from graphllm.analysis.results import load_results
-from graphllm.config.arms import ArmDefinition
+from graphllm.config.arms import ArmSpec
 from graphllm.core.presets import load_preset
 from graphllm.report.page.build import write_page
 from graphllm.report.summary_table import SummaryTable
@@ -17,7 +17,7 @@ def define(folder, *encoders, **config):
     """Write config.yaml again, with these arms in this order."""
     kinds = dict.fromkeys(encoders, "encoder") | {"majority": "baseline"}
     arms = {
-        name: ArmDefinition.of_preset(kind, load_preset(kind, name)[name]).to_stored()
+        name: ArmSpec.of_preset(kind, load_preset(kind, name)[name]).to_stored()
         for name, kind in kinds.items()
     }
     config = {"format": 1, "arm_definitions": arms, **config}

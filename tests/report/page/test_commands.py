@@ -17,7 +17,7 @@ from graphllm.report.page.privacy import Redactor, public
 from graphllm.report.page.runs import run_views
 from graphllm.report.page.shipped import description, preset_names
 from graphllm.store.stored import StoredRun, read_run
-from tests.support.builders import job
+from tests.support.builders import experiment
 
 RELEASE = Path(__file__).parents[2] / "release/28712d0/runs"
 
@@ -27,7 +27,7 @@ def stored(one):
 
 
 def repeated(run):
-    return job(*for_hydra(shlex.split(Command(run).text)[3:]))
+    return experiment(*for_hydra(shlex.split(Command(run).text)[3:]))
 
 
 def arms_of(one):
@@ -49,7 +49,7 @@ def arms_of(one):
     ],
 )
 def test_the_command_gives_the_same_run(line):
-    original = job(*shlex.split(line))
+    original = experiment(*shlex.split(line))
     again = repeated(stored(original))
     assert run_identity(again.settings) == run_identity(original.settings)
     assert again.settings.prompt == original.settings.prompt
@@ -71,7 +71,7 @@ def test_the_shards_of_a_released_run_have_one_command():
     runs = [read_run(folder) for folder in sorted(RELEASE.glob("shards-*/shard-*"))]
     [view] = run_views(runs)
     assert (view["name"], view["records"]) == (runs[0].path.parent.name, 16)
-    assert repeated(runs[0]).folder.path.name == view["name"]
+    assert repeated(runs[0]).folder().path.name == view["name"]
 
 
 def test_a_run_of_python_objects_says_that_it_has_no_command():
@@ -82,7 +82,7 @@ def test_a_run_of_python_objects_says_that_it_has_no_command():
 
 
 def test_own_code_is_named():
-    run = stored(job("encoder=tlg_a"))
+    run = stored(experiment("encoder=tlg_a"))
     config = {**run.config, "encoder": {"degrees": {"_target_": "degrees.Degrees"}}}
     [view] = run_views([replace(run, config=config)])
     assert "'encoder=[degrees]'" in view["command"]

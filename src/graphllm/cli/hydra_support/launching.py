@@ -14,11 +14,12 @@ from omegaconf import DictConfig
 
 from graphllm.cli.hydra_support.mistakes import explain, refuse
 from graphllm.cli.hydra_support.typed_keys import mask_keys
-from graphllm.cli.invocation import Invocation
+from graphllm.cli.invocation import typed_experiment
 from graphllm.config.arms import NO_ARM_APPLIES
 from graphllm.config.identity import data_files, run_path
 from graphllm.core.errors import UserError
 from graphllm.core.presets import as_dict, build
+from graphllm.run.experiment import Experiment
 from graphllm.store.find_runs import add_to_sweep
 
 
@@ -49,7 +50,7 @@ class CheckSweep(Callback):
         writers: dict[Path, int] = {}
         for number, overrides in enumerate(jobs):
             try:
-                job = Invocation(compose(config.hydra.job.config_name, overrides), overrides)
+                job = typed_experiment(compose(config.hydra.job.config_name, overrides), overrides)
                 _check_without_running(job)
                 if job.settings.command not in ("evaluate", "export", "import", "train"):
                     continue
@@ -81,24 +82,25 @@ def _refuse_foreign_summary(file: Path) -> None:
         )
 
 
-def _check_without_running(job: Invocation) -> None:
+def _check_without_running(job: Experiment) -> None:
     """Find what a login node can: it has no GPU, and should load neither data nor weights."""
     from graphllm.analysis.sections import check_reference
     from graphllm.methods.base import Baseline
 
     settings = job.settings
-    earlier = job.folder.stored_config().get("arm_definitions", {})
+    earlier = job.folder().stored_config().get("arm_definitions", {})
     _ = job.source
     for key, file in data_files(settings).items():
         if not file.exists():
             raise UserError(f"{key}={file} is not a file; check the path.")
     tasks = [build(f"task.{name}", task) for name, task in settings.task.items()]
-    arms = job.unbound_arms().values()
+    specs = {name: spec.resolve(name, job.config)[0] for name, spec in job.arms.items()}
+    arms = [job.build(f"arms.{name}", own) for name, own in specs.items()]
     if not settings.llm.base_url and not all(isinstance(arm, Baseline) for arm in arms):
         _check_model_folder(str(settings.llm.model))
     if settings.command != "evaluate":
         return
-    check_reference(settings.report.against, [*earlier | job.arms])
+    check_reference(settings.report.against, [*{**earlier, **job.arms}])
     if all(isinstance(arm, Baseline) and not any(map(arm.applies_to, tasks)) for arm in arms):
         raise UserError(NO_ARM_APPLIES)
 

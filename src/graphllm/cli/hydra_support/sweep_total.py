@@ -4,30 +4,13 @@ import json
 import uuid
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig
 
 from graphllm.core.files import write_atomically
-
-
-class Charge(NamedTuple):
-    """One request: its prompt, its longest reply, and its cost with no reply and with that one."""
-
-    prompt_tokens: int
-    most_completion_tokens: int
-    least_cost: float | None
-    most_cost: float | None
-
-
-def total(charges: Collection[Charge]) -> dict[str, Any]:
-    """The sums. A cost is None where no request has a price."""
-    sums: dict[str, Any] = {"requests": len(charges)}
-    for field in Charge._fields:
-        values = [value for charge in charges if (value := getattr(charge, field)) is not None]
-        sums[field] = sum(values) if values or not charges else None
-    return sums
+from graphllm.run.charges import Charge, total
 
 
 def describe_charges(charges: Collection[Charge]) -> str:

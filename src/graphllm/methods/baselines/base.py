@@ -13,7 +13,7 @@ from graphllm.core.errors import UserError
 from graphllm.core.presets import Configured
 from graphllm.data.sampling import NO_CLASS, SampledSource
 from graphllm.hashing import digest
-from graphllm.methods.base import Baseline, Given, Method, mean_visible
+from graphllm.methods.base import Arm, ArmInputs, Baseline, mean_visible
 from graphllm.methods.baselines.naming import only_class_named
 from graphllm.methods.baselines.resources import Origin, Resources, Vectors, first_origin, kind_of
 from graphllm.methods.baselines.store import tensor_digest
@@ -28,7 +28,7 @@ Weights = dict[str, Tensor]
 Outputs = Tensor | list[str]
 
 
-class NodeMethod(Method, Configured):
+class NodeMethod(Arm, Configured):
     """A method for `task=node_class`.
 
     Attributes:
@@ -57,11 +57,11 @@ class NodeMethod(Method, Configured):
                 "use data.split=val or test."
             )
 
-    def describe_given(self, workload: Workload, task: str) -> Given:
+    def describe_given(self, workload: Workload, task: str) -> ArmInputs:
         """That of a method which reads the visible classes, and learns nothing."""
         if self.context == "graph":
-            return Given("graph", shown_labels=len(training_nodes(source_of(workload))))
-        return Given("sample", shown_labels=mean_visible(workload.instances[task]))
+            return ArmInputs("graph", shown_labels=len(training_nodes(source_of(workload))))
+        return ArmInputs("sample", shown_labels=mean_visible(workload.instances[task]))
 
     def _views(self, workload: Workload, task: str) -> Iterator[View]:
         return views_of(source_of(workload), workload.instances[task], self.context)
@@ -96,10 +96,10 @@ class TrainedBaseline(NodeMethod, Baseline):
         super().check_workload(workload)
         self._origin(source_of(workload))
 
-    def describe_given(self, workload: Workload, task: str) -> Given:
+    def describe_given(self, workload: Workload, task: str) -> ArmInputs:
         source = source_of(workload)
         labels = len(self.training_order(source).unique())
-        return Given(self.context, 0, labels, kind_of(source, self._origin(source)))
+        return ArmInputs(self.context, 0, labels, kind_of(source, self._origin(source)))
 
     def predict(self, workload: Workload, task: str) -> Sequence[str | None]:
         source, outputs = source_of(workload), self._outputs(workload, task)

@@ -9,6 +9,7 @@ from graphllm.analysis.results import Results
 from graphllm.report.page.drawings import PromptReader, graph_of
 from graphllm.report.page.privacy import Redactor
 from graphllm.report.page.sample import Entry, Reply, disagreement, failure_of, in_order_of_choice
+from graphllm.store.records import Record
 
 MOST_INSTANCES = 400
 MOST_BYTES = 8_000_000
@@ -74,16 +75,15 @@ def _reply(reply: Reply, several_seeds: bool, redact: Redactor) -> dict[str, Any
         "reason": record.reason,
         "prediction": _clipped(reply.instance.describe(record.prediction)),
         "prompt": _clipped(prompt),
-        "reply": _clipped(text) + _second_reply(record.clarification),
+        "reply": _later_turns(record) or _clipped(text),
         "scores": sorted((record.scores or {}).items(), key=lambda pair: -pair[1])[:8],
     }
 
 
-def _second_reply(clarification: dict[str, Any] | None) -> str:
-    if not clarification or clarification["reply"] is None:
-        return ""
-    question, reply = clarification["question"], _clipped(clarification["reply"])
-    return f"\n\n[user]\n{question}\n\n[assistant]\n{reply}"
+def _later_turns(record: Record) -> str:
+    """All that follows the prompt, for an episode that is more than one reply."""
+    later = (record.transcript or [])[len(record.prompt) :]
+    return _clipped("\n\n".join(f"[{one['role']}]\n{one['content'] or ''}" for one in later))
 
 
 def _clipped(text: str) -> str:

@@ -1,7 +1,7 @@
 """GraphText as an arm, and its pseudo-label alone as a control."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
 from typing import Self
@@ -16,17 +16,18 @@ from torch.nn.functional import normalize
 from graphllm.core.errors import UserError
 from graphllm.core.presets import Configured
 from graphllm.data.sampling import SampledSource
+from graphllm.encoders.wording import Wording
 from graphllm.llm.base import Reply, Request
-from graphllm.methods.base import Asker, Baseline, Given
+from graphllm.methods.base import ArmInputs, Baseline
 from graphllm.methods.baselines.base import NodeMethod, class_names, source_of
 from graphllm.methods.baselines.graphtext.propagation import Propagation
 from graphllm.methods.baselines.graphtext.relations import RELATION
 from graphllm.methods.baselines.graphtext.tree import ATTRIBUTE, TreeWriter, class_letters
 from graphllm.methods.baselines.resources import Origin, first_origin, kind_of
 from graphllm.methods.baselines.views import sample_view, training_nodes, whole_graph
-from graphllm.methods.prompting import clarifying_question
+from graphllm.methods.solver import PromptSolver
 from graphllm.tasks.base import Task
-from graphllm.tasks.grading import Grade, grade_answer, grade_reply
+from graphllm.tasks.grading import Reading, read_reply
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.replies.reasoning import after_thinking
 from graphllm.tasks.workload import Workload
@@ -55,7 +56,7 @@ class TreeShape(Configured):
         return any("x_" in name for name in self.attributes + self.relations)
 
 
-class GraphText(NodeMethod, Asker):
+class GraphText(NodeMethod, PromptSolver):
     """Shows a node as a tree of propagated labels, after a solved example for each class.
 
     Attributes:
@@ -75,7 +76,7 @@ class GraphText(NodeMethod, Asker):
         if "text" in self._shape(source).attributes and source.node_texts is None:
             raise UserError("GraphText's attribute text needs node text; give data.text=FILE.")
 
-    def describe_given(self, workload: Workload, task: str) -> Given:
+    def describe_given(self, workload: Workload, task: str) -> ArmInputs:
         source = source_of(workload)
         origin = self._origin(source)
         inputs = [kind_of(source, origin)] if origin else []
@@ -84,11 +85,20 @@ class GraphText(NodeMethod, Asker):
             super().describe_given(workload, task), inputs=", ".join(sorted({*inputs})) or "none"
         )
 
-    def requests(self, workload: Workload, task: str, decoding: str) -> Iterator[Request]:
+    @property
+    def wording(self) -> Wording:
+        return self._resources.wording
+
+    def writer(self, workload: Workload, task: str, decoding: str) -> Callable[[Instance], Request]:
+        ids = (instance.id for instance in workload.instances[task])
+        requests = dict(zip(ids, self._requests(workload, task, decoding), strict=True))
+        return lambda instance: requests[instance.id]
+
+    def _requests(self, workload: Workload, task: str, decoding: str) -> Iterator[Request]:
         source, wording = source_of(workload), self._resources.wording
         features, num_classes = self._features(source), len(source.class_names)
         whole = Propagation(whole_graph(source, training_nodes(source)), num_classes, features)
-        writer = self._writer(source, whole)
+        writer = self._tree_writer(source, whole)
         options = ", ".join(map("{}: {}".format, writer.letters, source.class_names))
 
         shared = [wording("graphtext.role", options=options)]
@@ -107,18 +117,21 @@ class GraphText(NodeMethod, Asker):
                 else:
                     yield Request(messages)
 
-    def grade(self, reply: Reply, task: Task, instance: Instance) -> Grade:
+    def read(self, reply: Reply, task: Task, instance: Instance) -> Reading:
         """The letter after the last `<answer>`, or a bare one; failing that, a class by name."""
         options, text = instance.options or (), after_thinking(reply.text or "")
         by_letter = dict(zip(class_letters(len(options)), options, strict=True))
         cut = reply.finish_reason == "length"
         match = re.match(_LETTER, text.rpartition("<answer>")[2] + "?" * cut)
         if match and match[1] in by_letter:
-            return grade_answer(task, instance, by_letter[match[1]])
-        return grade_reply(text, task, instance, cut=cut)
+            return Reading(by_letter[match[1]])
+        return read_reply(text, task, instance, cut=cut)
 
-    def clarifying_question(self, task: Task) -> str:
-        return clarifying_question(self._resources.wording, "<answer>letter</answer>")
+    def answer_line(self, task: Task) -> str:
+        return "<answer>letter</answer>"
+
+    def node_names(self, instance: Instance) -> list[str]:
+        return instance.graph.node_names
 
     def _examples(
         self, source: SampledSource, whole: Propagation, writer: TreeWriter, features: Tensor | None
@@ -137,7 +150,7 @@ class GraphText(NodeMethod, Asker):
                 "graphtext.example", tree=writer.write(graph, centre), answer=letter
             )
 
-    def _writer(self, source: SampledSource, whole: Propagation) -> TreeWriter:
+    def _tree_writer(self, source: SampledSource, whole: Propagation) -> TreeWriter:
         shape, num_classes = self._shape(source), len(source.class_names)
 
         @cache

@@ -19,7 +19,7 @@ from graphllm.data.sampling import SampledSource
 from graphllm.data.tensor_files import read_matrix
 from graphllm.hashing import seeded
 from graphllm.llm.local import LocalModel
-from graphllm.methods.base import Given
+from graphllm.methods.base import ArmInputs
 from graphllm.methods.baselines.base import Outputs, TrainedBaseline, Weights, source_of
 from graphllm.methods.baselines.llaga import templates
 from graphllm.methods.baselines.llaga.frozen import FrozenReader
@@ -85,7 +85,7 @@ class LLaGA(TrainedBaseline):
         if self.checkpoint and (self._resources.may_train or self._origin(source) != "text"):
             self._released(source)
 
-    def describe_given(self, workload: Workload, task: str) -> Given:
+    def describe_given(self, workload: Workload, task: str) -> ArmInputs:
         given = replace(super().describe_given(workload, task), decoding=self._decoding())
         return replace(given, training_labels=None) if self.checkpoint else given
 

@@ -1,0 +1,180 @@
+"""What a solver is given: a graph and a question, and ways to put them into words."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import networkx as nx
+from torch_geometric.data import Data
+
+from graphllm.core.errors import UserError
+from graphllm.data.graphs import as_shown, shown_names, to_networkx
+from graphllm.encoders.base import Encoder
+from graphllm.encoders.wording import Wording
+from graphllm.llm.base import Backend, Message, Reply, Request
+from graphllm.methods.questions import question_text
+from graphllm.methods.solver import PromptSolver, Solution
+from graphllm.tasks.base import Task, kind_of
+from graphllm.tasks.grading import Reading
+from graphllm.tasks.instance import Instance
+from graphllm.tasks.named_values import from_names, with_names
+from graphllm.tasks.workload import Workload
+
+# A preset's name, an object, or an arm's settings such as {"encoder": "tlg_a", "hops": 2}.
+EncoderChoice = str | Encoder | Mapping[str, Any] | PromptSolver
+
+
+class TaskPrompts:
+    """What the problems of one arm on one task share, such as examples and WL labels.
+
+    Args:
+        default: reads the replies of an episode that has asked for no prompt.
+        solver_for: gives the prompts of an encoder, under the arm's wording and settings.
+    """
+
+    def __init__(
+        self,
+        workload: Workload,
+        task: str,
+        backend: Backend,
+        decoding: str,
+        default: PromptSolver,
+        solver_for: Callable[[Any], PromptSolver],
+    ) -> None:
+        self.workload, self.task, self.backend, self.decoding = workload, task, backend, decoding
+        self.default = default
+        self._solver_for = solver_for
+        self._solvers: list[tuple[EncoderChoice, PromptSolver]] = []
+        self._writers: dict[int, tuple[dict[str, Instance], Callable[[Instance], Request]]] = {}
+
+    def solver(self, encoder: EncoderChoice) -> PromptSolver:
+        if isinstance(encoder, PromptSolver):
+            return encoder
+        # A list, since settings cannot be hashed.
+        known = (solver for choice, solver in self._solvers if choice == encoder)
+        if (solver := next(known, None)) is None:
+            self._solvers.append((encoder, solver := self._solver_for(encoder)))
+        return solver
+
+    def write(self, solver: PromptSolver, instance: Instance) -> tuple[Request, Instance]:
+        """The request, and the instance as that shows it."""
+        if id(solver) not in self._writers:
+            shown = {one.id: one for one in solver.instances(self.workload, self.task)}
+            self._writers[id(solver)] = (
+                shown,
+                solver.writer(self.workload, self.task, self.decoding),
+            )
+        shown, write = self._writers[id(solver)]
+        if instance.id not in shown:
+            raise UserError(f"{self.task} asks for the format that this encoder writes already.")
+        return write(shown[instance.id]), shown[instance.id]
+
+
+class Problem:
+    """One question, without its answer.
+
+    In prediction tasks the graph's own names could give the answer away, so its nodes are numbered.
+    """
+
+    def __init__(self, instance: Instance, prompts: TaskPrompts) -> None:
+        self._instance = self._shown = _without_answer(instance)
+        self._prompts = prompts
+        self._reader = prompts.default
+
+    @property
+    def task(self) -> str:
+        """The task's name in the run."""
+        return self._instance.task
+
+    @cached_property
+    def graph(self) -> Data:
+        """With `node_names`, `directed` and, if the task needs them, `edge_weight`."""
+        return as_shown(self._instance.graph)
+
+    @property
+    def query(self) -> list[str]:
+        """The names of the nodes that the question is about."""
+        return [self.graph.node_names[node] for node in self._instance.query]
+
+    @cached_property
+    def question(self) -> str:
+        """What is asked, in words, without the graph."""
+        return question_text(self._task, self._instance, self.wording)
+
+    @property
+    def options(self) -> Sequence[str] | None:
+        """The answers to choose from, if there is such a list."""
+        return self._instance.options
+
+    @property
+    def classes(self) -> dict[str, str]:
+        """By node name, the classes that an arm may see."""
+        pairs = zip(self.graph.node_names, self._instance.visible_classes or (), strict=False)
+        return {name: label for name, label in pairs if label is not None}
+
+    @property
+    def wording(self) -> Wording:
+        return self._prompts.default.wording
+
+    @property
+    def answer_line(self) -> str | None:
+        """The form of the line that states an answer. None where the answer is a whole graph."""
+        return None if kind_of(self._task).rewrites_graph else self._reader.answer_line(self._task)
+
+    def as_networkx(self) -> nx.Graph:
+        """A copy of the graph whose nodes are their names. Weights are called `weight`."""
+        return nx.relabel_nodes(to_networkx(self.graph), dict(enumerate(self.graph.node_names)))
+
+    def prompt(self, encoder: EncoderChoice) -> list[Message]:
+        """The chat that an arm of this encoder sends. Replies are then read under its names."""
+        return self.request(encoder).messages
+
+    def request(self, encoder: EncoderChoice) -> Request:
+        """As `prompt`, with the options to score if the arm scores them."""
+        solver = self._prompts.solver(encoder)
+        request, shown = self._prompts.write(solver, self._instance)
+        self._reader, self._shown = solver, _without_answer(shown)
+        return request
+
+    def count_tokens(self, chat: list[Message]) -> int:
+        """The length of a prompt for the run's model."""
+        return self._prompts.backend.count_tokens(Request(chat))
+
+    def read(self, reply: Reply | str) -> Any:
+        """The answer that a reply gives, with nodes under their names, or None if it gives none."""
+        answer = reading_of(self, Solution(reply=reply)).prediction
+        return with_names(answer, kind_of(self._task), self.graph.node_names)
+
+    @property
+    def _task(self) -> Task:
+        return self._prompts.workload.tasks[self.task]
+
+
+def _without_answer(instance: Instance) -> Instance:
+    line = instance.line and replace(instance.line, answer=None)
+    return replace(instance, gold=None, line=line)
+
+
+def reading_of(problem: Problem, solution: Solution) -> Reading:
+    """The answer in what a solver has returned."""
+    task, reply = problem._task, solution.reply
+    if solution.value is not None:
+        answer = from_names(solution.value, kind_of(task), problem.graph.node_names)
+        misfit = f"the value is no answer of the kind {kind_of(task).name}"
+        return Reading(answer, reason=misfit if answer is None else None)
+    if reply is None:
+        return Reading(None)
+    if isinstance(reply, str):
+        reply = Reply(reply, "stop")
+    elif problem._prompts.decoding != "score":
+        reply = replace(reply, scores=None)  # of options that the solver chose itself
+    return problem._reader.read(reply, task, problem._shown)
+
+
+def names_in_prompt(problem: Problem) -> list[str] | None:
+    """What the last prompt called the nodes, if the answer names nodes and those were renamed."""
+    if not kind_of(problem._task).names_nodes:
+        return None
+    names = problem._reader.node_names(problem._shown)
+    return None if names == shown_names(problem._instance.graph) else names

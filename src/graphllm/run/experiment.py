@@ -1,0 +1,223 @@
+"""What to run: a checked config, and the data, tasks and arms that it describes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from platform import python_version
+from typing import TYPE_CHECKING, Any, Self
+
+from omegaconf import DictConfig, OmegaConf
+
+from graphllm.config.arms import ArmSpec, define_arms
+from graphllm.config.given_questions import adopt_questions
+from graphllm.config.identity import run_identity, run_path
+from graphllm.config.objects import PYTHON_OBJECT
+from graphllm.config.search import add_reference
+from graphllm.config.settings import Settings
+from graphllm.config.training import SCRATCH
+from graphllm.core.api_keys import masked_config
+from graphllm.core.composing import Composer
+from graphllm.core.errors import UserError
+from graphllm.core.presets import as_dict, build, checking
+from graphllm.core.versions import installed_version
+from graphllm.llm.base import Backend
+from graphllm.store.folder import RunFolder, names_written_by
+from graphllm.store.wording_mark import without_wording
+
+if TYPE_CHECKING:
+    from graphllm.data.source import Source
+    from graphllm.methods.labeler import Labeler
+    from graphllm.methods.settings import WLSettings
+    from graphllm.tasks.workload import Workload
+
+_RECORDED_PACKAGES = ("graphllm", "torch", "torch-geometric", "transformers", "networkx", "openai")
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    """It opens no folder and loads no model. Torch and the data load when first asked for.
+
+    Attributes:
+        arms: the arms that the config names.
+        objects: those given from Python, by their place in the config: "data", "llm", "task.NAME",
+            "arms.NAME" or "train.reward". They stand in for what the config describes there.
+        overrides: those of the command line, as they were typed.
+        address_is_typed: whether the user gave `llm.base_url=`. One from a file gets no key.
+    """
+
+    config: DictConfig
+    settings: Settings
+    arms: Mapping[str, ArmSpec]
+    objects: Mapping[str, Any]
+    composer: Composer | None
+    overrides: Sequence[str]
+    address_is_typed: bool
+    _resolved: Mapping[str, Any]
+    _data: _Data
+
+    @classmethod
+    def of(
+        cls,
+        config: DictConfig,
+        composer: Composer | None = None,
+        *,
+        objects: Mapping[str, Any] | None = None,
+        overrides: Sequence[str] = (),
+        tasks_are_chosen: bool = False,
+        address_is_typed: bool = False,
+    ) -> Self:
+        """Check `config`. Given questions decide the tasks, unless `tasks_are_chosen`."""
+        objects = dict(objects or {})
+        if questions := adopt_questions(config, composer, objects.get("data"), tasks_are_chosen):
+            objects["data"] = questions
+        add_reference(config, composer)
+        resolved = as_dict(config)
+        with checking():
+            settings = Settings.model_validate(resolved)
+        arms = define_arms(config, composer)
+        for name, spec in arms.items():
+            spec.resolve(name, config)
+        data = _Data(settings, resolved, objects)
+        return cls(
+            config, settings, arms, objects, composer, overrides, address_is_typed, resolved, data
+        )
+
+    def changed(self, settings: Mapping[str, Any]) -> Self:
+        """With new values for these dotted keys, and with the same tasks."""
+        config, objects = deepcopy(self.config), dict(self.objects)
+        for key, value in settings.items():
+            OmegaConf.update(config, key, value, merge=False, force_add=True)
+        of_data = {key[5:]: value for key, value in settings.items() if key.startswith("data.")}
+        if of_data and (source := objects.get("data")) is not None:
+            fields = {name: getattr(source, name) for name in type(source).model_fields}
+            with checking("data"):
+                objects["data"] = type(source)(**fields | of_data)
+        if any(key.startswith("llm.") for key in settings):
+            objects.pop("llm", None)
+        typed = self.address_is_typed and "llm.base_url" not in settings
+        other = self.of(
+            config, self.composer, objects=objects, tasks_are_chosen=True, address_is_typed=typed
+        )
+        has_same_data = all(key.startswith(("llm.", "report.")) for key in settings)
+        return replace(other, _data=self._data) if has_same_data else other
+
+    def with_arm(self, name: str, spec: ArmSpec, built: object) -> Self:
+        """With one more arm, whose encoder or solver is the object `built`."""
+        objects = {**self.objects, f"arms.{name}": built}
+        return replace(self, arms={**self.arms, name: spec}, objects=objects)
+
+    def with_source(self, source: Source) -> Self:
+        objects = {**self.objects, "data": source}
+        return replace(self, objects=objects, _data=_Data(self.settings, self._resolved, objects))
+
+    def with_workload(self, workload: Workload) -> Self:
+        """With these instances in place of those that its settings draw."""
+        other = self.with_source(workload.source)
+        other._data.whole_workload = workload
+        return other
+
+    @property
+    def source(self) -> Source:
+        return self._data.source
+
+    @property
+    def workload(self) -> Workload:
+        """The instances: the whole run's, or its shard's."""
+        return self._data.workload
+
+    @property
+    def whole_workload(self) -> Workload:
+        return self._data.whole_workload
+
+    def labeler(self, settings: WLSettings) -> Labeler:
+        """One for all arms with these settings."""
+        from graphllm.methods.labeler import Labeler
+
+        if settings not in self._data.labelers:
+            self._data.labelers[settings] = Labeler(self.source, settings)
+        return self._data.labelers[settings]
+
+    def build(self, place: str, settings: Mapping[str, Any], /, **arguments: Any) -> Any:
+        """The object at this place in the config."""
+        return _build(self.objects, without_wording(place, self._resolved), settings, **arguments)
+
+    def new_backend(self) -> Backend:
+        llm = self.settings.llm
+        if not self.address_is_typed:
+            llm = llm.with_address_from_file()
+        is_local = llm.target.endswith(".LocalModel")
+        if llm.model == SCRATCH and is_local and not Path(SCRATCH).is_dir():
+            raise UserError(
+                f"llm={SCRATCH} exists only while train=tiny trains it; run experiment=grpo "
+                "train=tiny, or give a trained one as llm.model=RUN/model."
+            )
+        return self.build("llm", {"_target_": llm.target}, settings=llm, seed=self.settings.seed)
+
+    def folder(self, path: Path | None = None, sweep_dir: Path | None = None) -> RunFolder:
+        """Its run folder, at `path` or where its settings put it. Nothing is written yet."""
+        settings = self.settings
+        names = names_written_by(settings.command, searches=settings.search is not None)
+        return RunFolder(path or run_path(settings), run_identity(settings), names, sweep_dir)
+
+    def start_folder(self, folder: RunFolder) -> None:
+        """For a command that asks no model: start the folder, unless an evaluation has."""
+        folder.claim()
+        if not folder.stored_config():
+            with folder.locked():
+                folder.write_config(self.description({}))
+                self.write_instances(folder)
+
+    def write_instances(self, folder: RunFolder) -> None:
+        folder.write_instances(one.to_row() for one in self.workload.all_instances())
+
+    def description(
+        self, arms: Mapping[str, ArmSpec], model: Mapping[str, Any] | None = None
+    ) -> dict[str, Any]:
+        """The content of config.yaml."""
+        versions: dict[str, str | None] = {"python": python_version()}
+        versions |= {package: installed_version(package) for package in _RECORDED_PACKAGES}
+        stored = {name: arm.to_stored() for name, arm in arms.items()}
+        # Which files an import has read is no property of the run.
+        settings = masked_config({k: v for k, v in self._resolved.items() if k != "replies"})
+        return {**settings, "arm_definitions": stored, "versions": versions, "model": model}
+
+
+class _Data:
+    """What is slow to make, and so is shared by experiments that differ only in arms or model."""
+
+    def __init__(
+        self, settings: Settings, resolved: Mapping[str, Any], objects: Mapping[str, Any]
+    ) -> None:
+        self._settings, self._resolved, self._objects = settings, resolved, objects
+        self.labelers: dict[WLSettings, Labeler] = {}
+
+    @cached_property
+    def source(self) -> Source:
+        return _build(self._objects, "data", self._resolved["data"])
+
+    @cached_property
+    def whole_workload(self) -> Workload:
+        settings, named = self._settings, self._settings.task.items()
+        tasks = {name: _build(self._objects, f"task.{name}", task) for name, task in named}
+        from graphllm.tasks.workload import Workload
+
+        return Workload(self.source, tasks, settings.limit, settings.variants)
+
+    @cached_property
+    def workload(self) -> Workload:
+        shard, whole = self._settings.shard, self.whole_workload
+        return whole if shard.count is None else whole.shard(shard.index or 0, shard.count)
+
+
+def _build(
+    objects: Mapping[str, Any], place: str, settings: Mapping[str, Any], /, **arguments: Any
+) -> Any:
+    if place in objects:
+        return objects[place]
+    if settings.get(PYTHON_OBJECT):
+        raise UserError(f"{place} was an object in Python; pass it to evaluate() again.")
+    return build(place, settings, **arguments)
