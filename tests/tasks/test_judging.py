@@ -8,6 +8,7 @@ from pathlib import Path
 
 import networkx as nx
 import pytest
+from graphllm.run.plan import baseline_records
 
 import graphllm
 from graphllm import Grade, Question, Task, UserError, score
@@ -17,7 +18,6 @@ from graphllm.data.source import Sample, Source
 from graphllm.llm.base import Reply
 from graphllm.methods.controls import Majority
 from graphllm.report.tables import results_table
-from graphllm.run.plan import baseline_records
 from graphllm.store.records import Record, RecordLog, grade_fields, outcome_of
 from graphllm.store.regrade import regrade
 from graphllm.tasks.instance import Instance

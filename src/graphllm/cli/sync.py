@@ -7,8 +7,8 @@ from graphllm.config.identity import run_path
 from graphllm.core.errors import UserError
 from graphllm.run.session import Session
 from graphllm.store.find_runs import find_runs
-from graphllm.store.stored_keys import body_with_keys
 from graphllm.store.tracking import turn_off_telemetry
+from graphllm.store.upgrade.keys import body_with_keys
 
 
 def run(session: Session) -> None:

@@ -18,9 +18,9 @@ from graphllm.core.ownership import claim, refuse_foreign_files
 from graphllm.store.find_runs import add_to_sweep
 from graphllm.store.outside_code import outside_code
 from graphllm.store.records import RecordLog
-from graphllm.store.stored_keys import remove_stored_keys
 from graphllm.store.tracking import Tracker, WandbSettings, tracking
 from graphllm.store.turn_log import TurnLog
+from graphllm.store.upgrade.keys import remove_stored_keys
 
 FORMAT = 2
 # Of metrics.json and the other summaries.

@@ -13,7 +13,7 @@ from graphllm.core.files import create_like, drop_torn_line, write_atomically
 from graphllm.llm.base import TOO_LONG, Message, Reply
 from graphllm.llm.budget import Usage
 from graphllm.store.transcript import replies_in
-from graphllm.store.upgrade import upgraded_record
+from graphllm.store.upgrade.records import upgraded_record
 from graphllm.tasks.base import Answer
 from graphllm.tasks.grading import Grade
 from graphllm.tasks.replies.reasoning import is_still_thinking

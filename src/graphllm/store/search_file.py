@@ -9,7 +9,7 @@ from typing import Any
 from graphllm.core.errors import UserError
 from graphllm.core.files import write_atomically
 from graphllm.llm.base import Reply
-from graphllm.store.upgrade import upgraded_failures
+from graphllm.store.upgrade.records import upgraded_failures
 
 FORMAT = 1
 FAILURES_FORMAT = 2

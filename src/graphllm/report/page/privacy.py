@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from graphllm.core.api_keys import PLACEHOLDER, keys_in
 from graphllm.core.nested import flatten
 from graphllm.store.stored import StoredRun
-from graphllm.store.stored_keys import body_with_keys
+from graphllm.store.upgrade.keys import body_with_keys
 
 FOLDER = "path/to"
 # Names of nodes and classes may look like paths or addresses, as in a knowledge graph.

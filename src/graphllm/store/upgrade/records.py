@@ -1,4 +1,4 @@
-"""Reading what earlier releases stored. No other module knows of their formats."""
+"""The records and the search failures of format 1."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -1,0 +1,1 @@
+"""Reading what earlier releases stored. No other module knows of their formats."""
