@@ -36,13 +36,13 @@ def test_several_runs_have_a_reports_metrics(cli, two_models, monkeypatch):
 def test_loading_prints_and_writes_nothing(capsys, caplog):
     file = simple_run("all/torn", {"a": 10}) / "records.jsonl"
     file.write_bytes(file.read_bytes()[:-9])
-    simple_run("all/future", {"a": 10}, format=2)
+    simple_run("all/future", {"a": 10}, format=99)
     before = set(Path().rglob("*"))
     with caplog.at_level(logging.INFO):
         notes = " ".join(load_results(Path("all")).notes)
     assert (capsys.readouterr(), caplog.text, set(Path().rglob("*"))) == (("", ""), "", before)
     assert "last line of all/torn/records.jsonl" in notes
-    assert "Left out: all/future has format 2" in notes
+    assert "Left out: all/future has format 99" in notes
 
 
 def test_the_mean_of_correct_is_the_accuracy():
@@ -127,3 +127,20 @@ def test_seeds_weigh_by_their_instances():
     simple_run("all/full", {"a": 30})
     simple_run("all/trial", {"a": 0}, count=2, prefix="other", data={"seed": 1})
     assert load_results("all").table().loc["a", "accuracy"] == pytest.approx(30 / 42)
+
+
+def test_records_have_turns_transcripts_costs_and_details():
+    instances = [instance_row(number) for number in range(2)]
+    usage = {"prompt_tokens": 1000, "completion_tokens": 100, "turns": 1, "reply": "red"}
+    details = {"covered": True, "calls": 3, "arm": "own"}
+    records = [
+        record_row(instances[0], "a", True, **usage),
+        record_row(instances[1], "a", True, **usage, cost=0.5, details=details),
+    ]
+    write_run("run", instances, records, llm={"model": "m", "input_price": 2, "output_price": 10})
+    found = load_results("run").records
+    assert found["cost"].tolist() == pytest.approx([0.003, 0.5])
+    assert found["turns"].tolist() == [1, 1]
+    assert found["transcript"][0][-1] == {"role": "assistant", "content": "red"}
+    assert (found["covered"].mean(), found["calls"].sum()) == (1, 3)
+    assert (found["arm"][1], found["details.arm"].tolist()) == ("a", [None, "own"])

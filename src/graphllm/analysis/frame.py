@@ -8,6 +8,7 @@ The frame has a row for each record, with these columns:
     instance, record: the `Instance` and the `Record` themselves.
     id, base_task: the instance's id, and its task's name with no settings added.
     repeat, outcome, scored: the record's.
+    cost: in dollars, or NaN where the run has no prices.
     answer_type, given: the task's kind of answer, and what the arm was given, as in metrics.json.
     decoding, asks_model: how the answer was got from a model, and whether there was a model.
     run: the run's place in the list of runs.
@@ -22,6 +23,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from graphllm.store.records import Record
 from graphllm.store.stored import StoredRun
 
 POOLED = "all"
@@ -72,6 +74,7 @@ def frame_of(run: StoredRun, place: int = 0) -> pd.DataFrame:
     return frame.assign(
         repeat=np.array([record.repeat for record in records], dtype=int),
         scored=np.array([record.scored for record in records], dtype=bool),
+        cost=np.array([_cost_of(record, run) for record in records], dtype=float),
         asks_model=np.array(asks_model, dtype=bool),
         run=place,
         pool=0,
@@ -114,6 +117,15 @@ def _arm_order(run: StoredRun) -> list[str]:
         for place, arm in zip(places, listed, strict=True):
             order[place] = arm
     return order
+
+
+def _cost_of(record: Record, run: StoredRun) -> float | None:
+    """What the episode cost when it ran, or else what it costs at the run's stored prices."""
+    llm = run.config.get("llm") or {}
+    prices = llm.get("input_price"), llm.get("output_price")
+    if record.cost is not None or prices[0] is None or prices[1] is None:
+        return record.cost
+    return (record.prompt_tokens * prices[0] + record.completion_tokens * prices[1]) / 1e6
 
 
 def _model_of(run: StoredRun) -> str:

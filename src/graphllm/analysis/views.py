@@ -1,7 +1,8 @@
 """Records and comparisons as users get them: DataFrames, and a notebook's HTML."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from html import escape
+from typing import Any
 
 import pandas as pd
 
@@ -9,7 +10,10 @@ from graphllm.analysis.frame import ABSENT, as_objects
 from graphllm.analysis.measures import MEASURES
 from graphllm.analysis.sections import Section
 from graphllm.analysis.verdicts import as_shown
+from graphllm.tasks.named_values import with_names
 
+_NUMBER_TYPES = {"boolean": "boolean", "floating": float, "mixed-integer-float": float}
+_NUMBER_TYPES |= {"integer": "Int64"}
 _COMPARISON_TYPES = {
     **dict.fromkeys(["task", "dataset", "model", "arm", "against", "of", "metric"], object),
     "n": int,
@@ -22,30 +26,49 @@ _COMPARISON_TYPES = {
 
 def records_view(frame: pd.DataFrame) -> pd.DataFrame:
     instances, records = frame["instance"].tolist(), frame["record"].tolist()
+    names = [instance.graph.node_names for instance in instances]
 
     def of_records(name: str) -> pd.Series:
         return as_objects([getattr(record, name) for record in records])
 
-    return frame[["task", "dataset", "model", "arm", "seed"]].assign(
+    def named(answers: Iterable[Any]) -> pd.Series:
+        rows = zip(answers, frame["answer_type"].tolist(), names, strict=True)
+        return as_objects([with_names(*row) for row in rows])
+
+    view = frame[["task", "dataset", "model", "arm", "seed"]].assign(
         wording=frame["prompt"].replace({ABSENT: None}),
         instance=frame["id"],
         repeat=frame["repeat"],
         size=frame["size"].infer_objects(),
         **{name: frame[name].replace({ABSENT: None}) for name in ("family", "distance", "target")},
         query=as_objects([[one.graph.node_names[v] for v in one.query] for one in instances]),
-        gold=as_objects([instance.gold for instance in instances]),
-        prediction=of_records("prediction"),
+        gold=named(instance.gold for instance in instances),
+        prediction=named(record.prediction for record in records),
         outcome=frame["outcome"],
         # Missing where a record is not scored, so that the column's mean is the accuracy.
         correct=(frame["outcome"] == "correct").astype("boolean").where(frame["scored"]),
         value=of_records("value").astype(float),
         reason=of_records("reason"),
         category=of_records("category"),
+        turns=of_records("turns").astype(int),
         prompt_tokens=of_records("prompt_tokens").astype(int),
         completion_tokens=of_records("completion_tokens").astype(int),
+        cost=frame["cost"],
         prompt=of_records("prompt"),
         reply=of_records("reply"),
+        transcript=as_objects([record.messages() for record in records]),
     )
+    details = [record.details or {} for record in records]
+    for key in dict.fromkeys(key for own in details for key in own):
+        column = f"details.{key}" if key in view else key
+        view[column] = _typed([own.get(key) for own in details])
+    return view
+
+
+def _typed(values: Sequence[Any]) -> pd.Series:
+    """Truth values and numbers can be averaged, also where some records have none."""
+    column = as_objects(values)
+    return column.astype(_NUMBER_TYPES.get(pd.api.types.infer_dtype(column), object))
 
 
 def comparisons_view(sections: Sequence[Section]) -> pd.DataFrame:

@@ -54,7 +54,7 @@ def test_the_original_arm_asks_in_the_files_words_and_is_the_reference(caplog):
 def test_a_wrong_answer_of_the_file_is_reported_and_not_used(caplog):
     results = run({"shortest_path": (RECORDS["shortest_path"][0], "0 to 2 by 0,2 at 5")})
     assert 'test.json, question "0": Its answer is wrong: length 5, the best is 2' in caplog.text
-    assert results.records["gold"][0] == [0, 1, 2]
+    assert results.records["gold"][0] == ["0", "1", "2"]
 
 
 def test_fixed_text_is_refused_under_variants():
