@@ -1,5 +1,6 @@
 """The encoder that is put together from a layout, an order, a naming and annotations."""
 
+import re
 from collections.abc import Sequence, Set
 from typing import Any, Literal
 
@@ -11,7 +12,7 @@ from graphllm.core.errors import UserError, suggest
 from graphllm.core.presets import Configured, checking
 from graphllm.data.graphs import Edge
 from graphllm.encoders.base import Encoder
-from graphllm.encoders.formats.base import Format, quote
+from graphllm.encoders.formats.base import Format, in_quotes, quote, unquote
 from graphllm.encoders.parts.annotations import (
     ANNOTATIONS,
     Annotation,
@@ -23,11 +24,14 @@ from graphllm.encoders.parts.arranging import put_in_order
 from graphllm.encoders.parts.base import as_part, as_setting
 from graphllm.encoders.parts.layouts import LAYOUTS, FormatLayout, Layout
 from graphllm.encoders.parts.listing import Listing
-from graphllm.encoders.parts.namings import NAMINGS, Naming, OwnNames
+from graphllm.encoders.parts.namings import NAMINGS, Naming, OwnNames, People
 from graphllm.encoders.parts.orders import ORDERS, Order
 from graphllm.encoders.wording import Wording
 from graphllm.hashing import seeded
 from graphllm.wl.colors import Palette, as_palette
+
+# A name that holds one of these would run into the list around it. A tuple, as in a grid, does not.
+_SEPARATOR = re.compile(r"^(?!\(.*\)$).*?(?:[,\n«]|:(?!\S))", re.DOTALL)
 
 
 class ComposedEncoder(Encoder, Configured):
@@ -39,6 +43,9 @@ class ComposedEncoder(Encoder, Configured):
         nodes: what the nodes are called.
         palette: the colours of "wl_colors" and "placebo". Default: the paper's.
         annotations: the blocks of values that follow the graph.
+        direction: of a directed graph: "written", also "explained" in the legend, or "dropped".
+        quotes: which names are put in quotes: any that could be taken for "syntax", the same but
+            only "in_graph" and its annotations, or just those that hold "separators".
         seed: draws the random order, and breaks the ties of the other orders.
     """
 
@@ -47,6 +54,8 @@ class ComposedEncoder(Encoder, Configured):
     nodes: Naming = NAMINGS["own"]
     palette: Palette | None = None
     annotations: tuple[Annotation, ...] = ()
+    direction: Literal["explained", "written", "dropped"] = "explained"
+    quotes: Literal["syntax", "in_graph", "separators"] = "syntax"
     seed: int = 0
 
     def __init__(self, **settings: Any) -> None:
@@ -59,58 +68,55 @@ class ComposedEncoder(Encoder, Configured):
         return orders_by_wl or any(annotation.uses_wl for annotation in self.annotations)
 
     @property
-    def shows(self) -> Set[Aspect]:
+    def shows(self) -> Set[Aspect]:  # type: ignore[override]
         shown = frozenset(self.layout.shows)
+        if self.direction == "dropped":
+            return shown - {"direction", "order"}
         return shown if self.order == "given" else shown - {"order"}
 
     @property
-    def keeps_direction(self) -> bool:
-        return self.shows >= {"direction", "order"}
-
-    @property
     def rewrite_format(self) -> Format | None:
-        is_plain = self.order == "given" and type(self.nodes) is OwnNames
+        is_plain = "order" in self.shows and type(self.nodes) is OwnNames
         return self.layout.format if is_plain and type(self.layout) is FormatLayout else None
 
     def name_nodes(self, graph: Data, wording: Wording) -> list[str]:
-        names = [str(name) for name in self.nodes.names_in_prompt(graph, wording)]
+        names = list(map(str, self.nodes.names_in_prompt(graph, wording)))
         if not len(names) == len(set(names)) == graph.num_nodes:
             raise UserError(f"nodes={self.nodes!r} must give each node a name of its own.")
-        return names
+        if self.quotes != "separators" or isinstance(self.nodes, People):
+            return names
+        # These quotes become part of the name, so a worked example's answer has them too.
+        return [in_quotes(n) if not n.isalnum() and _SEPARATOR.search(n) else n for n in names]
 
     def mention_after_graph(self, name: str) -> str:
-        return quote(name)
+        return quote(name) if self.quotes == "syntax" else name
 
     def legend(self, wording: Wording) -> str:
         legends = (annotation.legend(wording) for annotation in self.annotations)
         return "\n".join([self.layout.legend(wording), *legends])
 
     def legend_for_aspect(self, aspect: Aspect, wording: Wording) -> str:
+        if aspect == "direction" and self.direction != "explained":
+            return ""
         return self.layout.explain(aspect, wording)
-
-    def write(self, graph: Data, wording: Wording) -> str:
-        listing = Listing.of(graph, [self.mention_after_graph(name) for name in graph.node_names])
-        return self.write_listing(listing, *_cut_from(graph), wording)
 
     def written_order(self, graph: Data) -> tuple[Sequence[int], Sequence[Edge]] | None:
         if self.order == "given":
             return None
         whole, kept = _cut_from(graph)
-        listing, ordered = put_in_order(self.order, self.seed, Listing.of(graph), whole, kept)
+        listing, ordered = put_in_order(self.order, self.seed, self._listing(graph), whole, kept)
         index = {node: i for i, node in enumerate(kept)}
         nodes = [index[node] for node in ordered]
         return nodes, [(nodes[u], nodes[v]) for u, v in listing.edges]
 
-    def write_listing(
-        self, listing: Listing, whole: Data, kept: Sequence[int], wording: Wording
-    ) -> str:
-        """Write `listing`, whose node i is node `kept[i]` of `whole`."""
+    def write(self, graph: Data, wording: Wording) -> str:
+        listing, (whole, kept) = self._listing(graph), _cut_from(graph)
         if listing.weights is not None and "weights" not in self.layout.shows:
             raise UserError(
                 f"The layout {type(self.layout).__name__} does not show weights; use one that "
                 "does, such as layout=adjacency."
             )
-        if "direction" not in self.layout.shows:
+        if listing.directed and "direction" not in self.shows:
             listing = listing.undirected()
         if self.order != "given":
             listing, kept = put_in_order(self.order, self.seed, listing, whole, kept)
@@ -124,6 +130,12 @@ class ComposedEncoder(Encoder, Configured):
                 seeded("placebo", blocks[0]).shuffle(values)
             blocks.append(annotation.write(listing.names, values, wording))
         return "\n".join(blocks)
+
+    def _listing(self, graph: Data) -> Listing:
+        names = graph.node_names
+        if self.quotes == "separators":
+            return Listing.of(graph, names, list(map(_without_quotes, names)))
+        return Listing.of(graph, list(map(quote, names)), names)
 
     @field_validator("layout", mode="plain")
     @classmethod
@@ -175,7 +187,13 @@ class ComposedEncoder(Encoder, Configured):
         settings = self.model_dump()
         if self.palette in (None, default_palette()):
             del settings["palette"]
-        return [(key, value) for key, value in settings.items() if (key, value) != ("seed", 0)]
+        usual = [("direction", "explained"), ("quotes", "syntax"), ("seed", 0)]
+        return [setting for setting in settings.items() if setting not in usual]
+
+
+def _without_quotes(name: str) -> str:
+    """The name as it was before `quotes="separators"`."""
+    return bare if name[:1] == '"' and _SEPARATOR.search(bare := unquote(name)) else name
 
 
 def _cut_from(graph: Data) -> tuple[Data, Sequence[int]]:

@@ -8,7 +8,6 @@ from graphllm.data.graphs import Edge, arcs_of, distinct_edges, shown_names
 from graphllm.encoders.composed import ComposedEncoder
 from graphllm.encoders.formats.base import Format, NamedGraph
 from graphllm.encoders.formats.text import write_graph
-from graphllm.encoders.parts.listing import Listing
 from graphllm.encoders.preset import PresetEncoder
 from graphllm.encoders.wording import Wording
 
@@ -31,13 +30,12 @@ class FormatEncoder(PresetEncoder):
         return _compose(self.format)
 
     def write(self, graph: Data, wording: Wording) -> str:
-        listing = Listing.of(graph)
-        return self.as_composed.write_listing(listing, graph, range(len(listing.names)), wording)
+        return self.as_composed.write(graph, wording)
 
 
 @cache
 def _compose(format: Format) -> ComposedEncoder:
-    return ComposedEncoder(layout=format)
+    return ComposedEncoder(layout=format, direction="written", quotes="in_graph")
 
 
 def named_graph(graph: Data) -> NamedGraph:

@@ -9,7 +9,6 @@ from torch_geometric.data import Data
 from graphllm.encoders.composed import ComposedEncoder
 from graphllm.encoders.formats.base import in_quotes
 from graphllm.encoders.parts.annotations import Annotation, Placebo, WLColors, WLLabels
-from graphllm.encoders.parts.listing import Listing
 from graphllm.encoders.preset import PresetEncoder
 from graphllm.encoders.wording import Wording, node_block
 from graphllm.wl.colors import Palette
@@ -48,8 +47,7 @@ class StructureEncoder(PresetEncoder):
         return [in_quotes(name) if _PUNCTUATION.search(name) else name for name in names]
 
     def write(self, graph: Data, wording: Wording) -> str:
-        listing = Listing.of(graph).undirected()
-        return self.as_composed.write_listing(listing, graph, range(len(listing.names)), wording)
+        return self.as_composed.write(graph, wording)
 
 
 @cache
@@ -61,4 +59,6 @@ def _compose(
         annotations.append(WLColors(palette=palette))
     if shuffle:
         annotations = [Placebo(of=annotation) for annotation in annotations]
-    return ComposedEncoder(layout=edges, nodes=nodes, annotations=annotations)
+    return ComposedEncoder(
+        layout=edges, nodes=nodes, annotations=annotations, direction="dropped", quotes="separators"
+    )

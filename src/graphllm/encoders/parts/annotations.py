@@ -79,7 +79,9 @@ class WLColors(_Worded):
 
     def values(self, graph: Data) -> list[str]:
         name, span = (self.palette or default_palette()).name, graph.wl_span
-        return [name(label, span) for label in graph.wl_label.tolist()]
+        labels = graph.wl_label.tolist()
+        colors = {label: name(label, span) for label in set(labels)}
+        return [colors[label] for label in labels]
 
     def with_palette(self, palette: Palette) -> Self:
         return self if self.palette else self.model_copy(update={"palette": palette})

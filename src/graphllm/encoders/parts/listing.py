@@ -28,10 +28,8 @@ class Listing:
     weights: Sequence[Weight] | None = None
 
     @classmethod
-    def of(cls, graph: Data, names: Sequence[str] | None = None) -> Self:
-        plain = graph.node_names
-        edges = written_edges(graph)
-        return cls(names or plain, plain, edges, graph.directed, written_weights(graph))
+    def of(cls, graph: Data, names: Sequence[str], plain_names: Sequence[str]) -> Self:
+        return cls(names, plain_names, written_edges(graph), graph.directed, written_weights(graph))
 
     def undirected(self) -> Self:
         """The same graph, with two opposite edges as one."""
