@@ -54,7 +54,14 @@ def assert_untouched(path, release):
     original = Path(__file__).with_name(release) / path
     for file in original.glob("*.jsonl"):
         assert (path / file.name).read_bytes() == file.read_bytes(), file.name
-    assert_holds(metrics(path)["tasks"], metrics(original)["tasks"])
+    now, before = metrics(path)["tasks"], metrics(original)["tasks"]
+    if "clarified" in path.name:  # its tokens are now sums over both turns
+        now, before = ({t: outcomes_of(own) for t, own in x.items()} for x in (now, before))
+    assert_holds(now, before)
+
+
+def outcomes_of(task):
+    return {name: arm["outcomes"] for name, arm in task["arms"].items()}
 
 
 def assert_holds(now, before):

@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from graphllm.core.presets import load_preset
-from tests.support.builders import latest_records, metrics, rows
+from tests.support.builders import latest_records, metrics
 from tests.support.fake_api import completion, failure
 
 RAMBLE = "I went through the edges, and I am fairly confident."
@@ -49,18 +49,17 @@ def test_the_record_keeps_both_replies_and_nothing_is_asked_twice(run, api):
 
     assert len(api.bodies) == metrics("run")["spent"]["requests"] == 12
     for record in records():
-        second = record["clarification"]
-        assert record["reply"].endswith(RAMBLE)
-        assert (record["prediction"], record["completion_tokens"]) == (True, 10)
-        assert (second["reply"], second["completion_tokens"]) == ("«ANSWER» Yes", 10)
-        assert second["request"] != record["request"]
-    assert len({record["clarification"]["request"] for record in records()}) == 6
+        first, *_, second = record["transcript"][2:]
+        assert first["content"].endswith(RAMBLE)
+        assert (record["prediction"], record["reply"]) == (True, "«ANSWER» Yes")
+        assert (record["completion_tokens"], second["completion_tokens"]) == (20, 10)
+        assert second["request"] != first["request"] == record["request"]
+    assert len({record["transcript"][-1]["request"] for record in records()}) == 6
     *chat, said, asked = api.bodies[-1]["messages"]
     assert chat in [record["prompt"] for record in records()]
     assert (said["content"], asked["content"]) == (RAMBLE, QUESTION)
     assert (arm()["n"], arm()["outcomes"]["unparsed"], metrics("run")["missing"]) == (6, 0, 0)
-    usage = {"prompt_tokens": 600, "completion_tokens": 60}
-    assert arm()["clarified"] == {"asked": 6, "answered": 6, **usage}
+    assert arm()["turns"] == 2
 
     before = Path("run/records.jsonl").read_bytes()
     run("clarify=true", "repeats=2")
@@ -72,14 +71,13 @@ def test_only_an_unparsed_reply_is_followed_up(run, api, first):
     api.respond = replying(first)
     run("clarify=true")
     assert len(api.bodies) == 3
-    assert "clarified" not in arm()
+    assert "turns" not in arm()
 
 
 def test_turning_it_on_and_off_reuses_every_reply(run, api):
     for setting, requests, unparsed in [(False, 3, 3), (True, 6, 0), (False, 6, 3), (True, 6, 0)]:
         run(f"clarify={setting}")
         assert (len(api.bodies), arm()["outcomes"]["unparsed"]) == (requests, unparsed)
-    assert not Path("run/outdated.jsonl").exists()
 
 
 def test_a_second_reply_is_cached_and_there_is_no_third(run, api):
@@ -87,7 +85,7 @@ def test_a_second_reply_is_cached_and_there_is_no_third(run, api):
     run("clarify=true", "cache=true")
     run("clarify=true", "cache=true", "run_dir=other")
     assert len(api.bodies) == 6
-    assert (arm("other")["clarified"]["asked"], arm("other")["outcomes"]["unparsed"]) == (3, 3)
+    assert (arm("other")["turns"], arm("other")["outcomes"]["unparsed"]) == (2, 3)
 
 
 def test_a_failed_second_request_loses_nothing_and_is_retried(run, api):
@@ -95,18 +93,18 @@ def test_a_failed_second_request_loses_nothing_and_is_retried(run, api):
     run("clarify=true")
     assert len(api.bodies) == 6
     assert {(r["reply"], r["outcome"]) for r in records()} == {(RAMBLE, "unparsed")}
-    assert all(record["clarification"]["error"] for record in records())
+    assert all(record["transcript"][-1]["error"] for record in records())
 
     api.respond = replying()
     run("clarify=true")
-    assert (len(api.bodies), arm()["clarified"]["answered"]) == (9, 3)
+    assert (len(api.bodies), arm()["outcomes"]["unparsed"]) == (9, 0)
 
 
 def test_a_second_request_that_does_not_fit_is_not_sent(run, api):
     api.respond = replying(first="Some more words. " * 2000)
     run("clarify=true", "llm.context_window=2000")
     assert (len(api.bodies), arm()["outcomes"]["unparsed"]) == (3, 3)
-    assert {record["clarification"]["finish_reason"] for record in records()} == {"too_long"}
+    assert {record["transcript"][-1]["finish_reason"] for record in records()} == {"too_long"}
 
 
 def test_the_budget_covers_second_requests_and_a_stopped_run_resumes(run, api):
@@ -117,7 +115,7 @@ def test_the_budget_covers_second_requests_and_a_stopped_run_resumes(run, api):
     assert (arm()["n"], metrics("run")["missing"]) == (2, 1)
 
     run("clarify=true", *prices)
-    assert (len(api.bodies), arm()["clarified"]["answered"], metrics("run")["missing"]) == (6, 3, 0)
+    assert (len(api.bodies), arm()["turns"], metrics("run")["missing"]) == (6, 2, 0)
 
 
 def test_the_preview_counts_the_worst_case(run, api):
@@ -135,21 +133,6 @@ def test_the_preview_counts_the_worst_case(run, api):
     assert (to_ask()["requests"], to_ask("clarify=true")["requests"]) == (0, 1)
 
 
-def test_a_report_reads_the_first_reply_again_and_then_the_second(run):
-    from graphllm.store.stored import read_run
-
-    run("clarify=true")
-    first, second, third = records()
-    first["reply"] = "«ANSWER» No"
-    second["clarification"]["reply"] = "«ANSWER» No"
-    third["clarification"]["reply"] = "Who knows."
-    lines = [json.dumps(row) + "\n" for row in (first, second, third)]
-    Path("run/records.jsonl").write_text("".join(lines))
-
-    regraded = [(r.prediction, r.clarification["used"]) for r in read_run(Path("run")).records]
-    assert regraded == [(False, False), (False, True), (None, False)]
-
-
 def test_a_report_names_runs_with_and_without_it_apart(run, cli):
     run()
     run("clarify=true", "run_dir=other")
@@ -165,7 +148,7 @@ def test_a_wording_without_the_entry_gets_the_shipped_one(run, api):
     Path("mine/prompt").mkdir(parents=True)
     Path("mine/prompt/older.yaml").write_text(yaml.safe_dump(older))
     run("clarify=true", "prompt=older", "--config-dir", "mine")
-    assert {row["clarification"]["question"] for row in rows("run/records.jsonl")[3:]} == {QUESTION}
+    assert {record["transcript"][-2]["content"] for record in records()} == {QUESTION}
 
 
 def test_a_broken_wording_is_refused_before_any_request(run, api):

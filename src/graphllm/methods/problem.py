@@ -1,6 +1,7 @@
 """What a solver is given: a graph and a question, and ways to put them into words."""
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -90,7 +91,7 @@ class Problem:
     @cached_property
     def graph(self) -> Data:
         """With `node_names`, `directed` and, if the task needs them, `edge_weight`."""
-        return as_shown(self._instance.graph)
+        return copy(as_shown(self._instance.graph))
 
     @property
     def query(self) -> list[str]:
