@@ -43,7 +43,7 @@ def test_files_as_people_save_them(content):
         (CSV + "7,x", "line 4: the graph has no node '7'"),
         (CSV + "#REF!,x", "no node '#REF!'"),
         (CSV + "0,x", "line 4: node 0 is on line 2 too"),
-        (CSV + "1,a, b", "line 4 has more cells"),
+        (CSV + "1,a, b", "line 4: it has more cells"),
         (CSV + '1,"open\n', "is not CSV"),
         ("0,text without a header", "no header"),
         (JSON + "{broken", "line 4 is not a JSON object"),

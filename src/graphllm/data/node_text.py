@@ -3,20 +3,19 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from graphllm.core.errors import UserError
-from graphllm.data.files.table import ROWS_ABOVE_DATA, lines, rows
+from graphllm.data.tables import open_sheet
 from graphllm.data.text_files import read_text
 
 _NODE_KEYS = ("node", "node_id", "id")
-_TEXT_KEYS = (("text",), ("title", "abstract"))
-_SEPARATORS = ",\t;|"
+_TEXT_KEYS: tuple[tuple[str, ...], ...] = (("text",), ("title", "abstract"))
 
 # A line's number and its fields.
-Row = tuple[int, dict[str, Any]]
+Record = tuple[int, dict[str, Any]]
 
 
 def read_node_text(path: Path, node_names: Sequence[str]) -> list[str | None]:
@@ -57,7 +56,7 @@ def _node_and_text(fields: dict[str, Any], where: str) -> tuple[str, str | None]
     return str(node).strip(), " ".join(text.split()) or None
 
 
-def _json_rows(content: str, path: Path) -> Iterator[Row]:
+def _json_rows(content: str, path: Path) -> Iterator[Record]:
     for number, line in enumerate(content.split("\n"), start=1):
         if line.strip():
             try:
@@ -72,30 +71,14 @@ def _json_rows(content: str, path: Path) -> Iterator[Row]:
             yield number, fields
 
 
-def _csv_rows(content: str, path: Path) -> Iterator[Row]:
-    header_line, separator, header = _find_header(content, path)
+def _csv_rows(content: str, path: Path) -> Iterator[Record]:
+    sheet = open_sheet(content, path, _NODE_KEYS, sum(_TEXT_KEYS, ()))
+    starts_with_node = sheet.titles[0].lower() in _NODE_KEYS
 
     def is_comment(line: str) -> bool:
         # A text may open with "#" too, but then it has its node beside it.
         line = line.lstrip(" ")
-        return line.startswith("#") and (
-            separator not in line or (header[0] in _NODE_KEYS and line.startswith("# "))
-        )
+        is_alone = len(line.split(sheet.separator)) == 1
+        return line.startswith("#") and (is_alone or (starts_with_node and line.startswith("# ")))
 
-    for line, cells in rows(content, separator, path, is_comment, after_line=header_line):
-        if any(cells[len(header) :]):
-            raise UserError(
-                f"{path}, line {line} has more cells than the header; put quotes around a text "
-                f"that holds {separator!r}."
-            )
-        yield line, dict.fromkeys(header) | dict(zip(header, cells, strict=False))
-
-
-def _find_header(content: str, path: Path) -> tuple[int, str, list[str]]:
-    """The header's line number, its separator and the column names."""
-    for number, line in enumerate(islice(lines(content), ROWS_ABOVE_DATA), start=1):
-        for separator in _SEPARATORS:
-            names = [re.sub(r"[\s\"']", "", cell).lower() for cell in line.split(separator)]
-            if set(names) & set(_NODE_KEYS) and set(names) & {*_TEXT_KEYS[0], *_TEXT_KEYS[1]}:
-                return number, separator, names
-    raise UserError(f"{path} has no header that names node and text; add the line node,text.")
+    return replace(sheet, is_comment=is_comment).records()

@@ -36,3 +36,7 @@ def _read_bytes(path: Path, limit: int) -> bytes:
     if size > limit:
         raise UserError(f"{path} holds more than {limit // 2**20:,} MiB; give a smaller file.")
     return b"".join(pieces)
+
+
+def file_error(path: Path, line: int | None, cause: str) -> UserError:
+    return UserError(f"{path}{f', line {line}' if line else ''}: {cause}")

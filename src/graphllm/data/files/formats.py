@@ -6,18 +6,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from graphllm.core.errors import UserError, first_line, suggest
-from graphllm.data.files import libraries, xml_formats
-from graphllm.data.files.content import Content, ReadOptions, fault
+from graphllm.data.files import library_formats, xml_formats
 from graphllm.data.files.node_lists import is_tgf, read_tgf
 from graphllm.data.files.pajek import read_pajek
-from graphllm.data.files.tables import TABLE_FORMATS, read_table
+from graphllm.data.files.raw_graph import RawGraph, ReadOptions
+from graphllm.data.files.table_formats import TABLE_FORMATS, read_graph_table
+from graphllm.data.text_files import file_error
 
 
 class Format(NamedTuple):
     """`start` is a pattern that the first lines of such a file match."""
 
     title: str
-    read: Callable[[str, Path], Content]
+    read: Callable[[str, Path], RawGraph]
     suffixes: tuple[str, ...]
     start: str
 
@@ -28,10 +29,12 @@ _FORMATS = {
     "graphml": Format(
         "GraphML", xml_formats.read_graphml, (".graphml", ".xml"), r"\A\s*<(?:\?xml|graphml|!)"
     ),
-    "mtx": Format("Matrix Market", libraries.read_matrix_market, (".mtx",), r"\A\s*%%MatrixMarket"),
-    "json": Format("node-link JSON", libraries.read_node_link, (".json",), r"\A\s*[{\[]"),
+    "mtx": Format(
+        "Matrix Market", library_formats.read_matrix_market, (".mtx",), r"\A\s*%%MatrixMarket"
+    ),
+    "json": Format("node-link JSON", library_formats.read_node_link, (".json",), r"\A\s*[{\[]"),
     "pajek": Format("Pajek", read_pajek, (".net", ".paj"), r"^\*(?i:vertices)\s"),
-    "gml": Format("GML", libraries.read_gml, (".gml",), r"^graph\s*\["),
+    "gml": Format("GML", library_formats.read_gml, (".gml",), r"^graph\s*\["),
     "tgf": Format("TGF", read_tgf, (".tgf",), r"(?!)"),
 }
 _OTHER_NAMES = {"matrixmarket": "mtx", "nodelink": "json", "nodelinkjson": "json", "net": "pajek"}
@@ -50,26 +53,26 @@ _UNREAD_FORMATS = {
 }
 
 
-def read_content(text: str, path: Path, options: ReadOptions) -> tuple[str, Content]:
+def parse_graph_file(text: str, path: Path, options: ReadOptions) -> tuple[str, RawGraph]:
     """What messages call the file's format, and what the file holds."""
     name = options.format or (None if options.columns else _named_format(text, path))
     if name not in _FORMATS:
-        kind, content = read_table(text, path, options)
-        return TABLE_FORMATS[kind], content
+        kind, raw = read_graph_table(text, path, options)
+        return TABLE_FORMATS[kind], raw
     title, read, _, start = _FORMATS[name]
     # Where only the suffix gave the format, the file may well be a table.
     is_by_suffix = options.format is None and not re.search(start, text[:4096], re.M)
     other = " If it is an edge list, give data.format=edges." if is_by_suffix else ""
     try:
-        content = read(text, path)
+        raw = read(text, path)
     except UserError:
         raise
     except Exception as error:  # the libraries raise whatever the damage leads to
         cause = f"it is not valid {title} ({first_line(error)}); mend it, or save it again."
-        raise fault(path, None, cause + other) from None
-    if not content.names:
-        raise fault(path, None, f"it has no nodes when read as {title}; give a graph.{other}")
-    return title, content
+        raise file_error(path, None, cause + other) from None
+    if not raw.names:
+        raise file_error(path, None, f"it has no nodes when read as {title}; give a graph.{other}")
+    return title, raw
 
 
 def format_named(name: str) -> str:
@@ -89,6 +92,6 @@ def _named_format(text: str, path: Path) -> str | None:
     for title, start in _UNREAD_FORMATS.items() if by_text in (None, "gml") else ():
         if re.search(start, head, re.M):
             fix = "save it as GML, GraphML or an edge list."
-            raise fault(path, None, f"this seems to be {title}, and cannot be read; {fix}")
+            raise file_error(path, None, f"this seems to be {title}, and cannot be read; {fix}")
     by_suffix = next((key for key, known in _FORMATS.items() if suffix in known.suffixes), None)
     return by_text or by_suffix or ("tgf" if is_tgf(text) else None)

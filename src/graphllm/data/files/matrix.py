@@ -14,9 +14,10 @@ from graphllm.data.files.cells import (
     is_number,
     matrix_entry,
 )
-from graphllm.data.files.content import Content, fault
 from graphllm.data.files.graph_table import GraphTable
-from graphllm.data.files.table import Row
+from graphllm.data.files.raw_graph import RawGraph
+from graphllm.data.tables import Row
+from graphllm.data.text_files import file_error
 
 
 @dataclass
@@ -29,22 +30,22 @@ class Matrix:
     has_header: bool
     has_row_names: bool
 
-    def content(self) -> Content:
+    def raw_graph(self) -> RawGraph:
         sources, targets = self.entries.nonzero()
         weights = self.entries[sources, targets]
-        content = Content(self.names, np.stack([sources, targets], axis=1).ravel())
+        raw = RawGraph(self.names, np.stack([sources, targets], axis=1).ravel())
         if (weights != 1).any():
-            content.edge_attributes = {"weight": weights}
-            content.edge_lines = np.take(self.lines, sources).tolist()
-        return content
+            raw.edge_attributes = {"weight": weights}
+            raw.edge_lines = np.take(self.lines, sources).tolist()
+        return raw
 
 
-def read_matrix(table: GraphTable, header: bool | None) -> Content:
+def read_matrix(table: GraphTable, header: bool | None) -> RawGraph:
     rows = list(table.rows_from(0))
     if (matrix := find_matrix(rows, header)) is None:
         cause = "it is no square of numbers, with or without the nodes' names around it"
-        raise fault(table.path, None, f"{cause}; give a row and a column for each node.")
-    return matrix.content()
+        raise file_error(table.path, None, f"{cause}; give a row and a column for each node.")
+    return matrix.raw_graph()
 
 
 def find_matrix(rows: list[Row], header: bool | None) -> Matrix | None:

@@ -1,19 +1,19 @@
 """A table that gives nodes a value, such as a class or a split."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
-from graphllm.data.files.content import MAX_BYTES, fault
-from graphllm.data.files.table import (
+from graphllm.data.files.raw_graph import MAX_BYTES
+from graphllm.data.tables import (
     ROWS_ABOVE_DATA,
     Row,
     column_named,
-    find_separator,
-    rows,
+    open_table,
     starts_like_a_comment,
 )
-from graphllm.data.text_files import read_text
+from graphllm.data.text_files import file_error, read_text
 
 _NODE_TITLES = {"node", "nodeid", "id", "name"}
 
@@ -22,27 +22,27 @@ def read_node_column(
     path: Path, node_names: Sequence[str], titles: Sequence[str]
 ) -> dict[int, tuple[int, str]]:
     """Each node's line and value, where it has one. `titles` name the column, in order."""
-    text, index = read_text(path, MAX_BYTES), {name: v for v, name in enumerate(node_names)}
-    separator = find_separator(text)
+    table = open_table(read_text(path, MAX_BYTES), path)
+    index = {name: node for node, name in enumerate(node_names)}
 
     def is_comment(line: str) -> bool:
-        return starts_like_a_comment(line) and line.split(separator)[0].strip() not in index
+        return starts_like_a_comment(line) and line.split(table.separator)[0].strip() not in index
 
-    every = rows(text, separator, path, is_comment)
+    every = replace(table, is_comment=is_comment).rows()
     top = list(islice(every, ROWS_ABOVE_DATA))
     start, columns = _find_header(top, titles, index)
     key, value = columns or (0, 1)
     found: dict[int, tuple[int, str]] = {}
     for line, cells in chain(top[start:], every):
         if columns is None and any(cells[2:]):
-            raise fault(
+            raise file_error(
                 path, line, f"it has over two cells; add a header with node and {titles[0]}."
             )
         cells += [""] * max(key, value)
         if cells[key] not in index:
-            raise fault(path, line, f"the graph has no node {cells[key]!r}; mend the row.")
+            raise file_error(path, line, f"the graph has no node {cells[key]!r}; mend the row.")
         if found.setdefault(index[cells[key]], (line, cells[value]))[1] != cells[value]:
-            raise fault(path, line, f"node {cells[key]} has another value above; keep one.")
+            raise file_error(path, line, f"node {cells[key]} has another value above; keep one.")
     return {node: entry for node, entry in found.items() if entry[1]}
 
 

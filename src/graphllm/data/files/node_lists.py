@@ -6,9 +6,10 @@ from itertools import islice
 from pathlib import Path
 
 from graphllm.data.files.cells import all_differ, counts_up, is_id
-from graphllm.data.files.content import Content, fault, labels_or_ids
 from graphllm.data.files.graph_table import GraphTable
-from graphllm.data.files.table import Row, lines, rows, starts_like_a_comment
+from graphllm.data.files.raw_graph import RawGraph, labels_or_ids
+from graphllm.data.tables import Row, Table, lines, starts_like_a_comment
+from graphllm.data.text_files import file_error
 
 # The three comments with which networkx starts an adjacency list.
 NETWORKX_HEADING = re.compile(r"#.*\n# GMT .*\n#")
@@ -67,7 +68,9 @@ def _marked_rows(table: GraphTable) -> list[Row]:
     for number, line in enumerate(lines(table.text), start=1):
         if line.strip() and not table.is_comment(line):
             if (match := _NODE_AND_LIST.fullmatch(line)) is None:
-                raise fault(table.path, number, "one colon or arrow must follow the node; mend it.")
+                raise file_error(
+                    table.path, number, "one colon or arrow must follow the node; mend it."
+                )
             found.append((number, match[1].strip("'\""), match[2].replace("\t", " ")))
     # Blanks part the neighbours only where no name shows that it may hold one.
     mark = "," if any("," in others or " " in node for _, node, others in found) else " "
@@ -80,20 +83,20 @@ def has_marked_lists(table: GraphTable) -> bool:
     return bool(table.top) and all(map(_NODE_AND_LIST.fullmatch, islice(filled, _SAMPLED_LINES)))
 
 
-def read_adjacency(listed: list[Row], header: bool | None) -> Content:
+def read_adjacency(listed: list[Row], header: bool | None) -> RawGraph:
     """The graph of `adjacency_rows`."""
     if header is None and listed and listed[0][1][1:]:
         header = _NEIGHBOR_TITLE.match(listed[0][1][1]) is not None
     listed = listed[1:] if header else listed
     pairs = ((cells[0], other) for _, cells in listed for other in cells[1:])
-    return _content((cells[0] for _, cells in listed), pairs)
+    return _graph_of((cells[0] for _, cells in listed), pairs)
 
 
-def read_edge_index(table: GraphTable) -> Content:
+def read_edge_index(table: GraphTable) -> RawGraph:
     if (found := edge_index_rows(list(table.rows_from(0)))) is None:
         cause = "it is no edge_index; give two rows of equal length, the sources and the targets."
-        raise fault(table.path, None, cause)
-    return _content((), zip(*found, strict=True))
+        raise file_error(table.path, None, cause)
+    return _graph_of((), zip(*found, strict=True))
 
 
 def edge_index_rows(every: list[Row]) -> tuple[list[str], list[str]] | None:
@@ -121,21 +124,23 @@ def is_tgf(text: str) -> bool:
     return is_listed and not are_edges_too and bool(edges)
 
 
-def read_tgf(text: str, path: Path) -> Content:
+def read_tgf(text: str, path: Path) -> RawGraph:
     above = _TGF_DIVIDER.split(text, maxsplit=1)[0]
     nodes = [line.strip().split(maxsplit=1) for line in lines(above) if line.strip()]
     ids = [words[0] for words in nodes]
     if not all_differ(ids):
-        raise fault(path, None, "a node is listed twice above the line #; list each once.")
+        raise file_error(path, None, "a node is listed twice above the line #; list each once.")
     index, ends = {node: place for place, node in enumerate(ids)}, list[int]()
-    for line, cells in rows(text, None, path, after_line=above.count("\n") + 1):
+    for line, cells in Table(text, path, None).rows(after_line=above.count("\n") + 1):
         if len(cells) < 2 or not (cells[0] in index and cells[1] in index):
-            raise fault(path, line, "an edge needs two nodes from the list above; mend the row.")
+            raise file_error(
+                path, line, "an edge needs two nodes from the list above; mend the row."
+            )
         ends += index[cells[0]], index[cells[1]]
-    return Content(labels_or_ids([words[1] if words[1:] else None for words in nodes], ids), ends)
+    return RawGraph(labels_or_ids([words[1] if words[1:] else None for words in nodes], ids), ends)
 
 
-def _content(nodes: Iterable[str], pairs: Iterable[tuple[str, str]]) -> Content:
+def _graph_of(nodes: Iterable[str], pairs: Iterable[tuple[str, str]]) -> RawGraph:
     index = {name: place for place, name in enumerate(dict.fromkeys(nodes))}
     ends = [index.setdefault(name, len(index)) for pair in pairs for name in pair]
-    return Content(list(index), ends, lists_nodes=False)
+    return RawGraph(list(index), ends, lists_nodes=False)

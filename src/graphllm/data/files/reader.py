@@ -8,16 +8,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from torch_geometric.data import Data
 
 from graphllm.core.errors import UserError, suggest
-from graphllm.data.files.content import MAX_BYTES, Content, ReadOptions, fault
-from graphllm.data.files.formats import format_named, read_content
-from graphllm.data.files.names import refuse_missing_values, warn_of_lookalikes
-from graphllm.data.files.relations import add_relations
+from graphllm.data.files.formats import format_named, parse_graph_file
+from graphllm.data.files.name_checks import refuse_missing_values, warn_of_similar_names
+from graphllm.data.files.raw_graph import MAX_BYTES, RawGraph, ReadOptions
 from graphllm.data.files.weights import read_weights
 from graphllm.data.graphs import make_graph
-from graphllm.data.text_files import read_text
+from graphllm.data.text_files import file_error, read_text
+from graphllm.data.type_names import set_edge_types, types_by_arc
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +29,7 @@ class GraphFile:
 
     graph: Data
     attributes: dict[str, dict[int, Any]]
-    weight_fault: UserError | None
+    weight_error: UserError | None
 
 
 def read_graph(
@@ -73,53 +74,61 @@ def read_graph(
 
 
 def read_file(path: Path, directed: bool | None, options: ReadOptions) -> GraphFile:
-    options = _checked(options)
-    title, content = read_content(read_text(path, MAX_BYTES), path, options)
-    if not content.names:
-        raise fault(path, None, f"it has no nodes when read as {title}; give a graph.")
-    if content.lists_nodes and len(set(content.names)) < len(content.names):
-        [(name, _)] = Counter(content.names).most_common(1)
-        raise fault(path, None, f"two nodes are called {name!r}; give each its own name.")
-    if not content.lists_nodes and options.format is None:
-        refuse_missing_values(content.names, path)
+    options = _checked_options(options)
+    title, raw = parse_graph_file(read_text(path, MAX_BYTES), path, options)
+    if not raw.names:
+        raise file_error(path, None, f"it has no nodes when read as {title}; give a graph.")
+    if raw.lists_nodes and len(set(raw.names)) < len(raw.names):
+        [(name, _)] = Counter(raw.names).most_common(1)
+        raise file_error(path, None, f"two nodes are called {name!r}; give each its own name.")
+    if not raw.lists_nodes and options.format is None:
+        refuse_missing_values(raw.names, path)
 
-    if content.relations is None and options.relation not in (None, False):
-        content.relations = _take_edge_attribute(content, str(options.relation), path)
+    if raw.relations is None and options.relation not in (None, False):
+        raw.relations = _take_edge_attribute(raw, str(options.relation), path)
 
-    names, pairs = _nodes_in_order(content, path)
-    is_directed = bool(content.directed) if directed is None else directed
+    names, pairs = _nodes_in_order(raw, path)
+    is_directed = bool(raw.directed) if directed is None else directed
     # Asked for as directed, a graph that is declared undirected has each edge both ways.
-    is_doubled = is_directed and content.directed is False
+    is_doubled = is_directed and raw.directed is False
     first_copy = _first_copies(pairs, len(names), is_directed and not is_doubled)
     edges = pairs[first_copy == np.arange(len(pairs))]
-    weights = read_weights(content, options.weight, first_copy, path)
+    weights = read_weights(raw, options.weight, first_copy, path)
 
-    aside = [*content.set_aside, *(f"the edges' {name}" for name in weights.set_aside[:5])]
-    if content.directed and not is_directed and content.relations is None:
+    aside = [*raw.set_aside, *(f"the edges' {name}" for name in weights.set_aside[:5])]
+    if raw.directed and not is_directed and raw.relations is None:
         aside.append("direction")
     if loops := np.count_nonzero(first_copy < 0):
         aside.append(f"{loops:,} self-loops")
-    if (repeats := len(pairs) - loops - len(edges)) and content.relations is None:
+    if (repeats := len(pairs) - loops - len(edges)) and raw.relations is None:
         aside.append(f"{repeats:,} repeated {'' if is_directed else 'or reversed '}edges")
     values = weights.values
     if is_doubled:
         edges, values = _both_ways(pairs, len(names), values, first_copy)
     graph = make_graph(edges, names, is_directed, values)
-    if content.relations is not None:
-        add_relations(graph, content, pairs)
-        title += f" with {len(set(map(str, content.relations)) - {'', 'None'}):,} relations"
+    if raw.relations is not None:
+        _add_relations(graph, raw, pairs)
+        title += f" with {len(set(map(str, raw.relations)) - {'', 'None'}):,} relations"
     _log_summary(path, title, len(names), len(edges), is_directed, values, aside)
-    return GraphFile(graph, content.attributes, weights.fault)
+    return GraphFile(graph, raw.attributes, weights.error)
 
 
-def _take_edge_attribute(content: Content, key: str, path: Path) -> list[Any]:
-    if key not in content.edge_attributes:
-        fix = suggest(key, content.edge_attributes) if content.edge_attributes else "leave it out."
-        raise fault(path, None, f"data.relation={key} is no edge attribute; {fix}")
-    return list(content.edge_attributes.pop(key))
+def _take_edge_attribute(raw: RawGraph, key: str, path: Path) -> list[Any]:
+    if key not in raw.edge_attributes:
+        fix = suggest(key, raw.edge_attributes) if raw.edge_attributes else "leave it out."
+        raise file_error(path, None, f"data.relation={key} is no edge attribute; {fix}")
+    return list(raw.edge_attributes.pop(key))
 
 
-def _checked(options: ReadOptions) -> ReadOptions:
+def _add_relations(graph: Data, raw: RawGraph, pairs: np.ndarray) -> None:
+    """Give the graph the names in `raw.relations`. `pairs` are the file's edges, [E, 2]."""
+    arcs, names = [(u, v) for u, v in pairs.tolist()], list(raw.relations or ())
+    if raw.directed is False:  # the file says that no edge has a direction
+        arcs, names = arcs + [(v, u) for u, v in arcs], names * 2
+    set_edge_types(graph, types_by_arc(arcs, names))
+
+
+def _checked_options(options: ReadOptions) -> ReadOptions:
     """The options, with the format under its own key."""
     kind = None if options.format is None else format_named(options.format)
     columns = options.columns
@@ -152,13 +161,13 @@ def _is_column(value: object) -> bool:
     return isinstance(value, str) or (type(value) is int and value >= 0)
 
 
-def _nodes_in_order(content: Content, path: Path) -> tuple[list[str], np.ndarray]:
+def _nodes_in_order(raw: RawGraph, path: Path) -> tuple[list[str], np.ndarray]:
     """The names and the [E, 2] ends. Ids that the file does not list are sorted by value."""
-    names, pairs = content.names, np.asarray(content.ends, dtype=np.int64).reshape(-1, 2)
+    names, pairs = raw.names, np.asarray(raw.ends, dtype=np.int64).reshape(-1, 2)
     digits = "".join(names)
     if not (digits.isascii() and digits.isdecimal()):
-        warn_of_lookalikes(names, path, "nodes")
-    elif not content.lists_nodes:
+        warn_of_similar_names(names, path, "nodes")
+    elif not raw.lists_nodes:
         order = np.argsort(np.fromiter(map(float, names), float), kind="stable")
         return [names[node] for node in order.tolist()], np.argsort(order)[pairs]
     return names, pairs
@@ -168,12 +177,8 @@ def _first_copies(pairs: np.ndarray, num_nodes: int, directed: bool) -> np.ndarr
     """For each pair the place where its edge first stands, or -1 for a self-loop."""
     u, v = pairs.T
     keys = u * num_nodes + v if directed else np.minimum(u, v) * num_nodes + np.maximum(u, v)
-    # `np.unique` would take the far slower stable sort.
-    order = np.argsort(keys)
-    run_starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
-    first_copy = np.empty_like(order)
-    run_lengths = np.diff(run_starts, append=len(order))
-    first_copy[order] = np.repeat(np.minimum.reduceat(order, run_starts), run_lengths)
+    edge, _ = pd.factorize(keys)  # numbered by first appearance
+    first_copy = np.flatnonzero(~pd.Index(edge).duplicated())[edge]
     first_copy[u == v] = -1
     return first_copy
 

@@ -12,15 +12,16 @@ from torch_geometric.data import Data
 from torch_geometric.utils import to_undirected
 
 from graphllm.core.errors import UserError, suggest
-from graphllm.data.files.content import ReadOptions, fault
-from graphllm.data.files.names import warn_of_lookalikes
+from graphllm.data.files.name_checks import warn_of_similar_names
 from graphllm.data.files.node_column import read_node_column
+from graphllm.data.files.raw_graph import ReadOptions
 from graphllm.data.files.reader import GraphFile, read_file
 from graphllm.data.graphs import indices_of
 from graphllm.data.node_inputs import SourceWithInputs
 from graphllm.data.sampling import NO_CLASS
 from graphllm.data.settings import Split
 from graphllm.data.source import Sample
+from graphllm.data.text_files import file_error
 from graphllm.hashing import seeded
 
 log = logging.getLogger(__name__)
@@ -69,8 +70,8 @@ class FileGraph(SourceWithInputs):
         return self._file.graph
 
     def check_weights(self) -> None:
-        if self._file.weight_fault is not None:
-            raise self._file.weight_fault
+        if self._file.weight_error is not None:
+            raise self._file.weight_error
 
     @property
     def _has_classes(self) -> bool:
@@ -87,7 +88,7 @@ class FileGraph(SourceWithInputs):
         if self._has_classes:
             some = ", ".join(names[:8]) + ", ..." * (len(names) > 8)
             log.info(f"{len(classes):,} of {read.num_nodes:,} nodes have a class: {some}")
-            warn_of_lookalikes(names, Path(str(self.class_file or self.path)), "classes")
+            warn_of_similar_names(names, Path(str(self.class_file or self.path)), "classes")
         vars(self)["class_names"] = tuple(names)  # a setting of other sources, and here a finding
         code = {name: index for index, name in enumerate(names)} | {None: NO_CLASS}
         graph = Data(
@@ -147,7 +148,7 @@ class FileGraph(SourceWithInputs):
         for line, side in found.values():
             if side.lower() not in _SPLITS:
                 cause = f"{side} is no split; write train, val or test."
-                raise fault(Path(str(self.split_file)), line, cause)
+                raise file_error(Path(str(self.split_file)), line, cause)
         return {node: _SPLITS[side.lower()] for node, (_, side) in found.items()}
 
     def _column(self, file: str, titles: Sequence[str]) -> dict[int, tuple[int, str]]:

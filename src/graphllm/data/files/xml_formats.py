@@ -11,8 +11,9 @@ from xml.etree.ElementTree import Element, fromstring, tostring
 import networkx as nx
 
 from graphllm.data.files.cells import is_number
-from graphllm.data.files.content import Content, fault
-from graphllm.data.files.libraries import from_networkx
+from graphllm.data.files.library_formats import from_networkx
+from graphllm.data.files.raw_graph import RawGraph
+from graphllm.data.text_files import file_error
 
 _GRAPHML = "http://graphml.graphdrawing.org/xmlns"
 # The one version that every networkx reads. The others differ only in what we set aside.
@@ -21,7 +22,7 @@ _GEXF_STRUCTURE = {"graph", "attributes", "attribute", "default", "attvalues", "
 _GEXF_STRUCTURE |= {"nodes", "node", "edges", "edge"}
 
 
-def read_graphml(text: str, path: Path) -> Content:
+def read_graphml(text: str, path: Path) -> RawGraph:
     root, graph = _parse(text, path, "graphml", _GRAPHML)
     # Neo4j uses keys that it does not declare.
     declared = {key.get("id") for key in root.iterfind("{*}key")}
@@ -44,7 +45,7 @@ def read_graphml(text: str, path: Path) -> Content:
     return from_networkx(read, "name" if is_numbered else None)
 
 
-def read_gexf(text: str, path: Path) -> Content:
+def read_gexf(text: str, path: Path) -> RawGraph:
     root, graph = _parse(text, path, "gexf", _GEXF)
     for element in list(root.iter()):
         element[:] = [child for child in element if _local_name(child) in _GEXF_STRUCTURE]
@@ -72,11 +73,13 @@ def read_gexf(text: str, path: Path) -> Content:
 def _parse(text: str, path: Path, root_name: str, namespace: str) -> tuple[Element, Element]:
     """The root and its one graph, with the format's own elements in `namespace`."""
     if re.search("<!(DOCTYPE|ENTITY)", text):
-        raise fault(path, None, "it has a DOCTYPE, whose entities are never expanded; remove it.")
+        raise file_error(
+            path, None, "it has a DOCTYPE, whose entities are never expanded; remove it."
+        )
     root = fromstring(text.lstrip())
     if _local_name(root) != root_name:
         cause = f"it is XML that starts with <{_local_name(root)}>; save it as GraphML or GEXF."
-        raise fault(path, None, cause)
+        raise file_error(path, None, cause)
     own = root.tag.removesuffix(root_name)
     for element in root.iter():
         if element.tag == own + _local_name(element):
@@ -84,10 +87,12 @@ def _parse(text: str, path: Path, root_name: str, namespace: str) -> tuple[Eleme
     graphs = list(root.iter(f"{{{namespace}}}graph"))
     if len(graphs) != 1:
         cause = "several or nested graphs" if graphs else "no graph"
-        raise fault(path, None, f"it holds {cause}; save one flat graph.")
+        raise file_error(path, None, f"it holds {cause}; save one flat graph.")
     for name, needed in (("node", {"id"}), ("edge", {"source", "target"})):
         if any(needed - element.attrib.keys() for element in root.iter(f"{{{namespace}}}{name}")):
-            raise fault(path, None, "a node has no id, or an edge lacks an end; give each one.")
+            raise file_error(
+                path, None, "a node has no id, or an edge lacks an end; give each one."
+            )
     return root, graphs[0]
 
 

@@ -3,12 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
-from graphllm.data.files.cells import all_differ, is_id, is_number
-from graphllm.data.files.content import Content, ReadOptions, fault
+from graphllm.data.files.cells import all_differ, is_id, is_number, is_value
+from graphllm.data.files.edge_columns import EdgeColumns, find_edge_columns
 from graphllm.data.files.edge_list import read_edge_list
-from graphllm.data.files.graph_table import GraphTable, open_table
-from graphllm.data.files.layout import Layout, find_layout
-from graphllm.data.files.lookalikes import OR_EDGES, refuse_lookalike
+from graphllm.data.files.graph_table import GraphTable, open_graph_table
 from graphllm.data.files.matrix import find_matrix, is_surely_a_matrix, may_be_a_matrix, read_matrix
 from graphllm.data.files.node_lists import (
     NETWORKX_HEADING,
@@ -17,8 +15,10 @@ from graphllm.data.files.node_lists import (
     read_adjacency,
     read_edge_index,
 )
-from graphllm.data.files.relations import are_surely_triples
-from graphllm.data.files.table import Row
+from graphllm.data.files.not_edge_lists import OR_EDGES, refuse_unless_edge_list
+from graphllm.data.files.raw_graph import RawGraph, ReadOptions
+from graphllm.data.tables import Row
+from graphllm.data.text_files import file_error
 
 # Each value of `format` that stands for a table, and what messages call it.
 TABLE_FORMATS = {
@@ -29,43 +29,43 @@ TABLE_FORMATS = {
 }
 
 
-def read_table(text: str, path: Path, options: ReadOptions) -> tuple[str, Content]:
-    """The table's format, and its content."""
+def read_graph_table(text: str, path: Path, options: ReadOptions) -> tuple[str, RawGraph]:
+    """The table's format, and its graph."""
     kind = options.format or ("edges" if options.columns else None)
-    table = open_table(text, path, is_declared=kind is not None)
+    table = open_graph_table(text, path, is_declared=kind is not None)
     if kind == "matrix":
         return kind, read_matrix(table, options.header)
     if kind == "adjacency":
-        return kind, _adjacency_content(table, adjacency_rows(table), options.header)
+        return kind, _adjacency_graph(table, adjacency_rows(table), options.header)
     if kind == "edge_index":
         return kind, read_edge_index(table)
 
-    layout = find_layout(table, options)
-    names_the_middle = kind is None and options.relation in (1, "1") and layout.ends == (0, 1)
-    if names_the_middle or (kind is None and are_surely_triples(table, layout)):
+    columns = find_edge_columns(table, options)
+    names_the_middle = kind is None and options.relation in (1, "1") and columns.ends == (0, 1)
+    if names_the_middle or (kind is None and _are_surely_triples(table, columns)):
         options = replace(options, columns=(0, 2))
-        layout = find_layout(table, options)
+        columns = find_edge_columns(table, options)
     # A column of weights or relations, or an arrow in each row, shows that the rows are edges.
     has_values = options.weight not in (None, "weight") or bool(options.relation)
-    is_known = layout.are_ends_named or has_values or _are_single_arrows(table, layout)
+    is_known = columns.are_ends_named or has_values or _are_single_arrows(table, columns)
     if kind is None:
         matrix = find_matrix(table.top, options.header)
         if matrix and is_surely_a_matrix(matrix) and (matrix.has_row_names or not is_known):
-            return "matrix", matrix.content()
+            return "matrix", matrix.raw_graph()
         if not is_known and (listed := _sure_adjacency_list(table, options.header)):
-            return "adjacency", _adjacency_content(table, listed, header=False)
+            return "adjacency", _adjacency_graph(table, listed, header=False)
         if not is_known and matrix and may_be_a_matrix(matrix):
             cause = f"this is a matrix or an edge list; give data.format=matrix. {OR_EDGES}"
-            raise fault(path, table.top[0][0], cause)
+            raise file_error(path, table.top[0][0], cause)
         if not is_known:
-            refuse_lookalike(table, layout)
-    return "edges", read_edge_list(table, layout, options)
+            refuse_unless_edge_list(table, columns)
+    return "edges", read_edge_list(table, columns, options)
 
 
-def _adjacency_content(table: GraphTable, listed: list[Row], header: bool | None) -> Content:
-    content = read_adjacency(listed, header)
-    content.directed = True if _has_arrows(table) else None
-    return content
+def _adjacency_graph(table: GraphTable, listed: list[Row], header: bool | None) -> RawGraph:
+    raw = read_adjacency(listed, header)
+    raw.directed = True if _has_arrows(table) else None
+    return raw
 
 
 def _has_arrows(table: GraphTable) -> bool:
@@ -73,15 +73,15 @@ def _has_arrows(table: GraphTable) -> bool:
     return ("->" in first_row or "→" in first_row) and has_marked_lists(table)
 
 
-def _are_single_arrows(table: GraphTable, layout: Layout) -> bool:
+def _are_single_arrows(table: GraphTable, columns: EdgeColumns) -> bool:
     """Whether each row is `a -> b`, with at most a weight that cannot be a second neighbour."""
-    data = [cells for _, cells in table.top[layout.start :]]
+    data = table.sample(columns.start)
     further = [cell for cells in data for cell in cells[3:]]
     may_be_nodes = all_differ(cells[0] for cells in data) and all(
         is_id(cell) for cells in data for cell in cells[2:]
     )
     are_weights = all(map(is_number, further)) and not may_be_nodes
-    return layout.arrow is not None and (not further or are_weights)
+    return columns.arrow is not None and (not further or are_weights)
 
 
 def _sure_adjacency_list(table: GraphTable, header: bool | None) -> list[Row] | None:
@@ -105,7 +105,7 @@ def _sure_adjacency_list(table: GraphTable, header: bool | None) -> list[Row] | 
             return listed
         if is_arrow or not any(" " in name for name in firsts):
             cause = f"this seems to be an adjacency list; give data.format=adjacency. {OR_EDGES}"
-            raise fault(table.path, listed[0][0], cause)
+            raise file_error(table.path, listed[0][0], cause)
         return None
     widths = [len(cells) for _, cells in listed]
     if NETWORKX_HEADING.match(table.text):
@@ -125,3 +125,18 @@ def _sure_adjacency_list(table: GraphTable, header: bool | None) -> list[Row] | 
             )
         )
     return listed if has_row_for_each_node and is_sure else None
+
+
+def _are_surely_triples(table: GraphTable, columns: EdgeColumns) -> bool:
+    """Whether each row is a node, a word that is no node, and a node, with no header above."""
+    data = table.sample()
+    if columns != EdgeColumns(0, (0, 1)) or {len(cells) for cells in data} != {3}:
+        return False
+    heads, middles, tails = ({cells[column] for cells in data} for column in range(3))
+    starts_with_an_edge = any(cells[1] == data[0][1] for cells in data[1:]) or any(
+        end in cells for cells in data[1:] for end in data[0][::2]
+    )
+    # Numbers in the last column may be weights, and words with blanks between them one name.
+    is_clear = not any(map(is_value, middles | tails)) and table.separator is not None
+    is_linked = not heads.isdisjoint(tails) and middles.isdisjoint(heads | tails)
+    return is_clear and is_linked and starts_with_an_edge and len(middles) < len(data)

@@ -1,12 +1,19 @@
-"""Signs, in the names that an edge list gave, that a part of it was misread."""
+"""Names that may be slips. A name is always taken exactly as it is written."""
 
+import logging
 import re
+import unicodedata
+from collections.abc import Iterable
+from itertools import chain
+from pathlib import Path
 
-from graphllm.data.files.cells import is_number
-from graphllm.data.files.content import Content, fault
+from graphllm.data.files.cells import MISSING, is_number
 from graphllm.data.files.graph_table import GraphTable
-from graphllm.data.files.table import Row
+from graphllm.data.text_files import file_error
 
+log = logging.getLogger(__name__)
+
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 _RUN_TOGETHER = re.compile(r"\d+(?:[,;]| +#.*|\s+\d+)")
 # numpy and R write exact ids with a small e.
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d+")
@@ -14,26 +21,37 @@ _ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d+")
 _NUMBER_FORMAT = re.compile(r"[,'\u2019\s](?=\d{3}\b)|[.,]0{1,2}$")
 
 
-def refuse_possible_header(content: Content, row: Row, table: GraphTable) -> None:
-    """Refuse a first row whose two names never come again, and differ in kind from an edge's."""
-    names, ends = content.names, content.ends
-    if ends[1] != 1 or 1 in ends[2:]:
+def warn_of_similar_names(names: Iterable[str], path: Path, what: str) -> None:
+    """Warn of the first two names that differ only in case, blanks or Unicode form."""
+    seen: dict[str, str] = {}
+    for name in names:
+        plain = name if name.isascii() else _INVISIBLE.sub("", unicodedata.normalize("NFKC", name))
+        if "  " in plain:
+            plain = " ".join(plain.split())
+        if (other := seen.setdefault(plain.casefold().rstrip("."), name)) != name:
+            log.warning(f"{path.name}: {other!a} and {name!a} look alike, and are two {what}.")
+            return
+
+
+def refuse_missing_values(names: list[str], path: Path) -> None:
+    """As a node, an NA among numbers would join all the rows that lack an end."""
+    words = (name for name in names if not is_number(name))
+    word = next(words, None)
+    if word is None or not any(map(is_number, names)):
         return
-    is_alone = 0 not in ends[2:]
-    counts = [str(len(names) - 1 - is_alone), str(len(ends) // 2 - 1)]
-    are_words = not any(map(is_number, names[:2])) or names[0].count(" ") > 1
-    # pandas numbers columns that have no title.
-    are_numbers_above_words = names[:2] == ["0", "1"] and not any(map(is_number, names[2:]))
-    are_counts = names[:2] == counts and len(ends) > 12
-    if are_counts or (is_alone and (are_words or are_numbers_above_words)):
-        cause = f"{names[0]}, {names[1]} is a header or an edge"
-        raise fault(table.path, row[0], f"{cause}; give data.header=true or data.header=false.")
+    if all(other.lower() in MISSING for other in chain([word], words)):
+        raise file_error(
+            path,
+            None,
+            f"{word} stands among numbers; if it marks a missing value, remove its rows, and if "
+            "it names a node, give data.format=edges or data.format=adjacency.",
+        )
 
 
 def refuse_odd_names(names: list[str], table: GraphTable, is_declared: bool) -> None:
     """Refuse a name that is more likely an accident."""
     if odd := _odd_number(names) or _odd_text(names, is_declared):
-        raise fault(table.path, table.line_with(odd[0]), odd[1])
+        raise file_error(table.path, table.line_with(odd[0]), odd[1])
 
 
 def _odd_number(names: list[str]) -> tuple[str, str] | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from graphllm.core.errors import UserError
+from graphllm.data.text_files import file_error
 
 MAX_BYTES = 2**28
 MAX_NODES = 10_000_000
@@ -25,7 +25,7 @@ class ReadOptions:
 
 
 @dataclass
-class Content:
+class RawGraph:
     """A file's nodes and edges, before repeated edges and self-loops are dropped.
 
     Attributes:
@@ -50,13 +50,11 @@ class Content:
     relations: Sequence[Any] | None = None
 
 
-def fault(path: Path, line: int | None, cause: str) -> UserError:
-    return UserError(f"{path}{f', line {line}' if line else ''}: {cause}")
-
-
-def check_size(path: Path, num_nodes: int) -> None:
+def check_node_count(path: Path, num_nodes: int) -> None:
     if not 0 <= num_nodes <= MAX_NODES:
-        raise fault(path, None, f"it declares {num_nodes:,} nodes; give at most {MAX_NODES:,}.")
+        raise file_error(
+            path, None, f"it declares {num_nodes:,} nodes; give at most {MAX_NODES:,}."
+        )
 
 
 def labels_or_ids(labels: Sequence[Any], ids: Sequence[Any]) -> list[str]:
