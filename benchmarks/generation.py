@@ -14,11 +14,8 @@ from importlib.util import find_spec
 from itertools import chain, islice
 
 import torch
-from hydra import compose, initialize_config_dir
 from transformers import ContinuousBatchingConfig, GenerationConfig
 
-from graphllm.cli.invocation import Invocation
-from graphllm.core.presets import CONF_DIR
 from graphllm.llm.base import Request
 from graphllm.llm.local import LocalModel
 from tests.support import builders
@@ -37,11 +34,10 @@ def load(model: str, device: str, counts: tuple[int, ...]) -> tuple[LocalModel, 
     run += ["data.sizes=[10]", "data.per_size=10", "min_distance=1", f"limit={max(counts)}"]
     run += [f"llm.model={model}", f"llm.device={device}", "llm.dtype=float32"]
     run += ["llm.max_new_tokens=128"]
-    with initialize_config_dir(str(CONF_DIR), version_base="1.3"):
-        job = Invocation(compose("config", run), run)
-    prompter = builders.arm(job, "no_wl")
-    by_task = (prompter.requests(job.workload, task, "generate") for task in TASKS)
-    return job.backend, [*chain.from_iterable(map(islice, by_task, counts))]
+    experiment = builders.experiment(*run)
+    solver = builders.arm(experiment, "no_wl")
+    by_task = (solver.requests(experiment.workload, task, "generate") for task in TASKS)
+    return experiment.new_backend(), [*chain.from_iterable(map(islice, by_task, counts))]
 
 
 def never_stop(llm: LocalModel) -> None:

@@ -29,8 +29,8 @@ def build_prompts(count: int) -> tuple[int, float, float]:
     start = time.perf_counter()
     source = build("data", load_preset("data", "synthetic") | {"per_size": count // CELLS})
     settings = PromptSettings(prompt=load_preset("prompt", "default"))
-    prompter = EncoderSolver(encoder_from_preset("cl_owl"), settings, Labeler(source, settings.wl))
-    prompts = list(prompter.requests(Workload(source, {"cycle": Cycle()}), "cycle", "generate"))
+    solver = EncoderSolver(encoder_from_preset("cl_owl"), settings, Labeler(source, settings.wl))
+    prompts = list(solver.requests(Workload(source, {"cycle": Cycle()}), "cycle", "generate"))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * BYTES_PER_RSS_UNIT / 1e9
     return len(prompts), time.perf_counter() - start, peak
 

@@ -32,8 +32,8 @@ def write_questions(path: Path, count: int) -> Path:
 
 def seconds_to_load(path: Path, count: int) -> float:
     start = time.process_time()
-    job = experiment_from_python({"data": "questions"}, {"data.path": str(path)}, None)
-    assert len(job.workload.all_instances()) == count
+    experiment = experiment_from_python({"data": "questions"}, {"data.path": str(path)}, None)
+    assert len(experiment.workload.all_instances()) == count
     return time.process_time() - start
 
 

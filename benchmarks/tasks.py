@@ -13,12 +13,11 @@ from pathlib import Path
 from statistics import fmean
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from graphllm.run.job import Job
-
 from graphllm.cli.garbage import collect_old_garbage_rarely
 from graphllm.data.source import Source
 from graphllm.methods.base import Baseline
 from graphllm.methods.controls import Majority, Shortcut
+from graphllm.run.experiment import Experiment
 from graphllm.tasks.base import Task
 from graphllm.tasks.grading import grade_answer, grade_reply
 from graphllm.tasks.workload import Workload
@@ -40,10 +39,10 @@ def draw_graphs(source: Source, name: str, task: Task) -> None:
     list(source.for_task(name, task).draw(source.split, source.sizes, source.per_size))
 
 
-def replies_a_second(job: Job, name: str) -> float:
+def replies_a_second(experiment: Experiment, name: str) -> float:
     """Reading and verifying right replies, each of which passes every check of the verifier."""
-    task, instances = job.workload.tasks[name], job.workload.instances[name]
-    answers = builders.arm(job, "cl_owl_directed").answers
+    task, instances = experiment.workload.tasks[name], experiment.workload.instances[name]
+    answers = builders.arm(experiment, "cl_owl_directed").answers
     replies = [(answers.solution(task, instance), instance) for instance in instances]
 
     def grade_all() -> None:
@@ -79,15 +78,15 @@ def long_prompt(edges: int) -> tuple[float, float]:
 
 def main() -> None:
     collect_old_garbage_rarely()  # as the command line does
-    job = builders.experiment("experiment=algorithms")
-    source, workload = job.source, job.workload
+    experiment = builders.experiment("experiment=algorithms")
+    source, workload = experiment.source, experiment.workload
     print("| task | majority | shortcut | draw with golds, over graphs alone | replies a second |")
     print("|---|---|---|---|---|")
     for name, task in workload.tasks.items():
         graphs = seconds(partial(draw_graphs, source, name, task))
         whole = seconds(partial(Workload, source, {name: task}))
         controls = " | ".join(accuracy(one, workload, name) for one in (Majority(), Shortcut()))
-        rate = replies_a_second(job, name)
+        rate = replies_a_second(experiment, name)
         print(f"| `{name}` | {controls} | {whole / graphs:.1f}x | {rate:,.0f} |", flush=True)
 
     print("\n| NP-hard task | largest size | slowest gold |\n|---|---|---|")

@@ -12,7 +12,7 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
-from graphllm.cli.garbage import collect_old_garbage_rarely, import_for_good
+from graphllm.cli.garbage import collect_old_garbage_rarely, import_and_freeze
 from graphllm.cli.hydra_support.arguments import for_hydra
 from graphllm.cli.hydra_support.launching import submits_jobs
 from graphllm.cli.hydra_support.mistakes import explain, refuse
@@ -39,7 +39,7 @@ def _run_job(config: DictConfig) -> None:
         experiment = typed_experiment(config, list(launch.overrides.task))
         command = experiment.settings.command
         module = f"{command}_" if iskeyword(command) else command
-        import_for_good(f"graphllm.cli.{module}").run(Session(experiment, sweep_dir=sweep_dir))
+        import_and_freeze(f"graphllm.cli.{module}").run(Session(experiment, sweep_dir=sweep_dir))
     except Exception as error:
         message = explain(error, launch.overrides.task)
         if message is None:

@@ -151,12 +151,12 @@ def _train_and_judge(experiment: Experiment) -> Results:
     if num_processes() > 1:
         raise UserError("evaluate() trains in one process; use `torchrun -m graphllm` for more.")
     # Imported here, since TRL takes seconds to load.
-    from graphllm.training.heldout_evaluation import judge_models
+    from graphllm.training.heldout_evaluation import evaluate_heldout
     from graphllm.training.run import train_model
 
     unload_model()
     folder = experiment.folder()
-    results = judge_models(experiment, folder, train_model(experiment, folder).models)
+    results = evaluate_heldout(experiment, folder, train_model(experiment, folder).models)
     write_training_page(folder.path, results)
     return results
 

@@ -111,13 +111,13 @@ def test_metrics_count_the_feasible_answers_and_the_mistakes():
 
 def test_prompts_controls_and_rewards_use_the_tasks_score():
     work = workload(Route())
-    prompter, [instance] = builders.prompter(work.source, "tlg_f"), work.all_instances()
-    [example] = examples_of(work, [prompter])
+    solver, [instance] = builders.prompter(work.source, "tlg_f"), work.all_instances()
+    [example] = examples_of(work, [solver])
     assert example.messages[1]["content"].startswith("Give a shortest path, as in {0, 1}.\n")
     assert example.messages[1]["content"].endswith("«TARGET_PAIR» Joey,Rachel")
     replies = ["«ANSWER» Joey -> Phoebe -> Rachel", "«ANSWER» Joey, Ross, Chandler, Rachel"]
 
-    assert prompter.grade(Reply(replies[0], "stop"), Route(), instance).correct
+    assert solver.grade(Reply(replies[0], "stop"), Route(), instance).correct
     [record] = baseline_records("majority", Majority(), "mine", work)
     assert (record.prediction, record.outcome) == ([3, 2, 0], "correct")
     columns = {key: [value] * 2 for key, value in (example.to_row() | {"task": Route()}).items()}

@@ -76,6 +76,20 @@ def test_any_other_score_is_refused_before_a_request(task):
 
 
 @pytest.mark.parametrize(
+    ("declared", "message"),
+    [
+        ({"needs": "order"}, 'needs is no set; .* needs = {"order"}'),
+        ({"needs": lambda self: 1}, "needs is no set"),
+        ({"needs": {"weight"}}, "has 'weight', which is unknown; did you mean weights"),
+        ({"wording": lambda self: "Why?"}, "wording is no text"),
+    ],
+)
+def test_a_wrong_declaration_is_refused(declared, message):
+    with pytest.raises(UserError, match=message):
+        run(posing(Question([0], 3), **declared))
+
+
+@pytest.mark.parametrize(
     ("question", "kind", "part"),
     [
         (Question([0], 3, params={"avoid": "Bo"}), "number", "params"),

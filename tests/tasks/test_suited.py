@@ -22,11 +22,11 @@ def default_draw():
 
 
 def test_the_experiment_has_every_structural_task_and_its_encoders_show_what_each_needs():
-    job = builders.experiment("experiment=algorithms", "data.per_size=2", "data.sizes=[8]")
-    assert sorted(job.workload.tasks) == TASKS
-    for arm in job.settings.encoder:
-        prompter = builders.arm(job, arm)
-        assert all(list(prompter.requests(job.workload, task, "generate")) for task in TASKS)
+    experiment = builders.experiment("experiment=algorithms", "data.per_size=2", "data.sizes=[8]")
+    assert sorted(experiment.workload.tasks) == TASKS
+    for arm in experiment.settings.encoder:
+        solver = builders.arm(experiment, arm)
+        assert all(list(solver.requests(experiment.workload, task, "generate")) for task in TASKS)
 
 
 @pytest.mark.parametrize("name", TASKS)
@@ -46,11 +46,11 @@ def test_controls_score_little_on_the_default_draw(name):
 
 
 def test_every_task_takes_the_smallest_sizes():
-    job = builders.experiment(
+    experiment = builders.experiment(
         "experiment=algorithms", "data.sizes=[1,2,3,4,5,6,7,8]", "data.per_size=2"
     )
-    for name, instances in job.workload.instances.items():
-        task = job.workload.tasks[name]
+    for name, instances in experiment.workload.instances.items():
+        task = experiment.workload.tasks[name]
         assert all(one.graph.num_nodes == one.size for one in instances)
         assert all(grade_answer(task, one, one.gold).correct for one in instances), name
 

@@ -5,7 +5,7 @@ import pytest
 
 from graphllm import UserError
 from graphllm.data.graphs import written_edges
-from graphllm.training.splits import judging_job, training_data
+from graphllm.training.splits import heldout_experiment, training_data
 from tests.support.builders import experiment
 from tests.training.test_any_task import GRPO
 
@@ -22,7 +22,7 @@ def graphs(workload):
 @pytest.mark.parametrize("data", [TREES, TINY_GRAPHS])
 def test_no_judged_graph_was_trained_on(data):
     run = experiment(*VAL, *data, "train.holdout.limit=null")
-    judged = graphs(judging_job(run).workload)
+    judged = graphs(heldout_experiment(run).workload)
 
     assert judged
     assert set(judged).isdisjoint(graphs(training_data(run).workload))
@@ -30,7 +30,7 @@ def test_no_judged_graph_was_trained_on(data):
 
 def test_others_take_the_place_of_those_left_out_and_training_stays_the_same():
     run = experiment(*VAL, *TREES, "train.holdout.limit=10", "variants=1")
-    judged, trained = judging_job(run).workload, graphs(training_data(run).workload)
+    judged, trained = heldout_experiment(run).workload, graphs(training_data(run).workload)
 
     assert len(graphs(judged)) == 10
     assert len(judged.all_instances()) == 20

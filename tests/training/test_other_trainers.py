@@ -56,8 +56,8 @@ def test_the_example_trains_with_plain_trl(untrained, monkeypatch):
 
 def test_a_question_that_serves_as_an_example_is_not_asked():
     lines = [
-        {"edges": [[0, v]], "question": "Is it odd?", "answer": v % 2 == 1, "split": split}
-        for v, split in enumerate(["train", "train", "train", "test"], start=1)
+        {"edges": [[0, v + 1] for v in range(n)], "task": "edge_count", "split": split}
+        for n, split in enumerate(["train", "train", "train", "test"], start=1)
     ]
     rows = make_dataset(data=lines, encoder="edge_list", settings={"shots": 1})
     assert [row["prompt"][-1]["content"].count(row["graph"]) for row in rows] == [1, 1]

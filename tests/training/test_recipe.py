@@ -148,8 +148,8 @@ def test_both_trainers_get_the_tokens_that_evaluation_sends(small, tmp_path, mon
     )
     steps = ["train.warmup.steps=1", "train.warmup.rewrite_share=0", "train.grpo.steps=1"]
     run = experiment(*small, *steps, f"llm.model={model}", "data.per_size=1", "train.trial=true")
-    prompter, chat = builders.arm(run, "edge_list"), run.backend.chat
-    [request] = prompter.requests(run.workload, "node_count", "generate")
+    solver, chat = builders.arm(run, "edge_list"), run.backend.chat
+    [request] = solver.requests(run.workload, "node_count", "generate")
     [expected] = chat.encode([run.backend.render(request)])
     warmup, grpo = plan_stages(run.settings.train, training_data(run), run.backend, tmp_path)
 

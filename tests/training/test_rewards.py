@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,8 +11,10 @@ SOURCE = "(1,2)\n(1,3)"
 REWRITE = "<graph>1: [2,3]</graph>"
 
 
-def rewards(completion, task="node_count", gold="3", **more):
-    columns = {"task": [task], "gold": [gold], "graph": [SOURCE], "trainer_state": None, **more}
+def rewards(completion, task="node_count", gold=3, **more):
+    row = {"id": "q", "task": task, "dataset": "own", "graph_id": "g", "gold": gold}
+    row |= {"num_nodes": 3, "node_names": ["1", "2", "3"], "edges": [[0, 1], [0, 2]]}
+    columns = {"instance": [json.dumps(row)], "graph": [SOURCE], "trainer_state": None, **more}
     return [
         reward(completions=[completion], **columns)[0]
         for reward in (regraph_reward, accuracy_reward)
@@ -54,8 +58,8 @@ def test_an_answer_that_was_cut_off_earns_nothing():
 
 @pytest.mark.parametrize("name", HOSTILE)
 def test_a_hostile_completion_earns_nothing(name):
-    assert rewards(HOSTILE[name], gold="987") == [0, 0]
-    assert rewards(HOSTILE[name], "preorder", "[1, 3, 2]") == [0, 0]
+    assert rewards(HOSTILE[name], gold=987) == [0, 0]
+    assert rewards(HOSTILE[name], "preorder", [0, 2, 1]) == [0, 0]
 
 
 PIECES = ["<graph>", "</graph>", "<think>", "</think>", "<answer>", "</answer>", "\n", " ", "```"]
@@ -67,4 +71,4 @@ def test_a_reward_never_raises(completion):
     for reply in (completion, f"<graph>{completion}</graph><answer>3</answer>"):
         full, accuracy = rewards(reply)
         assert 0 <= full <= accuracy <= 1
-    assert rewards(f"<answer>{completion}</answer>", "preorder", "[1, 3, 2]")[1] in (0, 1)
+    assert rewards(f"<answer>{completion}</answer>", "preorder", [0, 2, 1])[1] in (0, 1)

@@ -189,7 +189,7 @@ def test_a_run_that_cannot_learn_says_why_and_a_finished_one_is_kept(cli, small,
 def test_a_stop_during_the_export_adds_no_step(cli, small, monkeypatch):
     settings = [*small, "train.warmup.steps=3", "train.grpo.steps=0", "train.save_steps=2"]
     with monkeypatch.context() as patch:
-        patch.setattr("graphllm.training.stage.seal", Mock(side_effect=KeyboardInterrupt))
+        patch.setattr("graphllm.training.stage.mark_complete", Mock(side_effect=KeyboardInterrupt))
         cli(*settings, ok=False)
     cli(*settings)
     assert stages()["warmup"]["steps"] == 3

@@ -16,7 +16,7 @@ def collect_old_garbage_rarely() -> None:
     atexit.register(gc.freeze)
 
 
-def import_for_good(name: str) -> ModuleType:
+def import_and_freeze(name: str) -> ModuleType:
     """Import a module, and exempt all that then exists from being collected."""
     if name not in sys.modules:
         gc.disable()

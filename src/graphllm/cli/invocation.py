@@ -6,15 +6,17 @@ from collections.abc import Sequence
 from hydra.core.global_hydra import GlobalHydra
 from omegaconf import DictConfig
 
-from graphllm.cli.hydra_support.mistakes import refuse_merged_presets
 from graphllm.config.arms import refuse_repeated_names
 from graphllm.core.composing import Composer
+from graphllm.core.errors import UserError
 from graphllm.run.experiment import Experiment
+
+SINGLE_CHOICES = ("experiment", "data", "llm", "palette", "prompt", "search", "train")
 
 
 def typed_experiment(config: DictConfig, overrides: list[str]) -> Experiment:
     """Some mistakes show only in the overrides as they were typed."""
-    refuse_merged_presets(overrides)
+    _refuse_merged_presets(overrides)
     experiment = Experiment.of(
         config,
         composer := Composer(GlobalHydra.instance().config_loader().get_search_path()),
@@ -24,6 +26,13 @@ def typed_experiment(config: DictConfig, overrides: list[str]) -> Experiment:
     )
     refuse_repeated_names(_added_arms(overrides, composer))
     return experiment
+
+
+def _refuse_merged_presets(overrides: Sequence[str]) -> None:
+    """Given a list, Hydra would merge these presets into one, in which the last wins."""
+    for key, _, value in (override.partition("=") for override in overrides):
+        if key in SINGLE_CHOICES and value.startswith("[") and "," in value:
+            raise UserError(f"A run has one {key}; sweep with -m {key}={value.strip('[]')}.")
 
 
 def _added_arms(overrides: Sequence[str], composer: Composer) -> list[str]:

@@ -17,7 +17,7 @@ from graphllm.run.session import Session
 from graphllm.training.diagnosis import WINDOW
 from graphllm.training.fit import Footprint, gigabytes
 from graphllm.training.hardware import Hardware
-from graphllm.training.heldout_evaluation import judge_models
+from graphllm.training.heldout_evaluation import evaluate_heldout
 from graphllm.training.memory import StageSize
 from graphllm.training.run import (
     Summary,
@@ -46,7 +46,7 @@ def run(session: Session) -> None:
             return
         _print_summary(trained.summary, trained.result)
         if train.is_judged:
-            results = judge_models(experiment, session.folder, trained.models)
+            results = evaluate_heldout(experiment, session.folder, trained.models)
             write_training_page(session.folder.path, results)
             _print_verdicts(session.folder.path, train, results)
         elif "experiment=regraph_train" not in experiment.overrides:

@@ -1,6 +1,5 @@
 """Telling a user's classes from the package's own."""
 
-import inspect
 from functools import cache, cached_property
 from traceback import walk_tb
 from typing import TYPE_CHECKING, Any
@@ -26,11 +25,6 @@ def users_classes(cls: type) -> tuple[type, ...]:
     """`cls` and those of its bases that extend a class of graphllm from outside."""
     outside = (one for one in cls.__mro__ if not is_shipped(one))
     return tuple(one for one in outside if any(map(is_shipped, one.__mro__)))
-
-
-def is_annotated(cls: type, name: str) -> bool:
-    """Whether a user's class declares `name` with a type."""
-    return any(name in inspect.get_annotations(one) for one in users_classes(cls))
 
 
 def raised_in_plug_in(error: BaseException) -> bool:

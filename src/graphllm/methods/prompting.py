@@ -1,7 +1,6 @@
 """The arm that asks a model: context, examples, graph and query in one prompt."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
 
 from graphllm.core.errors import UserError
 from graphllm.data.graphs import indices_of, without_weights
@@ -19,7 +18,6 @@ from graphllm.methods.questions import question_details, task_statement
 from graphllm.methods.settings import PromptSettings
 from graphllm.methods.solver import PromptSolver
 from graphllm.tasks.base import Task, kind_of
-from graphllm.tasks.declarations import needs_of
 from graphllm.tasks.grading import Reading
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.workload import Workload
@@ -63,7 +61,7 @@ class EncoderSolver(PromptSolver):
     def instances(self, workload: Workload, task: str) -> list[Instance]:
         """The task's instances, less those that ask for the format that the prompt has."""
         self._refuse_unanswerable(task, workload.tasks[task], workload.instances[task])
-        return self._as_shown(workload.tasks[task], filter(self._asks, workload.instances[task]))
+        return list(filter(self._asks, workload.instances[task]))
 
     @property
     def wording(self) -> Wording:
@@ -113,15 +111,6 @@ class EncoderSolver(PromptSolver):
     def node_names(self, instance: Instance) -> list[str]:
         return self.answers.node_names(instance)
 
-    def _as_shown(self, task: Task, instances: Iterable[Instance]) -> list[Instance]:
-        """Without the weights that a plug-in source gives a task which does not need them shown."""
-        if "weights" in needs_of(task) or "weights" not in shows_of(self._encoder):
-            return list(instances)
-        return [
-            replace(one, graph=without_weights(one.graph)) if "edge_weight" in one.graph else one
-            for one in instances
-        ]
-
     def _asks(self, instance: Instance) -> bool:
         return instance.target is None or instance.target != self.format
 
@@ -162,7 +151,6 @@ class EncoderSolver(PromptSolver):
             return shown and self._asks(example)
 
         examples = workload.examples(task, self._settings.shots, usable)
-        examples = self._as_shown(workload.tasks[task], examples)
         answers = (self.answers.solution(workload.tasks[task], example) for example in examples)
         texts = [
             self._wording("examples.item", scene=scene, answer=answer)

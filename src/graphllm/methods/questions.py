@@ -14,7 +14,6 @@ from graphllm.encoders.formats.base import in_quotes
 from graphllm.encoders.scene import target_line
 from graphllm.encoders.wording import Wording, is_shipped_statement
 from graphllm.tasks.base import Task
-from graphllm.tasks.declarations import wording_of
 from graphllm.tasks.given.free import FreeQuestion
 from graphllm.tasks.given.free_answers import QUERY_NODE
 from graphllm.tasks.instance import Instance
@@ -41,7 +40,7 @@ def task_statement(task: Task, instance: Instance, wording: Wording) -> str:
 
     Either may use `{options}`, and the task's settings by name.
     """
-    key, own = f"tasks.{instance.task}", wording_of(task)
+    key, own = f"tasks.{instance.task}", task.wording
     values = dict(task) | {"options": wording("between_options").join(instance.options or ())}
     try:
         entry = wording.entry(key)

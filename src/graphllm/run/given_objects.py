@@ -23,7 +23,6 @@ from graphllm.methods.base import Baseline
 from graphllm.methods.solver import Solver
 from graphllm.store.function_hash import function_hash
 from graphllm.tasks.base import Task
-from graphllm.tasks.declarations import wording_of
 from graphllm.tasks.given.source import Questions, holds_questions
 from graphllm.tasks.graph_class import GraphClass
 from graphllm.tasks.link import Link
@@ -195,7 +194,7 @@ def _inherit_wording(config: DictConfig, name: str, task: Task | str) -> None:
     wordings = config.prompt.get("tasks", {})
     if isinstance(task, str):
         original: str | None = task
-    elif wording_of(task) is not None:
+    elif task.wording is not None:
         original = None
         wordings.pop(name, None)  # that of a shipped task of the same name
     else:

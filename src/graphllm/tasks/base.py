@@ -2,37 +2,23 @@
 
 from __future__ import annotations
 
+import inspect
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cache
 from random import Random
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, get_args
 
 from graphllm.core.aspects import Aspect
-from graphllm.core.errors import UserError
+from graphllm.core.errors import UserError, suggest
 from graphllm.core.presets import Configured, build, load_preset
 from graphllm.data.source import Sample, Skip
-from graphllm.tasks.answer import INFINITY, NO_SOLUTION, Answer, Grade
-from graphllm.tasks.declarations import judges_itself, needs_of
+from graphllm.tasks.answer import Answer, Grade
 from graphllm.tasks.kinds import AnswerKind, as_kind
 
 if TYPE_CHECKING:
     from graphllm.tasks.instance import Instance
-
-__all__ = [
-    "INFINITY",
-    "NO_SOLUTION",
-    "Answer",
-    "AnswerType",
-    "Grade",
-    "PredictionTask",
-    "Question",
-    "Task",
-    "as_task",
-    "check_task",
-    "kind_of",
-]
 
 AnswerType = str | AnswerKind
 
@@ -76,8 +62,6 @@ class Task(Configured):
     hops_needed: ClassVar[float] = 0
     # Whether a task that needs weights also takes a graph with none. Its wording must cover both.
     weights_are_optional: ClassVar[bool] = False
-    # The same as needing both "direction" and "order".
-    needs_direction: ClassVar[bool] = False
     # Whether `score` tells valid answers from invalid ones, so that a feasible share is reported.
     grades_feasibility: ClassVar[bool] = False
     # Set it where a word of its params, options or text golds only looks like a node's name.
@@ -106,9 +90,7 @@ class Task(Configured):
 
     def needs_for(self, instance: Instance) -> Set[Aspect]:
         """What this instance's prompt must show. An undirected graph has no direction to show."""
-        needs = set(needs_of(self))
-        if self.needs_direction:
-            needs |= {"direction", "order"}
+        needs = set(self.needs)
         if self.weights_are_optional and "edge_weight" not in instance.graph:
             needs.discard("weights")
         return needs if instance.graph.directed else needs - {"direction"}
@@ -134,8 +116,38 @@ def kind_of(task: Task) -> AnswerKind:
 def check_task(task: Task) -> None:
     """Refuse a task whose declarations cannot work."""
     kind_of(task)
-    needs_of(task)
-    judges_itself(task)
+    if not isinstance(task.wording, str | None):
+        raise UserError(f"{type(task).__name__}.wording is no text; set it to the question.")
+    _check_needs(task)
+    _check_score(task)
+
+
+def has_own_score(task: Task) -> bool:
+    return type(task).score is not Task.score
+
+
+def _check_needs(task: Task) -> None:
+    name, aspects = f"{type(task).__name__}.needs", get_args(Aspect)
+    needs: object = task.needs
+    if not isinstance(needs, Set | list | tuple):
+        example = needs if needs in aspects else "direction"
+        raise UserError(f'{name} is no set; write one, as in needs = {{"{example}"}}.')
+    for unknown in sorted(set(map(str, needs)).difference(aspects)):
+        raise UserError(f"{name} has '{unknown}', which is unknown; {suggest(unknown, aspects)}")
+
+
+def _check_score(task: Task) -> None:
+    name, fix = f"{type(task).__name__}.score", "score(self, instance, answer)"
+    if not callable(task.score):
+        raise UserError(f"{name} is no method; rename it, since {fix} judges the answers.")
+    signature = inspect.signature(task.score)
+    try:
+        given = signature.bind("instance", "answer").arguments
+        fits = all(given.get(key, key) == key for key in ("instance", "answer"))
+    except TypeError:
+        fits = False
+    if not fits:
+        raise UserError(f"{name} takes {signature}; write {fix}, or rename it if it is a helper.")
 
 
 def as_task(task: str | Task) -> Task:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
 from statistics import fmean
-from typing import cast
 
 from torch_geometric.data import Data
 
@@ -11,7 +10,6 @@ from graphllm.core.limits import check_limit, check_questions
 from graphllm.data.settings import Split
 from graphllm.data.source import Sample, Skip, Source
 from graphllm.tasks.base import Task
-from graphllm.tasks.declarations import needs_of
 from graphllm.tasks.link import Link
 from graphllm.tasks.structural import StructuralTask
 from graphllm.tasks.suited import SuitedGraphs
@@ -25,7 +23,7 @@ _HELD_OUT_WORK = 5_000_000
 _EXAMPLES_SIZE = 10_000_000
 
 
-class Drawer:
+class GraphSampler:
     """All tasks share a source's graphs, unless it suits them to each task or one draws pairs."""
 
     def __init__(self, source: Source, tasks: Mapping[str, Task]) -> None:
@@ -41,7 +39,7 @@ class Drawer:
         )
         for name in () if getattr(source, "whole", False) else tasks:
             self._check_size(name, max(source.sizes), "use smaller graphs, as with data.sizes=[12]")
-        weighted = (one for one in tasks.values() if "weights" in needs_of(one))
+        weighted = (one for one in tasks.values() if "weights" in one.needs)
         if not all(one.weights_are_optional for one in weighted):
             source.check_weights()
         for name in tasks:
@@ -84,13 +82,13 @@ class Drawer:
     def _draw(
         self, task: str, split: Split, sizes: Sequence[int], per_size: int
     ) -> list[Sample | Skip]:
-        source, asker = self._source, self._tasks[task]
-        owner = task if isinstance(source, SuitedGraphs) or isinstance(asker, Link) else None
+        source, task_object = self._source, self._tasks[task]
+        owner = task if isinstance(source, SuitedGraphs) or isinstance(task_object, Link) else None
         if (key := (owner, split, *sizes, per_size)) not in self._drawn:
-            if isinstance(asker, Link):
-                draw: Callable[..., Iterable[Sample | Skip]] = asker.pairs_of(source).draw
+            if isinstance(task_object, Link):
+                draw: Callable[..., Iterable[Sample | Skip]] = task_object.pairs_of(source).draw
             elif isinstance(source, SuitedGraphs):
-                draw = source.for_task(task, asker).draw
+                draw = source.for_task(task, task_object).draw
             else:
                 draw = source.draw
             self._drawn[key] = list(draw(split, sizes, per_size))
@@ -104,9 +102,7 @@ class Drawer:
 
     def _largest_size(self, name: str) -> int | None:
         task = self._tasks[name]
-        # A setting of that name is the task's own business.
-        is_bounded = isinstance(task, StructuralTask) and "largest_size" not in dict(task)
-        return cast(StructuralTask, task).largest_size if is_bounded else None
+        return task.largest_size if isinstance(task, StructuralTask) else None
 
     def _check_size(self, task: str, size: int, fix: str) -> None:
         if largest := self._largest_size(task):

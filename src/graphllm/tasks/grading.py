@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from graphllm.core.errors import UserError
@@ -14,7 +13,6 @@ from graphllm.encoders.formats.similarity import CopyRule, Rewrite, compare_rewr
 from graphllm.encoders.formats.text import graph_block
 from graphllm.tasks.answer import Answer, Grade
 from graphllm.tasks.base import Task, as_task, kind_of
-from graphllm.tasks.declarations import judges_itself
 from graphllm.tasks.parsing import read_answer, rewritten_graph
 from graphllm.tasks.question_checks import plain_gold
 
@@ -124,9 +122,8 @@ def grade_answer(
     if answer is not None:
         answer = kind.to_json(answer)
         screened = kind.screen(answer, instance.gold, instance.graph.node_names)
-        judge = task.score if judges_itself(task) else partial(Task.score, task)
         # A copy, since the record keeps the answer, and a verifier may change it.
-        verdict = screened or judge(instance, copy(answer))
+        verdict = screened or task.score(instance, copy(answer))
     if not isinstance(verdict, Grade):
         verdict = Grade(correct=_as_bool(verdict, task))
     feasible = verdict.feasible
@@ -134,29 +131,6 @@ def grade_answer(
         feasible = verdict.correct
     prediction = answer.format if isinstance(answer, Rewrite) else answer
     return replace(verdict, prediction=prediction, rewrite=rewrite, feasible=feasible)
-
-
-def grade(
-    reply: str,
-    task: str | Task,
-    gold: Answer | None,
-    *,
-    options: Sequence[str] | None = None,
-    graph_text: str | None = None,
-    cut: bool = False,
-    copies: CopyRule = "format",
-) -> Grade:
-    """As `grade_reply`, from the gold alone. `options` are as for `parse_answer`."""
-    task = as_task(task)
-    if judges_itself(task) and type(task).score is not Task.score:
-        raise UserError(
-            f"{type(task).__name__} judges an answer by its graph, and only a gold was given; pass "
-            "the instance, which for a reward is the column `instance`."
-        )
-    answer, rewrite = _read(reply, task, options, graph_text, cut, copies)
-    if answer is None:
-        return Grade(None, False, rewrite)
-    return replace(kind_of(task).compare(answer, gold, options or ()), rewrite=rewrite)
 
 
 def _read(
@@ -179,7 +153,7 @@ def _read(
 
 def task_of(instance: Instance) -> Task:
     """The task that posed the instance, or for a stored one the shipped task of its name."""
-    if instance.posed_by is not None:
+    if isinstance(instance.posed_by, Task):
         return instance.posed_by
     try:
         task = as_task(instance.task)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, ClassVar, Protocol, Self
 
 import networkx as nx
 from torch_geometric.data import Data
@@ -20,14 +20,19 @@ from graphllm.data.graphs import (
     written_weights,
 )
 from graphllm.data.type_names import set_types_from_row, types_as_row
-from graphllm.tasks.base import Answer, Task, kind_of
-from graphllm.tasks.kinds import KINDS, AnswerKind
-
-if TYPE_CHECKING:
-    from graphllm.tasks.given.lines import Line
+from graphllm.tasks.answer import Answer
+from graphllm.tasks.kinds import KINDS, AnswerKind, as_kind
+from graphllm.tasks.line import Line
 
 # A `graph_id` up to this mark names a cluster. A variant's is its original's, this and a number.
 VARIANT_MARK = "~"
+
+
+class PosingTask(Protocol):
+    """What an instance knows of the `Task` that posed it."""
+
+    answer_type: ClassVar[str | AnswerKind]
+    names_no_nodes: ClassVar[bool]
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -59,16 +64,16 @@ class Instance:
     answer_type: str | None = None
     # In a stored row, the class of a task from outside the package.
     task_class: str | None = None
-    posed_by: Task | None = field(default=None, repr=False, compare=False)
+    posed_by: PosingTask | None = field(default=None, repr=False, compare=False)
     # For a given question, the line that it was made from.
-    line: "Line | None" = field(default=None, repr=False, compare=False)
+    line: Line | None = field(default=None, repr=False, compare=False)
     _networkx: nx.Graph | None = field(default=None, init=False, repr=False, compare=False)
 
     @property
     def kind(self) -> AnswerKind:
         """Its kind of answer. Without its task, a kind from outside the package counts as text."""
         if self.posed_by is not None:
-            return kind_of(self.posed_by)
+            return as_kind(self.posed_by.answer_type)
         return KINDS.get(self.answer_type or self._implied_kind(), KINDS["text"])
 
     def _implied_kind(self) -> str:

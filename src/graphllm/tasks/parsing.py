@@ -5,13 +5,14 @@ from collections.abc import Sequence
 
 from graphllm.core.limits import MAX_REPLY_CHARACTERS
 from graphllm.encoders.formats.text import graph_block
-from graphllm.tasks.base import Answer, Task, as_task, kind_of
+from graphllm.tasks.answer import Answer
+from graphllm.tasks.base import Task, as_task, kind_of
 from graphllm.tasks.kinds.collection import Collection
 from graphllm.tasks.replies.marked import REACH, marked_answers
 from graphllm.tasks.replies.own_names import look_like_names, possible_names
 from graphllm.tasks.replies.reasoning import after_thinking, is_still_thinking
 from graphllm.tasks.replies.unmarked import unmarked_answer
-from graphllm.tasks.values import read_phrase
+from graphllm.tasks.replies.values import read_phrase
 
 _PROGRAM = re.compile(r"```(?:python|py|cpp|c\+\+|java|javascript|js)\n.*?(?:```|\Z)", re.DOTALL)
 _GRAPH_BLOCK = re.compile(r"<graph>(?:[^<]|<(?!/?graph>))*+</graph>")

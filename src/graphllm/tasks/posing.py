@@ -8,7 +8,6 @@ from typing import Any
 from torch_geometric.data import Data
 
 from graphllm.core.errors import UserError
-from graphllm.core.plug_ins import is_shipped
 from graphllm.data.graphs import (
     check_weights,
     indices_of,
@@ -21,7 +20,6 @@ from graphllm.data.source import Sample, Skip, Source
 from graphllm.data.type_names import types_as_row
 from graphllm.hashing import digest, seeded
 from graphllm.tasks.base import Question, Task, kind_of
-from graphllm.tasks.declarations import needs_of
 from graphllm.tasks.hidden_names import NameHider
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.node_class import NodeClass
@@ -35,7 +33,7 @@ def first_turn(task: str, source: Source, split: Split, family: str | None, size
     return int(digest(task, source.name, source.seed, split, family, size), 16) % 2
 
 
-class Poser:
+class InstanceBuilder:
     """Poses the tasks of a run, each by its name.
 
     Attributes:
@@ -73,22 +71,19 @@ class Poser:
                 seen.add(instance.id)
 
     def _as_task_sees(self, task: str, sample: Sample) -> Sample:
-        judge, sample = self.tasks[task], self._with_needed_weights(task, sample)
+        task_object, sample = self.tasks[task], self._with_needed_weights(task, sample)
         is_whole = getattr(self.source, "whole", False) and sample.source_nodes is not None
-        if is_whole and isinstance(judge, NodeClass) and not judge.show_names:
+        if is_whole and isinstance(task_object, NodeClass) and not task_object.show_names:
             return self._hider.shuffled(sample)
         return sample
 
     def _with_needed_weights(self, task: str, sample: Sample) -> Sample:
         """The sample with checked weights if the task needs them, and otherwise with none."""
         graph = sample.graph
-        if "weights" in needs_of(self.tasks[task]):
+        if "weights" in self.tasks[task].needs:
             if "edge_weight" in graph or not self.tasks[task].weights_are_optional:
                 check_weights(graph)
-        # A plug-in source may hand a plug-in task any attribute, weights too.
-        elif "edge_weight" in graph and any(
-            is_shipped(type(one)) for one in (self.source, self.tasks[task])
-        ):
+        elif "edge_weight" in graph:
             # Samples that share a graph still do: held-out questions are told apart by that.
             if id(graph) not in self._unweighted:
                 self._unweighted[id(graph)] = without_weights(graph)
@@ -109,13 +104,16 @@ class Poser:
         return self._instance(task, sample, self.tasks[task].pose_about(sample, nodes))
 
     def _instance(self, task: str, sample: Sample, question: Question) -> Instance:
-        judge = self.tasks[task]
-        question = checked_question(judge, question, sample.graph.num_nodes)
+        task_object = self.tasks[task]
+        question = checked_question(task_object, question, sample.graph.num_nodes)
         draw = (self.source.name, sample.split, sample.family, sample.size, sample.index)
         edges = written_edges(sample.graph)
         # A pair's index names it, and a file's numbering may depend on the edge that is asked for.
         content = [sample.graph.num_nodes, edges, None if sample.pair else sample.source_nodes]
-        if "weights" in needs_of(judge) and (weights := written_weights(sample.graph)) is not None:
+        if (
+            "weights" in task_object.needs
+            and (weights := written_weights(sample.graph)) is not None
+        ):
             content.append(weights)
         if types := types_as_row(sample.graph, edges):
             content.append(types)
@@ -123,19 +121,19 @@ class Poser:
         extras = [question.target, question.params]
         # The gold stays out of the id, which methods can see.
         asked = (task, question.query, question.visible_classes, *filter(None, extras))
-        gold = kind_of(judge).to_json(question.gold)
+        gold = kind_of(task_object).to_json(question.gold)
         fields: dict[str, Any] = vars(question) | {"gold": gold, "params": question.params or None}
         return Instance(
             id=digest(graph_id, *asked)[:_ID_LENGTH],
             task=task,
             dataset=self.source.name,
             graph_id=graph_id,
-            graph=self._hider.graph_for(judge, sample, question),
+            graph=self._hider.graph_for(task_object, sample, question),
             size=sample.size,
             split=sample.split,
             family=sample.family,
             root=sample.root,
             source_nodes=sample.source_nodes,
-            posed_by=judge,
+            posed_by=task_object,
             **fields,
         )

@@ -8,8 +8,7 @@ from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from graphllm.core.errors import UserError
 from graphllm.core.plug_ins import is_shipped
-from graphllm.tasks.base import Question, Task, kind_of
-from graphllm.tasks.declarations import judges_itself
+from graphllm.tasks.base import Question, Task, has_own_score, kind_of
 
 
 def checked_question(task: Task, question: object, num_nodes: int) -> Question:
@@ -52,7 +51,7 @@ def plain_gold(
     except (TypeError, ValueError):
         can_be_right = False
     # A task's own verifier may do without a gold, and its own phrases may stand for any value.
-    is_own = (gold is None and judges_itself(task)) or gold in task.answer_phrases.values()
+    is_own = (gold is None and has_own_score(task)) or gold in task.answer_phrases.values()
     return gold, can_be_right or is_own
 
 

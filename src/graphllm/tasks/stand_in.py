@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from graphllm.core.errors import UserError
 from graphllm.core.plug_ins import is_shipped
 from graphllm.data.source import Sample
-from graphllm.tasks.base import Question, Task, kind_of
+from graphllm.tasks.base import Question, Task, has_own_score, kind_of
 from graphllm.tasks.kinds import KINDS
 
 
@@ -29,7 +29,7 @@ def grading_of(task: Task | None) -> dict[str, Any] | None:
         "kind": kind_of(task).name,
         "answer_phrases": dict(task.answer_phrases),
         "grades_feasibility": task.grades_feasibility,
-        "has_own_score": type(task).score is not Task.score,
+        "has_own_score": has_own_score(task),
     }
 
 

@@ -10,7 +10,8 @@ import networkx as nx
 from pydantic import PositiveInt
 
 from graphllm.data.source import Sample, Skip
-from graphllm.tasks.base import INFINITY, Answer, Question, Task
+from graphllm.tasks.answer import INFINITY, Answer
+from graphllm.tasks.base import Question, Task
 from graphllm.tasks.shapes import dumbbell, long_graph, sparse_graph, two_clusters, two_trees
 
 if TYPE_CHECKING:

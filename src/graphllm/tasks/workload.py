@@ -11,13 +11,13 @@ from graphllm.core.errors import UserError
 from graphllm.data.settings import Split
 from graphllm.data.source import Sample, Skip, Source
 from graphllm.tasks.base import Task, check_task
-from graphllm.tasks.drawing import Drawer
-from graphllm.tasks.given.drawing import LineDrawer
-from graphllm.tasks.given.posing import LinePoser
+from graphllm.tasks.drawing import GraphSampler
+from graphllm.tasks.given.drawing import LineSampler
+from graphllm.tasks.given.posing import LineInstanceBuilder
 from graphllm.tasks.given.source import Questions
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.link import Link
-from graphllm.tasks.posing import Poser
+from graphllm.tasks.posing import InstanceBuilder
 from graphllm.tasks.same_graphs import on_other_graphs
 from graphllm.tasks.variants import variant
 
@@ -51,21 +51,21 @@ class Workload:
         self.source = source
         self.tasks = tasks
         is_given = isinstance(source, Questions)
-        self._poser = (LinePoser if is_given else Poser)(source, tasks)
-        self._drawer = (LineDrawer if is_given else Drawer)(source, tasks)
+        self._builder = (LineInstanceBuilder if is_given else InstanceBuilder)(source, tasks)
+        self._sampler = (LineSampler if is_given else GraphSampler)(source, tasks)
         # By task, all given questions, whatever the limit.
         self._given: dict[str, list[Instance]] = {}
-        self._drawer.check_limits(limit, variants)
+        self._sampler.check_limits(limit, variants)
         self.instances: dict[str, list[Instance]] = {}
         self._evaluated = self.instances  # a shard keeps those of the whole run here
         self.skipped: dict[str, Counter[str]] = {}
         self._examples: dict[str, list[Instance]] = {}
-        self._borrowed_examples: tuple[Workload, Callable[[Instance], Instance]] | None = None
+        self._external_examples: tuple[Workload, Callable[[Instance], Instance]] | None = None
         for task in tasks:
             if query and not isinstance(tasks[task], Link):
-                posed = [self._poser.pose_about(task, self._drawer.samples(task), query)]
+                posed = [self._builder.pose_about(task, self._sampler.samples(task), query)]
             else:
-                posed = list(self._poser.pose(task, self._drawer.evaluated(task)))
+                posed = list(self._builder.pose(task, self._sampler.evaluated(task)))
             instances = [item for item in posed if isinstance(item, Instance)]
             self.skipped[task] = Counter(item.reason for item in posed if isinstance(item, Skip))
             if not instances:
@@ -82,12 +82,12 @@ class Workload:
     @property
     def draws(self) -> list[Sample | Skip]:
         """The graphs that the questions were posed on, and the draws that gave none."""
-        return self._drawer.all_evaluated()
+        return self._sampler.all_evaluated()
 
     @property
     def rejected_answers(self) -> Mapping[str, Mapping[str, str]]:
         """By task and by the place of a given line, why the verifier rejects its answer."""
-        return self._poser.rejected_answers
+        return self._builder.rejected_answers
 
     def shard(self, index: int, count: int) -> Self:
         """Every `count`th instance of each task, with its variants."""
@@ -108,15 +108,17 @@ class Workload:
             other.instances[instance.task].append(instance)
         return other
 
-    def with_examples_of(self, lender: "Workload", change: Callable[[Instance], Instance]) -> Self:
-        """The same instances, whose prompts have the examples of `lender`, each after `change`."""
+    def with_examples_of(
+        self, workload: "Workload", change: Callable[[Instance], Instance]
+    ) -> Self:
+        """The same instances, whose prompts have the examples of `workload`, each after `change`."""
         other = copy(self)
-        other._borrowed_examples = lender, change
+        other._external_examples = workload, change
         return other
 
     def posed_on(self, task: str, split: Split) -> list[Instance]:
         """Instances like the evaluated ones, from `split`. Their graphs may be evaluated too."""
-        return self._unasked(task, self._drawer.held_out(task, split))
+        return self._unasked(task, self._sampler.held_out(task, split))
 
     def all_instances(self) -> list[Instance]:
         return [instance for instances in self.instances.values() for instance in instances]
@@ -126,7 +128,7 @@ class Workload:
 
         Given questions that have no other split stand in for it themselves.
         """
-        found = self._unasked(task, self._drawer.held_out(task)) or self._given.get(task, [])
+        found = self._unasked(task, self._sampler.held_out(task)) or self._given.get(task, [])
         if not found:
             log.warning(f"No held-out graph gives another {task} question for a control to count.")
         return found
@@ -137,11 +139,11 @@ class Workload:
         """Held-out instances, on graphs that no task of the run asks about."""
         if shots == 0:
             return []
-        if self._borrowed_examples:
-            lender, change = self._borrowed_examples
-            return list(map(change, lender.examples(task, shots, usable)))
+        if self._external_examples:
+            workload, change = self._external_examples
+            return list(map(change, workload.examples(task, shots, usable)))
         if task not in self._examples:
-            instances = self._unasked(task, self._drawer.for_examples(task, shots))
+            instances = self._unasked(task, self._sampler.for_examples(task, shots))
             evaluated = (draw for draw in self.draws if isinstance(draw, Sample))
             instances = on_other_graphs(instances, evaluated)
             # Given lines may also differ only in their nodes without an edge.
@@ -159,7 +161,7 @@ class Workload:
         return found[:shots]
 
     def _unasked(self, task: str, draws: list[Sample | Skip]) -> list[Instance]:
-        posed = self._poser.pose(task, draws)
+        posed = self._builder.pose(task, draws)
         # Where all samples are one whole graph, another split can ask the very same question.
         asked = {(id(item.graph), *sorted(item.query)) for item in self._evaluated[task]}
         found = (item for item in posed if isinstance(item, Instance))
@@ -168,8 +170,8 @@ class Workload:
 
 def _subset(instances: list[Instance], limit: int) -> list[Instance]:
     """The first `limit` instances when every family, size and target gives one in turn."""
-    in_turns = round_robin(instances, lambda item: (item.family, item.size, item.target))
-    chosen = {instance.id for instance in in_turns[:limit]}
+    interleaved = round_robin(instances, lambda item: (item.family, item.size, item.target))
+    chosen = {instance.id for instance in interleaved[:limit]}
     return [instance for instance in instances if instance.id in chosen]
 
 

@@ -13,10 +13,10 @@ from graphllm.core.files import write_atomically
 
 FORMAT = 1
 KEPT = 2  # so that a kill during a save leaves a whole checkpoint
-_SEAL = "graphllm.json"
+_MARKER = "graphllm.json"
 
 
-class SealCheckpoints(TrainerCallback):
+class CheckpointMarker(TrainerCallback):
     """Marks a checkpoint once every process has written its part."""
 
     def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
@@ -27,18 +27,20 @@ class SealCheckpoints(TrainerCallback):
         PartialState().wait_for_everyone()
         # From the last step's checkpoint, the trainer would resume with one step too many.
         if state.is_world_process_zero and state.global_step < state.max_steps:
-            seal(Path(args.output_dir, f"checkpoint-{state.global_step}"), step=state.global_step)
+            mark_complete(
+                Path(args.output_dir, f"checkpoint-{state.global_step}"), step=state.global_step
+            )
 
 
-def seal(folder: Path, **facts: Any) -> None:
-    write_atomically(folder / _SEAL, [json.dumps({"format": FORMAT, **facts}, indent=1), "\n"])
+def mark_complete(folder: Path, **facts: Any) -> None:
+    write_atomically(folder / _MARKER, [json.dumps({"format": FORMAT, **facts}, indent=1), "\n"])
 
 
-def read_seal(folder: Path) -> dict[str, Any] | None:
-    """The facts that `folder` was sealed with, or None if it is not whole."""
-    if not (folder / _SEAL).is_file():
+def read_marker(folder: Path) -> dict[str, Any] | None:
+    """The facts that `folder` was marked complete with, or None if its save was cut short."""
+    if not (folder / _MARKER).is_file():
         return None
-    facts = json.loads((folder / _SEAL).read_bytes())
+    facts = json.loads((folder / _MARKER).read_bytes())
     if facts["format"] > FORMAT:
         raise UserError(
             f"{folder} has format {facts['format']}, and this graphllm reads up to {FORMAT}; "
@@ -48,14 +50,14 @@ def read_seal(folder: Path) -> dict[str, Any] | None:
 
 
 def last_checkpoint(folder: Path) -> Path | None:
-    sealed = {
-        facts["step"]: path for path in folder.glob("checkpoint-*") if (facts := read_seal(path))
+    complete = {
+        facts["step"]: path for path in folder.glob("checkpoint-*") if (facts := read_marker(path))
     }
-    return sealed[max(sealed)] if sealed else None
+    return complete[max(complete)] if complete else None
 
 
-def drop_unsealed(folder: Path) -> None:
+def drop_incomplete(folder: Path) -> None:
     """The trainer keeps the newest checkpoints, and would count these among them."""
     for path in folder.glob("checkpoint-*"):
-        if read_seal(path) is None:
+        if read_marker(path) is None:
             shutil.rmtree(path)

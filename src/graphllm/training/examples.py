@@ -13,8 +13,9 @@ from graphllm.hashing import seeded
 from graphllm.llm.base import Message, Reply
 from graphllm.llm.chat import ChatTokenizer
 from graphllm.methods.prompting import EncoderSolver
+from graphllm.tasks.answer import Grade
 from graphllm.tasks.base import Task
-from graphllm.tasks.grading import Grade, grade_reply
+from graphllm.tasks.grading import grade_reply
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.rewriting import Reformulate
 from graphllm.tasks.workload import Workload

@@ -16,7 +16,7 @@ from graphllm.store.training_log import JUDGED
 from graphllm.training.splits import heldout_experiment
 
 
-def judge_models(
+def evaluate_heldout(
     experiment: Experiment, folder: RunFolder, models: Mapping[str, Path | None]
 ) -> Results:
     """Evaluate each of `models` in a run folder of its own. None stands for `llm.model`."""

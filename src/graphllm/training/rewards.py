@@ -1,24 +1,23 @@
-"""ReGraph's rewards, as functions that TRL's GRPOTrainer takes. They do not import torch.
+"""ReGraph's rewards, as functions that TRL's GRPOTrainer takes.
 
 Each takes the `completions`, as strings or chat messages, and these columns of the data set:
 
     task: the task's name in conf/task/, or a `Task`. By default the one that `instance` names.
     instance: a row of instances.jsonl, or its JSON text, for the task to judge the answer by.
-    gold: the right answer as JSON. It can replace `instance` if the task has no `score` of its own.
     graph: the graph as the prompt has it.
     options: optional; the class or node names that an answer is made of.
     cut: optional; whether the completion stopped at the token limit.
 """
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from graphllm.core.errors import UserError
 from graphllm.encoders.formats.similarity import CopyRule
 from graphllm.llm.base import Message
+from graphllm.tasks.answer import Grade
 from graphllm.tasks.base import as_task
-from graphllm.tasks.grading import Grade, grade, grade_reply, task_of
+from graphllm.tasks.grading import grade_reply, task_of
 from graphllm.tasks.instance import as_instance
 
 Completion = str | list[Message]
@@ -49,28 +48,25 @@ def grade_all(
     *,
     task: Sequence[Any] | None = None,
     instance: Sequence[Any] | None = None,
-    gold: Sequence[str] | None = None,
     graph: Sequence[str] | None = None,
     options: Sequence[Sequence[str] | None] | None = None,
     cut: Sequence[bool] | None = None,
     copies: CopyRule = "format",
     **_: Any,
 ) -> Iterator[Grade]:
+    if instance is None:
+        raise UserError("A reward needs the column `instance`; make the rows with make_dataset().")
     for index, text in enumerate(map(_text, completions)):
-        words = options[index] if options else None
-        reading: dict[str, Any] = {
-            "graph_text": graph[index] if graph else None,
-            "cut": bool(cut and cut[index]),
-            "copies": copies,
-        }
-        if instance:
-            asked = as_instance(instance[index])
-            judge = as_task(task[index]) if task else task_of(asked)
-            yield grade_reply(text, judge, asked, names=words, **reading)
-        elif task and gold:
-            yield grade(text, task[index], json.loads(gold[index]), options=words, **reading)
-        else:
-            raise UserError("A reward needs the column `instance`, or both `task` and `gold`.")
+        asked = as_instance(instance[index])
+        yield grade_reply(
+            text,
+            as_task(task[index]) if task else task_of(asked),
+            asked,
+            names=options[index] if options else None,
+            graph_text=graph[index] if graph else None,
+            cut=bool(cut and cut[index]),
+            copies=copies,
+        )
 
 
 def _text(completion: Completion) -> str:

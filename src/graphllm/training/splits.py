@@ -12,10 +12,10 @@ from graphllm.core.presets import load_preset
 from graphllm.data.source import Source
 from graphllm.data.synthetic import SyntheticGraphs
 from graphllm.encoders.formats.base import Format
-from graphllm.methods.prompting import EncoderSolver
 from graphllm.run.arms import encoder_solvers
 from graphllm.run.evaluation import check_arms
 from graphllm.run.experiment import Experiment
+from graphllm.solvers.prompting import EncoderSolver
 from graphllm.store.wording_mark import without_wording
 from graphllm.tasks.given.source import Questions
 from graphllm.tasks.link import Link
@@ -68,12 +68,12 @@ def training_data(experiment: Experiment, as_in_first_release: bool = False) -> 
     if not as_in_first_release:
         workload = _without_sizes(without_test_questions(experiment), train)
     formats = list(get_args(Format))
-    judge = heldout_experiment(experiment) if train.is_judged or train.holdout.encoders else None
-    if judge:
+    heldout = heldout_experiment(experiment) if train.is_judged or train.holdout.encoders else None
+    if heldout:
         unseen = {
             one.format
-            for name, one in encoder_solvers(judge).items()
-            if name in _held_out_arms(judge, train)
+            for name, one in encoder_solvers(heldout).items()
+            if name in _held_out_arms(heldout, train)
         }
         unseen -= {one.format for one in solvers.values()}
         formats = [format for format in formats if format not in unseen]
@@ -81,8 +81,8 @@ def training_data(experiment: Experiment, as_in_first_release: bool = False) -> 
     questions = examples_of(workload, [*solvers.values()])
     questions = [one for one in questions if one.instance.target in (None, *formats)]
     checks.check_questions(questions, train, reward)
-    if judge and train.is_judged:
-        _check_judging(judge, train, experiment.settings.report.against)
+    if heldout and train.is_judged:
+        _check_heldout(heldout, train, experiment.settings.report.against)
     if not (as_in_first_release or reward.pays_for_rewrites(questions[0])):
         formats = []
     validation = []
@@ -105,12 +105,16 @@ def without_test_questions(experiment: Experiment) -> Workload:
     test = _of_split(experiment, "test", limit=None, variants=None).workload
     train = experiment.settings.train
     # An example is of a size that its workload lacks, which must not be a held-out one.
-    lender = _of_heldout_split(experiment).workload if train and train.holdout.sizes else test
+    with_examples = (
+        _of_heldout_split(experiment).workload if train and train.holdout.sizes else test
+    )
     examples = (
-        one for task in whole.tasks for one in lender.examples(task, experiment.settings.shots)
+        one
+        for task in whole.tasks
+        for one in with_examples.examples(task, experiment.settings.shots)
     )
     unseen = with_instances(test, [*test.all_instances(), *examples])
-    workload = without_test_classes(apart_from(whole, unseen), lender)
+    workload = without_test_classes(apart_from(whole, unseen), with_examples)
     for task, instances in workload.instances.items():
         if not instances:
             raise UserError(
@@ -134,35 +138,35 @@ def _how_to_vary(source: Source, split: str = "train") -> str:
 
 def heldout_experiment(experiment: Experiment) -> Experiment:
     """The evaluation of the base model on held-out graphs, in every encoding and size."""
-    judge, train = _of_heldout_split(experiment), experiment.settings.train
+    heldout, train = _of_heldout_split(experiment), experiment.settings.train
     assert train is not None
     if train.holdout.split == "val" and train.is_judged:
-        return judge.with_workload(
-            _never_trained_on(judge, _without_sizes(experiment.workload, train))
+        return heldout.with_workload(
+            _never_trained_on(heldout, _without_sizes(experiment.workload, train))
         )
-    return judge
+    return heldout
 
 
-def _never_trained_on(judge: Experiment, training: Workload) -> Workload:
+def _never_trained_on(heldout: Experiment, training: Workload) -> Workload:
     """Here the judged questions give way, so that one training serves both val and test."""
-    drawn = judge.whole_workload
+    drawn = heldout.whole_workload
     if any(isinstance(task, Link) for task in drawn.tasks.values()):
         raise UserError(
             "Training prompts for link show the edges of the val split; set "
             "train.holdout.split=test."
         )
-    unseen = apart_from(judge.changed({"limit": None, "variants": None}).whole_workload, training)
+    unseen = apart_from(heldout.changed({"limit": None, "variants": None}).whole_workload, training)
     first_choice = {one.id for one in drawn.all_instances()}
-    numbers = range(1, (judge.settings.variants or 0) + 1)
+    numbers = range(1, (heldout.settings.variants or 0) + 1)
     chosen = []
     for task, instances in unseen.instances.items():
         if not instances:
             raise UserError(
                 f"Training has each {task} question of the val split too; set "
-                f"train.holdout.split=test, or {_how_to_vary(judge.source, 'val')}."
+                f"train.holdout.split=test, or {_how_to_vary(heldout.source, 'val')}."
             )
         ranked = sorted(instances, key=lambda one: one.id not in first_choice)
-        ids = {one.id for one in ranked[: judge.settings.limit]}
+        ids = {one.id for one in ranked[: heldout.settings.limit]}
         kept = [one for one in instances if one.id in ids]
         chosen += kept + [variant(one, number) for one in kept for number in numbers]
     return with_instances(drawn, chosen)
@@ -193,23 +197,23 @@ def _of_split(experiment: Experiment, split: str, **changes: Any) -> Experiment:
     return experiment.changed(evaluation | changes)
 
 
-def _check_judging(judge: Experiment, train: TrainSettings, against: str | None) -> None:
+def _check_heldout(heldout: Experiment, train: TrainSettings, against: str | None) -> None:
     """Nothing that the evaluation would refuse may come to light only after the training."""
     warmup = ["warmup"] if train.warmup.steps and train.grpo.steps != 0 else []
-    check_reference(against, ["base", *warmup, "trained", *judge.arms])
-    workload = judge.workload
+    check_reference(against, ["base", *warmup, "trained", *heldout.arms])
+    workload = heldout.workload
     sizes = {instance.size for instance in workload.all_instances()}
     if absent := sorted(set(train.holdout.sizes) - sizes):
         raise UserError(
             f"No judged question is of the held-out size {absent[0]}; choose train.holdout.sizes "
             f"from {sorted(sizes)}, or raise train.holdout.limit."
         )
-    check_arms(judge)
-    for name, method in encoder_solvers(judge).items():
+    check_arms(heldout)
+    for name, solver in encoder_solvers(heldout).items():
         try:
-            examples_of(workload, [method])
+            examples_of(workload, [solver])
         except UserError as error:
-            if name not in _held_out_arms(judge, train):
+            if name not in _held_out_arms(heldout, train):
                 raise
             cause = str(error).rpartition("; ")[0]
             raise UserError(

@@ -21,10 +21,10 @@ from graphllm.llm.weights import load_weights
 from graphllm.store.tracking import Tracker
 from graphllm.training import sharding
 from graphllm.training.checkpoints import (
-    SealCheckpoints,
-    drop_unsealed,
+    CheckpointMarker,
+    drop_incomplete,
     last_checkpoint,
-    seal,
+    mark_complete,
 )
 from graphllm.training.memory import StageSize
 from graphllm.training.monitor import Monitor
@@ -63,7 +63,7 @@ class Stage:
         trainer = self._trainer(start, tracker)
         checkpoints = Path(self.config.output_dir)
         if trainer.is_world_process_zero():
-            drop_unsealed(checkpoints)
+            drop_incomplete(checkpoints)
         trainer.accelerator.wait_for_everyone()
         resume = last_checkpoint(checkpoints)
         if resume and trainer.is_world_process_zero():
@@ -104,7 +104,11 @@ class Stage:
             "train_dataset": Dataset.from_list(self.rows),
             "processing_class": self.chat.standalone(),
             "peft_config": lora,
-            "callbacks": [*self.callbacks, Monitor(self.name, tracker, scorer), SealCheckpoints()],
+            "callbacks": [
+                *self.callbacks,
+                Monitor(self.name, tracker, scorer),
+                CheckpointMarker(),
+            ],
         }
         try:
             trainer = (
@@ -150,7 +154,7 @@ class Stage:
             # vLLM loads a model that takes images only with its processor, even to serve text.
             for file in start.glob("*processor_config.json"):
                 shutil.copyfile(file, whole / file.name)
-            seal(whole, stage=self.name, log=steps)
+            mark_complete(whole, stage=self.name, log=steps)
             whole.rename(result)
             shutil.rmtree(checkpoints)
         trainer.accelerator.wait_for_everyone()

@@ -9,7 +9,8 @@ import pytest
 from graphllm.core.errors import UserError
 from graphllm.data.graphs import make_graph
 from graphllm.data.source import Sample
-from graphllm.tasks.base import NO_SOLUTION, as_task, kind_of
+from graphllm.tasks.answer import NO_SOLUTION
+from graphllm.tasks.base import as_task, kind_of
 from graphllm.tasks.grading import grade_answer, score
 from graphllm.tasks.instance import Instance
 from tests.support.brute_force import VALID_ANSWERS, best, subsets

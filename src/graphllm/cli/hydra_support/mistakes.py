@@ -10,6 +10,7 @@ from hydra.errors import HydraException, MissingConfigException, OverrideParseEx
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
 
+from graphllm.cli.invocation import SINGLE_CHOICES
 from graphllm.core.api_keys import hide_assigned_keys
 from graphllm.core.composing import Composer, describe_missing
 from graphllm.core.errors import UserError, first_line
@@ -18,19 +19,11 @@ from graphllm.core.plug_ins import raised_in_plug_in
 from graphllm.core.presets import CONF_DIR, as_dict
 
 _SEE_HELP = "see `python -m graphllm --help`."
-_SINGLE_CHOICES = ("experiment", "data", "llm", "palette", "prompt", "search", "train")
 
 
 def refuse(message: str) -> NoReturn:
     print(f"error: {message}", file=sys.stderr)
     sys.exit(1)
-
-
-def refuse_merged_presets(overrides: Sequence[str]) -> None:
-    """Given a list, Hydra would merge these presets into one, in which the last wins."""
-    for key, _, value in (override.partition("=") for override in overrides):
-        if key in _SINGLE_CHOICES and value.startswith("[") and "," in value:
-            raise UserError(f"A run has one {key}; sweep with -m {key}={value.strip('[]')}.")
 
 
 def explain(error: BaseException, arguments: Sequence[str]) -> str | None:
@@ -84,7 +77,7 @@ def _explain_override(error: HydraException, arguments: Sequence[str]) -> str:
         return f"There is no setting {unknown[1]} in this run's config; {fix}"
     if ambiguous := re.match(r"Ambiguous value for argument '([^=]+)=(.*)'", message):
         key, value = ambiguous.groups()
-        as_list = "" if key in _SINGLE_CHOICES else f"write {key}=[{value}], or "
+        as_list = "" if key in SINGLE_CHOICES else f"write {key}=[{value}], or "
         return f"{key}={value} gives several values; {as_list}add -m to sweep."
     if error.__cause__ is not None:
         message += f": {first_line(error.__cause__)}"

@@ -14,7 +14,7 @@ import networkx as nx
 from graphllm.core.errors import UserError
 from graphllm.data.source import Sample
 from graphllm.tasks.algorithms.solved import SolvedTask
-from graphllm.tasks.base import Grade
+from graphllm.tasks.answer import Grade
 
 if TYPE_CHECKING:
     from graphllm.tasks.instance import Instance

@@ -17,7 +17,7 @@ from graphllm.tasks.algorithms.checks import (
     undirected,
 )
 from graphllm.tasks.algorithms.hard_graphs import misleading_graph, tree_with_chords
-from graphllm.tasks.base import Grade
+from graphllm.tasks.answer import Grade
 
 if TYPE_CHECKING:
     from graphllm.tasks.instance import Instance

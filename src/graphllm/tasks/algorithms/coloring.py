@@ -10,7 +10,7 @@ import networkx as nx
 from graphllm.tasks.algorithms.checks import HardTask, grade_cost, undirected
 from graphllm.tasks.algorithms.cliques import largest_clique
 from graphllm.tasks.algorithms.hard_graphs import misleading_graph, tree_with_chords
-from graphllm.tasks.base import Grade
+from graphllm.tasks.answer import Grade
 
 if TYPE_CHECKING:
     from graphllm.tasks.instance import Instance

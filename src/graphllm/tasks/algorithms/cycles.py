@@ -14,7 +14,8 @@ from graphllm.data.source import Skip
 from graphllm.tasks.algorithms.generators import grow
 from graphllm.tasks.algorithms.hard_graphs import tree_with_chords
 from graphllm.tasks.algorithms.solved import UNBALANCED, SolvedTask, as_undirected
-from graphllm.tasks.base import Answer, Question
+from graphllm.tasks.answer import Answer
+from graphllm.tasks.base import Question
 
 if TYPE_CHECKING:
     from graphllm.tasks.instance import Instance

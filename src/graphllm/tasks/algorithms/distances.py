@@ -11,7 +11,8 @@ from graphllm.data.source import Skip
 from graphllm.tasks.algorithms.exact_sums import Exact, ExactSum, as_number, with_exact_weights
 from graphllm.tasks.algorithms.hard_graphs import add_random_weights, tree_with_chords
 from graphllm.tasks.algorithms.solved import SolvedTask, nodes_with_edges
-from graphllm.tasks.base import INFINITY, Answer, Question
+from graphllm.tasks.answer import INFINITY, Answer
+from graphllm.tasks.base import Question
 from graphllm.tasks.structural import ShortestPath
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ import numpy as np
 
 from graphllm.tasks.algorithms.checks import RIGHT, HardTask, check_edges, check_permutation
 from graphllm.tasks.algorithms.hard_graphs import misleading_graph, path_with_chords
-from graphllm.tasks.base import NO_SOLUTION, Answer, Grade
+from graphllm.tasks.answer import NO_SOLUTION, Answer, Grade
 
 if TYPE_CHECKING:
     from graphllm.tasks.instance import Instance

@@ -16,7 +16,7 @@ from graphllm.tasks.algorithms.checks import (
     undirected,
 )
 from graphllm.tasks.algorithms.hard_graphs import add_random_edges, misleading_graph
-from graphllm.tasks.base import Grade
+from graphllm.tasks.answer import Grade
 
 if TYPE_CHECKING:
     from graphllm.tasks.instance import Instance

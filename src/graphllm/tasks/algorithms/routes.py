@@ -18,7 +18,8 @@ from graphllm.tasks.algorithms.checks import (
     total_weight,
 )
 from graphllm.tasks.algorithms.hard_graphs import add_random_weights, tree_with_chords
-from graphllm.tasks.base import NO_SOLUTION, Answer, Grade, Question
+from graphllm.tasks.answer import NO_SOLUTION, Answer, Grade
+from graphllm.tasks.base import Question
 
 if TYPE_CHECKING:
     from graphllm.tasks.instance import Instance

@@ -17,7 +17,8 @@ from graphllm.tasks.algorithms.checks import (
     check_end,
 )
 from graphllm.tasks.algorithms.hard_graphs import tree_with_chords
-from graphllm.tasks.base import Grade, Question
+from graphllm.tasks.answer import Grade
+from graphllm.tasks.base import Question
 
 if TYPE_CHECKING:
     from graphllm.tasks.instance import Instance

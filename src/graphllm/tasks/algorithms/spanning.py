@@ -22,7 +22,7 @@ from graphllm.tasks.algorithms.hard_graphs import (
     misleading_graph,
     tree_with_chords,
 )
-from graphllm.tasks.base import Grade
+from graphllm.tasks.answer import Grade
 from graphllm.tasks.kinds import EdgeSet
 
 if TYPE_CHECKING:

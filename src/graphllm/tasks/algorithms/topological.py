@@ -16,7 +16,7 @@ from graphllm.tasks.algorithms.checks import (
     check_permutation,
 )
 from graphllm.tasks.algorithms.hard_graphs import misleading_graph, tree_with_chords
-from graphllm.tasks.base import Grade
+from graphllm.tasks.answer import Grade
 
 if TYPE_CHECKING:
     from graphllm.tasks.instance import Instance

@@ -5,10 +5,10 @@ from typing import Any
 from graphllm.core.errors import UserError
 from graphllm.tasks.answer import INFINITY, NO_SOLUTION, UNKNOWN_NODE
 from graphllm.tasks.given.fields import as_number, read_flag, shown
-from graphllm.tasks.given.lines import Line
 from graphllm.tasks.grading import grade_answer, task_of
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.kinds import Assignment, Boolean, EdgeSet, Number
+from graphllm.tasks.line import Line
 
 
 def fault_of_answer(line: Line, instance: Instance) -> str | None:

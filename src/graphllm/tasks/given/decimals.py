@@ -4,7 +4,8 @@ import re
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
-from graphllm.tasks.given.lines import FREE_PREFIX, Line
+from graphllm.tasks.given.lines import FREE_PREFIX
+from graphllm.tasks.line import Line
 
 _WHOLE, _DECIMAL = f"{FREE_PREFIX}number", f"{FREE_PREFIX}decimal"
 _WORD = re.compile(r"\w+")

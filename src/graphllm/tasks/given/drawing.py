@@ -4,7 +4,7 @@ from graphllm.core.limits import check_questions
 from graphllm.data.settings import Split
 from graphllm.data.source import Sample, Skip
 from graphllm.hashing import seeded
-from graphllm.tasks.drawing import Drawer
+from graphllm.tasks.drawing import GraphSampler
 from graphllm.tasks.given.lines import errors_at
 from graphllm.tasks.given.source import Questions
 
@@ -13,7 +13,7 @@ _HELD_OUT_LINES = 200
 _HELD_OUT_HARD_LINES = 20
 
 
-class LineDrawer(Drawer):
+class LineSampler(GraphSampler):
     _source: Questions
 
     def check_limits(self, limit: int | None, variants: int | None) -> None:

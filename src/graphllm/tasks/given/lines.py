@@ -1,14 +1,12 @@
-"""One given question, checked and in one form however it was written. It imports no torch."""
+"""Checking one given question, and making a `Line` of it. It imports no torch."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from typing import Any, get_args
 
 from graphllm.core.errors import UserError, suggest
 from graphllm.data.settings import Split
 from graphllm.tasks.given.fields import (
-    Edge,
     as_number,
     is_absent,
     read_flag,
@@ -18,6 +16,7 @@ from graphllm.tasks.given.fields import (
     shown,
 )
 from graphllm.tasks.given.free_answers import may_name_nodes, read_free_answer, read_question
+from graphllm.tasks.line import Line
 
 FREE_PREFIX = "free_"
 _COMMON = {"edges", "nodes", "directed", "query", "answer", "family", "split", "original"}
@@ -25,41 +24,6 @@ _OF_TASK = {"task", "depth", "options", "classes"}
 _OF_QUESTION = {"question", "options", "answer_type", "keep_names"}
 _FIELDS = _COMMON | _OF_TASK | _OF_QUESTION
 _TASK_THAT_TAKES = {"depth": "nodes_at_depth", "options": "node_class", "classes": "node_class"}
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Line:
-    """docs/questions.md describes the fields. `edges` and `query` hold indices into `nodes`.
-
-    Attributes:
-        place: where it was read, for messages.
-        answer: with nodes by name. For a named task it is only checked against the verifier.
-        sides: what `original` calls the two sides of a bipartite graph, where each counts from 0.
-            A node's name is then its side's capital initial and its number.
-    """
-
-    place: str = field(compare=False)
-    task: str
-    nodes: tuple[str, ...]
-    edges: tuple[Edge, ...]
-    weights: tuple[int | float, ...] | None
-    directed: bool
-    query: tuple[int, ...]
-    split: str = "test"
-    family: str | None = None
-    answer: Any = None
-    question: str | None = None
-    options: tuple[str, ...] | None = None
-    keep_names: bool = False
-    depth: int | None = None
-    classes: tuple[str | None, ...] | None = None
-    original: str | None = None
-    sides: tuple[str, str] | None = None
-
-    def content(self) -> dict[str, Any]:
-        """All that it says, as JSON values."""
-        values = {name: getattr(self, name) for name in self.__slots__ if name != "place"}
-        return {name: value for name, value in values.items() if value is not None}
 
 
 @contextmanager

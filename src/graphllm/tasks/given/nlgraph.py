@@ -14,8 +14,9 @@ from graphllm.core.limits import MAX_DRAWN_NODES, check_limit
 from graphllm.data.settings import Split
 from graphllm.tasks.answer import NO_SOLUTION
 from graphllm.tasks.given.json_values import json_values
-from graphllm.tasks.given.lines import Line, errors_at, read_line
+from graphllm.tasks.given.lines import errors_at, read_line
 from graphllm.tasks.given.source import Questions
+from graphllm.tasks.line import Line
 
 Row = dict[str, Any]
 

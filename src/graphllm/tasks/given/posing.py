@@ -10,12 +10,12 @@ from graphllm.core.errors import UserError
 from graphllm.data.source import Sample, Skip
 from graphllm.hashing import digest, seeded
 from graphllm.tasks.base import Question, Task, kind_of
-from graphllm.tasks.declarations import needs_of
 from graphllm.tasks.given.checking import fault_of_answer
-from graphllm.tasks.given.lines import Line, errors_at
+from graphllm.tasks.given.lines import errors_at
 from graphllm.tasks.given.source import LineSample
 from graphllm.tasks.instance import VARIANT_MARK, Instance
-from graphllm.tasks.posing import Poser
+from graphllm.tasks.line import Line
+from graphllm.tasks.posing import InstanceBuilder
 from graphllm.tasks.question_checks import checked_question
 
 log = logging.getLogger(__name__)
@@ -24,7 +24,7 @@ _ID_LENGTH = 16
 _MOST_FAULTS_SHOWN = 20
 
 
-class LinePoser(Poser):
+class LineInstanceBuilder(InstanceBuilder):
     def pose(self, task: str, draws: Iterable[Sample | Skip]) -> Iterator[Instance | Skip]:
         copies: Counter[str] = Counter()
         faults, with_names = [], []
@@ -46,27 +46,27 @@ class LinePoser(Poser):
         _report(task, faults, with_names)
 
     def _instances(self, task: str, sample: LineSample) -> Iterator[Instance]:
-        line, judge = sample.line, self.tasks[task]
-        needs_weights = "weights" in needs_of(judge) and not judge.weights_are_optional
+        line, task_object = sample.line, self.tasks[task]
+        needs_weights = "weights" in task_object.needs and not task_object.weights_are_optional
         if needs_weights and line.edges and line.weights is None:
             raise UserError(f"{task} needs weights; write each edge as [u, v, weight].")
         seen = self._as_task_sees(task, sample)
         graph_id = _graph_id(line, is_weighted="edge_weight" in seen.graph)
-        for posed in _questions(judge, seen, line):
-            question = checked_question(judge, posed, len(line.nodes))
+        for posed in _questions(task_object, seen, line):
+            question = checked_question(task_object, posed, len(line.nodes))
             asked = (question.query, question.visible_classes, question.target, question.params)
-            gold = kind_of(judge).to_json(question.gold)
+            gold = kind_of(task_object).to_json(question.gold)
             fields: dict[str, Any] = vars(question) | {"gold": gold}
             yield Instance(
                 id=digest(graph_id, task, *asked)[:_ID_LENGTH],
                 task=task,
                 dataset=self.source.name,
                 graph_id=graph_id,
-                graph=self._hider.graph_for(judge, seen, question),
+                graph=self._hider.graph_for(task_object, seen, question),
                 size=sample.size,
                 split=sample.split,
                 family=sample.family,
-                posed_by=judge,
+                posed_by=task_object,
                 line=line,
                 **fields,
             )

@@ -21,7 +21,8 @@ from graphllm.data.source import Sample, Source
 from graphllm.tasks.given.decimals import with_whole_golds_as_decimals
 from graphllm.tasks.given.fields import plain
 from graphllm.tasks.given.json_values import json_values
-from graphllm.tasks.given.lines import Line, read_line
+from graphllm.tasks.given.lines import read_line
+from graphllm.tasks.line import Line
 
 log = logging.getLogger(__name__)
 

@@ -12,8 +12,8 @@ from graphllm.encoders.wording import Wording
 from graphllm.tasks.answer import Answer
 from graphllm.tasks.kinds.base import AnswerKind, Graded, Words
 from graphllm.tasks.replies.classes import read_option
+from graphllm.tasks.replies.values import read_boolean
 from graphllm.tasks.replies.verbatim import verbatim_class
-from graphllm.tasks.values import read_boolean
 
 
 class Classes(AnswerKind):

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from graphllm.tasks.replies.decoration import CLASS_OF_NODE, decorated_name, without_latex
 from graphllm.tasks.replies.glyphs import plain_glyphs
-from graphllm.tasks.values import DOUBT, NODE_MENTION, SENTENCE_END
+from graphllm.tasks.replies.values import DOUBT, NODE_MENTION, SENTENCE_END
 
 # Signs are part of a word where they tell classes apart: <=50K, -2, 1.5, C#, A-.
 _WORD = re.compile(

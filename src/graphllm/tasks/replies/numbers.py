@@ -5,7 +5,7 @@ import re
 from graphllm.tasks.answer import INFINITY
 from graphllm.tasks.replies.decoration import undecorate
 from graphllm.tasks.replies.glyphs import plain_glyphs
-from graphllm.tasks.values import DOUBT, NODE_MENTION, SENTENCE_END
+from graphllm.tasks.replies.values import DOUBT, NODE_MENTION, SENTENCE_END
 
 _NUMBER_WORDS = (
     *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Set
 
-from graphllm.tasks.values import DOUBT
+from graphllm.tasks.replies.values import DOUBT
 
 _WORD = re.compile(r"[^\W_]+(?:_[^\W_]+)*")
 _PROSE = re.compile(

@@ -1,4 +1,4 @@
-"""What programs written against a release do, where later features could get in their way."""
+"""A user's own classes and presets on the command line."""
 
 import sys
 from pathlib import Path
@@ -10,7 +10,6 @@ import yaml
 
 from graphllm import encode
 from graphllm.data.graphs import make_graph
-from graphllm.data.sampling import SampledSource
 from graphllm.data.source import Sample
 from graphllm.methods.base import Baseline
 from graphllm.tasks.base import Question
@@ -26,19 +25,13 @@ class LeadsBack(StructuralTask):
         return Question([1, 0], nx.has_path(graph, 1, 0))
 
 
-class OwnSource(SampledSource):
-    features: str = "bow"
-    text: bool = True
-
-    def load(self):
-        return builders.source("karate").graph
+class ReadsAFile(LeadsBack):
+    def pose(self, sample, rng, turn):
+        return Path("missing.txt").read_text()
 
 
 class OwnBaseline(Baseline):
     style: dict[str, int]
-
-    def check(self, first, second):
-        return first == second
 
     def predict(self, workload, task):
         return [",".join(self.style)] * len(workload.instances[task])
@@ -73,12 +66,9 @@ def test_a_users_presets_go_before_shipped_ones_of_the_same_name(cli, api, prese
     assert builders.metrics("run/report")["tasks"]["node_degree"]["arms"]["tlg_a"]["accuracy"] == 1
 
 
-def test_a_source_may_have_its_own_text_and_features(cli, preset):
-    settings = {"_target_": "here.OwnSource", "name": "own", "class_names": ["x", "y"]}
-    preset("data/own.yaml", settings | {"sizes": [5], "per_size": 3})
-    for command in ("prepare", "evaluate"):
-        cli("data=own", "encoder=[]", f"command={command}", "run_dir=run", "-cd", "mine")
-    assert builders.metrics("run")["tasks"]["node_class"]["instances"] == 3
+def test_an_error_in_a_users_class_keeps_its_traceback(cli, preset):
+    with pytest.raises(FileNotFoundError):
+        cli("data=karate", "task=cycle", "~task.cycle", "+task.mine._target_=here.ReadsAFile")
 
 
 def test_only_the_shipped_tasks_drop_the_direction():
