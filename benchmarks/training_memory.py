@@ -123,8 +123,9 @@ def measure_case(device: str, overrides: list[str], figures: Path | None) -> Non
     folder = Path(input())
     run = experiment(*RECIPE, *overrides, f"llm.model={folder}")
     train = run.settings.train
-    [stage] = plan_stages(train, training_data(run), run.backend, folder / "checkpoints")
-    shape, hardware = ModelShape.read(folder, folder.name), Hardware.of(run.backend.device)
+    backend = run.new_backend()
+    [stage] = plan_stages(train, training_data(run), backend, folder / "checkpoints")
+    shape, hardware = ModelShape.read(folder, folder.name), Hardware.of(backend.device)
     estimate = MemoryEstimate(shape, train, hardware, stage.size)
 
     seconds: list[float] = []

@@ -8,10 +8,9 @@ from pathlib import Path
 
 import networkx as nx
 import pytest
-from graphllm.run.plan import baseline_records
 
 import graphllm
-from graphllm import Grade, Question, Task, UserError, score
+from graphllm import Grade, Question, Task, UserError, evaluate, score
 from graphllm.analysis.metrics import arm_metrics
 from graphllm.data.graphs import make_graph
 from graphllm.data.source import Sample, Source
@@ -118,7 +117,7 @@ def test_prompts_controls_and_rewards_use_the_tasks_score():
     replies = ["«ANSWER» Joey -> Phoebe -> Rachel", "«ANSWER» Joey, Ross, Chandler, Rachel"]
 
     assert solver.grade(Reply(replies[0], "stop"), Route(), instance).correct
-    [record] = baseline_records("majority", Majority(), "mine", work)
+    [record] = evaluate(data=work.source, task={"mine": Route()}, encoder=[], baseline="majority").runs[0].records
     assert (record.prediction, record.outcome) == ([3, 2, 0], "correct")
     columns = {key: [value] * 2 for key, value in (example.to_row() | {"task": Route()}).items()}
     assert accuracy_reward(replies, **columns) == [1, 2 / 3]

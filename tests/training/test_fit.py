@@ -116,8 +116,9 @@ def test_the_estimate_is_near_the_measured_peak(small, tmp_path, settings):
     steps = ["train.warmup.steps=0", "train.grpo.steps=2", "llm.max_new_tokens=3"]
     run = experiment(*small, f"llm.model={model}", *steps, *settings, "train.trial=true")
     train = run.settings.train
-    [stage] = plan_stages(train, training_data(run), run.backend, tmp_path)
-    shape, hardware = ModelShape.read(model, "wide"), Hardware.of(run.backend.device)
+    backend = run.new_backend()
+    [stage] = plan_stages(train, training_data(run), backend, tmp_path)
+    shape, hardware = ModelShape.read(model, "wide"), Hardware.of(backend.device)
 
     measured = peak_cpu_bytes(lambda: stage.run(model, None, Tracker()))
 

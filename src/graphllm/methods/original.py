@@ -21,8 +21,8 @@ class OriginalSolver(EncoderSolver):
             reply = replace(reply, text=_with_node_names(reply.text, sides))
         return super().read(reply, task, instance)
 
-    def _as_shown(self, task: Task, instances: Iterable[Instance]) -> list[Instance]:
-        return list(map(_under_own_names, super()._as_shown(task, instances)))
+    def _as_shown(self, instances: Iterable[Instance]) -> list[Instance]:
+        return list(map(_under_own_names, instances))
 
     def _refuse_unanswerable(self, name: str, task: Task, instances: Sequence[Instance]) -> None:
         if self._settings.hops is not None or any(one.variant_of for one in instances):

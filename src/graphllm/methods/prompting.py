@@ -1,6 +1,6 @@
 """The arm that asks a model: context, examples, graph and query in one prompt."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from graphllm.core.errors import UserError
 from graphllm.data.graphs import indices_of, without_weights
@@ -61,7 +61,7 @@ class EncoderSolver(PromptSolver):
     def instances(self, workload: Workload, task: str) -> list[Instance]:
         """The task's instances, less those that ask for the format that the prompt has."""
         self._refuse_unanswerable(task, workload.tasks[task], workload.instances[task])
-        return list(filter(self._asks, workload.instances[task]))
+        return self._as_shown(filter(self._asks, workload.instances[task]))
 
     @property
     def wording(self) -> Wording:
@@ -111,6 +111,9 @@ class EncoderSolver(PromptSolver):
     def node_names(self, instance: Instance) -> list[str]:
         return self.answers.node_names(instance)
 
+    def _as_shown(self, instances: Iterable[Instance]) -> list[Instance]:
+        return list(instances)
+
     def _asks(self, instance: Instance) -> bool:
         return instance.target is None or instance.target != self.format
 
@@ -150,7 +153,7 @@ class EncoderSolver(PromptSolver):
             shown = workload.tasks[task].needs_for(example) <= shows_of(self._encoder)
             return shown and self._asks(example)
 
-        examples = workload.examples(task, self._settings.shots, usable)
+        examples = self._as_shown(workload.examples(task, self._settings.shots, usable))
         answers = (self.answers.solution(workload.tasks[task], example) for example in examples)
         texts = [
             self._wording("examples.item", scene=scene, answer=answer)

@@ -111,7 +111,7 @@ class Workload:
     def with_examples_of(
         self, workload: "Workload", change: Callable[[Instance], Instance]
     ) -> Self:
-        """The same instances, whose prompts have the examples of `workload`, each after `change`."""
+        """The same instances, with the examples of `workload`, each after `change`."""
         other = copy(self)
         other._external_examples = workload, change
         return other

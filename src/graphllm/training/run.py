@@ -24,7 +24,7 @@ from graphllm.run.experiment import Experiment
 from graphllm.store.folder import RunFolder
 from graphllm.store.tracking import Tracker
 from graphllm.training.base_model import BASE, base_model, keep_scratch_model
-from graphllm.training.checkpoints import read_marker
+from graphllm.training.checkpoints import read_seal
 from graphllm.training.diagnosis import CUT_OFF, NO_VARIANCE, WINDOW, mean_of
 from graphllm.training.fit import Footprint, check_disk, check_memory
 from graphllm.training.hardware import Hardware
@@ -139,7 +139,7 @@ def _train(
     stages = list(plan_stages(train, data, model, checkpoints))
     basis = _basis(experiment, folder, model, stages, data)
     results = {s.name: folder.path / ("model" if s is stages[-1] else s.name) for s in stages}
-    if pending := [stage.size for stage in stages if not read_marker(results[stage.name])]:
+    if pending := [stage.size for stage in stages if not read_seal(results[stage.name])]:
         footprint = _checked_footprint(train, model, Hardware.of(model.device), pending)
         check_disk(footprint, checkpoints)
     start = model.weights_folder()
@@ -148,7 +148,7 @@ def _train(
         logs = {}
         for stage in stages:
             result = results[stage.name]
-            done = read_marker(result)
+            done = read_seal(result)
             logs[stage.name] = done["log"] if done else stage.run(start, result, tracker)
             start = result
         summary = {}
