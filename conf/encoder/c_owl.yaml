@@ -1,9 +1,13 @@
 # Adjacency lists, and a colour word for each node. Nodes with similar surroundings, by
 # Weisfeiler-Leman (WL) refinement, get similar colours.
 c_owl:
-  _target_: graphllm.encoders.structure.StructureEncoder
+  _target_: graphllm.encoders.composed.ComposedEncoder
+  layout: adjacency
+  order: given
   nodes: own
-  edges: adjacency
-  labels: false
+  annotations: [wl_colors]
   palette: ${palette}
+  direction: dropped
+  quotes: separators
+  seed: 0
   hops: ${hops}

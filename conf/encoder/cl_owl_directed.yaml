@@ -7,5 +7,7 @@ cl_owl_directed:
   nodes: own
   annotations: [wl_labels, wl_colors]
   palette: ${palette}
+  direction: explained
+  quotes: syntax
   seed: 0
   hops: ${hops}

@@ -6,5 +6,7 @@ composed:
   nodes: own
   annotations: []
   palette: ${palette}
+  direction: explained
+  quotes: syntax
   seed: 0
   hops: ${hops}

@@ -1,8 +1,12 @@
 # A sentence for each node that names its neighbours: the incident encoding of Talk like a Graph.
 incident:
-  _target_: graphllm.encoders.structure.StructureEncoder
+  _target_: graphllm.encoders.composed.ComposedEncoder
+  layout: incident
+  order: given
   nodes: integers
-  edges: incident
-  labels: false
+  annotations: []
   palette: null
+  direction: dropped
+  quotes: separators
+  seed: 0
   hops: ${hops}

@@ -1,10 +1,13 @@
 # Adjacency lists, and colour words that are shuffled among the nodes. It is the control that has
 # the words of the colour encodings, but none of their information.
 placebo:
-  _target_: graphllm.encoders.structure.StructureEncoder
+  _target_: graphllm.encoders.composed.ComposedEncoder
+  layout: adjacency
+  order: given
   nodes: own
-  edges: adjacency
-  labels: false
+  annotations: [placebo]
   palette: ${palette}
-  shuffle: true
+  direction: dropped
+  quotes: separators
+  seed: 0
   hops: ${hops}

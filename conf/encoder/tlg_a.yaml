@@ -1,8 +1,12 @@
 # Numbered nodes, and each edge as (u, v): the adjacency encoding of Talk like a Graph.
 tlg_a:
-  _target_: graphllm.encoders.structure.StructureEncoder
+  _target_: graphllm.encoders.composed.ComposedEncoder
+  layout: tuples
+  order: given
   nodes: integers
-  edges: tuples
-  labels: false
+  annotations: []
   palette: null
+  direction: dropped
+  quotes: separators
+  seed: 0
   hops: ${hops}

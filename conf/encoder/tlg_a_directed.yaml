@@ -6,5 +6,7 @@ tlg_a_directed:
   nodes: integers
   annotations: []
   palette: null
+  direction: explained
+  quotes: syntax
   seed: 0
   hops: ${hops}

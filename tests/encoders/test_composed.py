@@ -16,8 +16,6 @@ from graphllm.encoders.parts.annotations import Annotation, Placebo
 from graphllm.encoders.parts.layouts import LAYOUTS, MAX_MATRIX_NODES, Layout
 from graphllm.encoders.parts.namings import Naming
 from graphllm.encoders.parts.orders import Order
-from graphllm.encoders.plain import FormatEncoder
-from graphllm.encoders.structure import StructureEncoder
 from graphllm.encoders.wording import Wording
 from tests.encoders.test_formats import AWKWARD, XML_TEXT
 from tests.support.builders import ENCODERS, FORMATS, metrics, source, user_texts, workload
@@ -255,27 +253,27 @@ def test_settings_and_repr_name_the_shipped_parts():
 
 
 def test_what_each_encoder_shows():
-    class Released(Encoder):
-        keeps_direction = True
-
-        def write(self, graph, wording):
-            return ""
-
-    class OwnText(StructureEncoder):
+    class Silent(Encoder):
         def write(self, graph, wording):
             return ""
 
     everything = {"direction", "order", "weights"}
-    assert Released().shows == {"direction", "order"}
-    assert OwnText().shows == set()
-    assert StructureEncoder().shows == {"weights"}
-    assert FormatEncoder(format="graphml").shows == ComposedEncoder().shows == everything
+    assert Silent().shows == set()
+    assert encoder_from_preset("cl_owl").shows == {"weights"}
+    assert encoder_from_preset("cl_owl", direction="explained").shows == everything
+    assert encoder_from_preset("graphml").shows == ComposedEncoder().shows == everything
+    assert encoder_from_preset("graphml", order="bfs").shows == {"direction", "weights"}
     assert ComposedEncoder(layout="matrix").shows == {"direction", "weights"}
 
 
 def test_only_a_plain_format_can_be_rewritten():
     assert ComposedEncoder(layout="graphml").rewrite_format == "graphml"
-    for parts in ({"layout": "json"}, {"order": "bfs"}, {"nodes": "letters"}):
+    for parts in (
+        {"layout": "json"},
+        {"order": "bfs"},
+        {"nodes": "letters"},
+        {"direction": "dropped"},
+    ):
         assert ComposedEncoder(**{"layout": "graphml"} | parts).rewrite_format is None
 
 

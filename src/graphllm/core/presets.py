@@ -19,6 +19,12 @@ from graphllm.core.composing import Composer
 from graphllm.core.errors import UserError, first_line
 from graphllm.core.names_as_text import quote_names_in_yaml
 
+# Classes that a user's copy of a shipped preset may name, and a preset that shows today's settings.
+_REMOVED_ENCODERS = {
+    "graphllm.encoders.structure.StructureEncoder": "cl_owl",
+    "graphllm.encoders.plain.FormatEncoder": "edge_list",
+}
+
 
 class Configured(BaseModel):
     """An object whose fields are settings: typed, fixed once made, and with no unknown names."""
@@ -74,6 +80,11 @@ def build(where: str, settings: Mapping[str, Any], /, **objects: Any) -> Any:
     """Make the `_target_` of `settings`. `where` is their place in the config, for errors."""
     if "_target_" not in settings:
         raise UserError(f"{where} has no _target_; set it to the dotted path of a class.")
+    if example := _REMOVED_ENCODERS.get(str(settings["_target_"])):
+        raise UserError(
+            f"{where} names {settings['_target_']}, which is now graphllm.encoders.composed."
+            f"ComposedEncoder; rewrite its settings like those in conf/encoder/{example}.yaml."
+        )
     try:
         make = instantiate({"_target_": settings["_target_"]}, _partial_=True)
     except InstantiationException as error:

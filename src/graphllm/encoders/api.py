@@ -14,10 +14,11 @@ from graphllm.core.nested import flatten
 from graphllm.core.presets import as_dict, build, load_preset, names_a_file
 from graphllm.data.conversion import parts_of
 from graphllm.data.graphs import as_graph, check_weights, make_graph, without_weights
-from graphllm.encoders.base import Encoder, shows_of
+from graphllm.encoders.base import Encoder
 from graphllm.encoders.formats.base import one_weight_each
 from graphllm.encoders.reading import read_layout
 from graphllm.encoders.scene import Labels, write_scene
+from graphllm.encoders.shorthands import spelled_out
 from graphllm.encoders.wording import Wording
 from graphllm.wl.colors import as_palette
 from graphllm.wl.transform import OrderedWL
@@ -48,7 +49,7 @@ def encode(
         weights: also write each edge's `weight`, or in a PyG graph its `edge_weight`.
         num_rounds: the rounds of WL refinement. Default: until nothing changes.
         prompt: a name in conf/prompt/, a YAML file, or its contents.
-        **settings: fields of the named encoder, such as `palette="c9"` or `nodes="people"`.
+        **settings: fields of the named encoder, such as `order="bfs"` or `palette="c9"`.
     """
     if hops is not None and hops < 0:
         raise UserError(f"hops is {hops}; give 0 or more, or None for the whole graph.")
@@ -70,7 +71,7 @@ def encode(
         prompt = (load_preset if names_a_file(prompt) else _shipped)("prompt", prompt)
     if not isinstance(weights, bool):
         raise UserError("weights takes True or False; put the weights on the graph's edges.")
-    if weights and "weights" not in shows_of(encoder):
+    if weights and "weights" not in encoder.shows:
         raise UserError(
             "This encoder does not show weights; leave weights=True out, or use one that does, "
             "such as composed with a shipped layout."
@@ -126,9 +127,7 @@ def encoder_from_preset(name: str, /, **settings: Any) -> Encoder:
     preset = {key: value for key, value in _shipped("encoder", name)[name].items() if key != "hops"}
     if preset.get("palette") is not None:
         preset["palette"] = _shipped("palette", "paper")
-    if settings.get("palette") is not None:
-        settings["palette"] = as_palette(settings["palette"])
-    return build(name, preset | settings)
+    return _changed(name, preset, settings)
 
 
 def _encoder_from_file(path: Path, settings: dict[str, Any]) -> tuple[Encoder, dict[str, Any]]:
@@ -145,9 +144,13 @@ def _encoder_from_file(path: Path, settings: dict[str, Any]) -> tuple[Encoder, d
     around = {key: preset.pop(key) for key in _AROUND_THE_GRAPH if key in preset}
     if isinstance(around.get("prompt"), dict):
         around["prompt"] = flatten(_shipped("prompt", "default")) | flatten(around["prompt"])
+    return _changed(path.stem, preset, settings), around
+
+
+def _changed(name: str, preset: dict[str, Any], settings: dict[str, Any]) -> Encoder:
     if settings.get("palette") is not None:
-        settings["palette"] = as_palette(settings["palette"])
-    return build(path.stem, preset | settings), around
+        settings = settings | {"palette": as_palette(settings["palette"])}
+    return build(name, preset | spelled_out(preset, settings))
 
 
 def _query_indices(graph: Any, simple: Data, query: Any) -> list[int]:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence, Set
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, ClassVar
 
 from graphllm.core.aspects import Aspect
-from graphllm.core.plug_ins import default_property
 from graphllm.encoders.wording import Wording
 
 if TYPE_CHECKING:
@@ -23,7 +22,13 @@ class Encoder(ABC):
     """Subclass it and name the class as `_target_` in a file of conf/encoder/.
 
     The task, the examples, hop compression and the types of nodes and edges are added around it.
+
+    Attributes:
+        shows: what the text shows of "direction", "order" (of each node's outgoing edges) and
+            "weights". A task that needs more is refused.
     """
+
+    shows: ClassVar[Set[Aspect]] = frozenset()
 
     @property
     def uses_wl(self) -> bool:
@@ -34,20 +39,10 @@ class Encoder(ABC):
         """
         return False
 
-    @default_property
-    def shows(self) -> Set[Aspect]:
-        """What the text shows of "direction", "order" and "weights". A task may need them."""
-        return {"direction", "order"} if self.keeps_direction else set()
-
-    @default_property
+    @property
     def rewrite_format(self) -> Format | None:
         """The format of the text, if a model's rewrite of the graph can be compared with it."""
         return None
-
-    @property
-    def keeps_direction(self) -> bool:
-        """Whether the text shows the direction of the edges, and their order at each node."""
-        return False
 
     def name_nodes(self, graph: Data, wording: Wording) -> list[str]:
         """What the text calls each node of the whole graph."""
@@ -71,7 +66,7 @@ class Encoder(ABC):
             "direction": graph.directed,
             "weights": graph.edge_weight is not None,
         }
-        shown = [aspect for aspect in has if has[aspect] and aspect in shows_of(self)]
+        shown = [aspect for aspect in has if has[aspect] and aspect in self.shows]
         parts = [
             self.legend(wording),
             *(self.legend_for_aspect(aspect, wording) for aspect in shown),
@@ -80,7 +75,10 @@ class Encoder(ABC):
         return "\n".join(filter(None, parts))
 
     def written_order(self, graph: Data) -> tuple[Sequence[int], Sequence[Edge]] | None:
-        """The nodes and the edges as `write` orders them, if that is not the graph's own order."""
+        """The nodes and the edges as `write` orders them, if that is not the graph's own order.
+
+        The blocks of types, texts and classes follow it.
+        """
         return None
 
     @abstractmethod
@@ -89,13 +87,3 @@ class Encoder(ABC):
 
         The graph has `edge_weight` only where the weights are to be written.
         """
-
-
-def shows_of(encoder: Encoder) -> Set[Aspect]:
-    """`encoder.shows`, unless an encoder for an earlier release gave the name another use."""
-    shows = encoder.shows
-    if isinstance(shows, Set | list | tuple):
-        aspects = {aspect for aspect in get_args(Aspect) if aspect in shows}
-        if aspects or not shows:
-            return aspects
-    return {"direction", "order"} if encoder.keeps_direction else set()

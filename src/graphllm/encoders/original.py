@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Set
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from graphllm.core.aspects import Aspect
 from graphllm.core.errors import UserError
@@ -17,9 +17,7 @@ if TYPE_CHECKING:
 class OriginalText(Encoder):
     """That text holds both the graph and the question, so `methods.original` builds the prompt."""
 
-    @property
-    def shows(self) -> Set[Aspect]:
-        return {"direction", "order", "weights"}
+    shows: ClassVar[Set[Aspect]] = frozenset(["direction", "order", "weights"])
 
     def write(self, graph: Data, wording: Wording) -> str:
         raise UserError(

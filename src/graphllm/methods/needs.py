@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from graphllm.core.aspects import Aspect
 from graphllm.core.errors import UserError
-from graphllm.encoders.base import Encoder, shows_of
+from graphllm.encoders.base import Encoder
 from graphllm.tasks.base import Task
 from graphllm.tasks.instance import Instance
 
@@ -14,7 +14,7 @@ _ASPECTS: tuple[Aspect, ...] = ("direction", "order", "weights")
 def refuse_hidden_aspects(
     name: str, task: Task, instances: Iterable[Instance], encoder: Encoder
 ) -> None:
-    shows = shows_of(encoder)
+    shows = encoder.shows
     needs = {aspect for instance in instances for aspect in task.needs_for(instance)}
     hidden = [aspect for aspect in _ASPECTS if aspect in needs and aspect not in shows]
     if not hidden:
