@@ -12,6 +12,7 @@ from graphllm.core.composing import Composer
 from graphllm.core.errors import UserError, suggest
 from graphllm.core.nested import flatten
 from graphllm.core.presets import as_dict, checking, load_preset
+from graphllm.encoders.shorthands import lacks_palette, spelled_out
 from graphllm.methods.settings import PromptSettings
 from graphllm.store.wording_mark import WORDING_MARK
 
@@ -141,6 +142,9 @@ def changed_preset(name: str, arm: dict[str, Any], composer: Composer | None) ->
     # A preset's first arm is the one it is named for; controls may follow it.
     preset = next(iter(load_preset(kind, preset_name, composer).values()))
     defaults = ArmSpec.of_preset(kind, preset).settings
+    changes = spelled_out(preset, changes)
+    if "palette" not in changes and lacks_palette(preset | changes):
+        changes["palette"] = "${palette}"
     for key, value in changes.items():
         if key not in defaults:
             fix = suggest(key, defaults.keys() - {"_target_"})

@@ -6,7 +6,7 @@ from graphllm.core.errors import UserError
 from graphllm.data.graphs import indices_of, without_weights
 from graphllm.data.source import Sample, Source
 from graphllm.data.type_names import EDGE_TYPES, NODE_TYPES
-from graphllm.encoders.base import Encoder, shows_of
+from graphllm.encoders.base import Encoder
 from graphllm.encoders.scene import write_scene
 from graphllm.encoders.wording import Wording
 from graphllm.llm.base import Backend, Message, Reply, Request
@@ -140,7 +140,7 @@ class EncoderSolver(PromptSolver):
 
     def _legend_contradicts(self, task: Task, instance: Instance) -> bool:
         """Whether the legend explains a direction that the task's gold ignores."""
-        is_shown = instance.graph.directed and "direction" in shows_of(self._encoder)
+        is_shown = instance.graph.directed and "direction" in self._encoder.shows
         is_ignored = getattr(task, "ignores_direction", False)
         return (
             is_shown
@@ -150,7 +150,7 @@ class EncoderSolver(PromptSolver):
 
     def _examples(self, workload: Workload, task: str) -> list[str]:
         def usable(example: Instance) -> bool:
-            shown = workload.tasks[task].needs_for(example) <= shows_of(self._encoder)
+            shown = workload.tasks[task].needs_for(example) <= set(self._encoder.shows)
             return shown and self._asks(example)
 
         examples = self._as_shown(workload.examples(task, self._settings.shots, usable))

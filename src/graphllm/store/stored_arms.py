@@ -74,7 +74,7 @@ class StoredArm:
             return None
         chosen = {
             key: self._resolved(settings[key])
-            for key in ("nodes", "layout", "order", "format")
+            for key in ("nodes", "layout", "order", "direction", "quotes")
             if key in settings
         }
         if not isinstance(chosen.get("nodes", ""), str):

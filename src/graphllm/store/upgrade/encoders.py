@@ -18,6 +18,19 @@ _DEFAULTS = {
 }
 
 
+def with_upgraded_encoders(config: Mapping[str, Any]) -> dict[str, Any]:
+    """A run's config.yaml, with `upgraded_encoder` applied wherever it states an encoder."""
+    config = dict(config)
+    if presets := config.get("encoder"):
+        config["encoder"] = {name: upgraded_encoder(one) for name, one in presets.items()}
+    if arms := config.get("arm_definitions"):
+        config["arm_definitions"] = {
+            name: arm | {"encoder": upgraded_encoder(arm["encoder"])} if "encoder" in arm else arm
+            for name, arm in arms.items()
+        }
+    return config
+
+
 def upgraded_encoder(settings: Mapping[str, Any]) -> dict[str, Any]:
     """Stored settings, resolved or not, as today's presets state them. Any others stay the same."""
     own = dict(settings)
