@@ -66,6 +66,33 @@ def test_a_waiting_prompt_takes_the_place_of_a_finished_one(monkeypatch):
     assert set(sizes[1 : last_start + 1]) == {3}
 
 
+def arriving(*steps):
+    """Late prompts, one list after each step."""
+    steps = iter(steps)
+    return lambda: next(steps, [])
+
+
+@pytest.mark.parametrize(("temperature", "budget"), [(0, 10_000), (1, 110)])
+def test_late_prompts_write_what_they_would_have_at_first(device, temperature, budget):
+    model, prompts = tiny_network().to(device), make_prompts(6, [1, *range(10, 100, 9)])
+    rows = [(index, prompt, index) for index, prompt in enumerate(prompts)]
+    late = arriving([], rows[1:-2], [], rows[-2:])
+    found = written(model, prompts[:1], budget, late=late, temperature=temperature)
+    assert found == written(model, prompts, temperature=temperature)
+
+
+def test_late_prompts_go_in_their_order_ahead_of_those_that_wait(monkeypatch):
+    monkeypatch.setattr("graphllm.llm.generation._MOST_ROWS", 1)
+    late = arriving([(3, [9], 0)], [(4, [8], 0)])
+    replies = stream(tiny_network(), [[2], [3], [4]], stops=(), late=late)
+    assert [index for index, _, _ in replies] == [0, 3, 4, 1, 2]
+
+
+def test_a_late_prompt_that_the_cache_cannot_hold_is_left_out():
+    late = arriving([(1, [5] * 33, 0), (2, [6] * 32, 0)])
+    assert [index for index, _, _ in stream(tiny_network(), [[2]], 40, late=late)] == [0, 2]
+
+
 @pytest.mark.parametrize("temperature", [0, 1])
 def test_rows_that_a_full_cache_sends_back_write_the_same(monkeypatch, device, temperature):
     monkeypatch.setattr("graphllm.llm.generation._ROOM_TO_GROW", 1)

@@ -23,6 +23,11 @@ _MOST_ROWS = 512
 _ROOM_TO_GROW = 256
 # A step with prompts cannot be replayed, so a batch takes them every rows / this many steps.
 _ROWS_PER_STEP_OF_WAITING = 16
+# A late prompt may be this many tokens longer than twice the longest first prompt and its reply.
+_ROOM_FOR_LATER_TURNS = 8_192
+
+# Gives the index, tokens and seed of each prompt that has become ready since its last call.
+LatePrompts = Callable[[], Iterable[tuple[int, list[int], int]]]
 
 
 def keep_only_stop_tokens(model: PreTrainedModel, *further: int | None) -> None:
@@ -42,17 +47,21 @@ def generate(
     seeds: Sequence[int],
     settings: LLMSettings,
     batch_tokens: int,
+    late: LatePrompts | None = None,
 ) -> Iterator[tuple[int, list[int], bool]]:
     """Yield each prompt's index, the tokens written, and whether the last of them is a stop.
 
     A reply is yielded as it ends, and a waiting prompt takes its place. The cache holds
     `batch_tokens` tokens, or one prompt with its longest reply if that is more.
+
+    `late` is asked after each step, and its prompts go ahead of those that have yet to start.
+    Nothing is yielded for one that the running batch has no room for.
     """
     shape = cache_shape(model)
     room = shape.longest - settings.max_new_tokens
     if packable := [index for index, prompt in enumerate(prompts) if len(prompt) <= room]:
         rows = (_Row(index, prompts[index], seeds[index]) for index in packable)
-        yield from _Batch(model, shape, rows, settings, batch_tokens).run()
+        yield from _Batch(model, shape, rows, settings, batch_tokens, late).run()
 
     rest = [index for index, prompt in enumerate(prompts) if len(prompt) > room]
     own_prompts, own_seeds = [prompts[i] for i in rest], [seeds[i] for i in rest]
@@ -83,26 +92,32 @@ class _Batch:
         rows: Iterable[_Row],
         settings: LLMSettings,
         batch_tokens: int,
+        late: LatePrompts | None,
     ) -> None:
         self._settings = settings
+        self._late = late
         self._device = model.device
         self._stops = set(model.generation_config.eos_token_id or ())
         self._step_tokens = step_tokens(model)
         self._waiting = deque(sorted(rows, key=lambda row: row.prompt))
+        # Rows that were sent back, and then the late ones. They go first.
+        self._urgent: deque[_Row] = deque()
         self._running: list[_Row] = []
 
-        most_rows = min(_MOST_ROWS, len(self._waiting))
+        most_rows = _MOST_ROWS if late else min(_MOST_ROWS, len(self._waiting))
         longest = max(len(row.prompt) for row in self._waiting) + settings.max_new_tokens
-        capacity = max(longest, min(batch_tokens, (most_rows + 1) * longest))
+        wanted = 2 * longest + _ROOM_FOR_LATER_TURNS if late else longest
+        capacity = max(longest, min(batch_tokens, (most_rows + 1) * wanted))
+        self._longest = min(wanted, capacity, shape.longest)
         self._slots = SlotAllocator(capacity)
         packed = PackedModel(model, shape, capacity + 1, decoding=True)
         self._forward: Callable[[list[Span]], Tensor] = packed
         if packed.uses_kernel and packed.device.type == "cuda":
-            self._forward = ReplayedModel(packed, most_rows, longest, spare_slot=capacity)
+            self._forward = ReplayedModel(packed, most_rows, self._longest, spare_slot=capacity)
 
     def run(self) -> Iterator[tuple[int, list[int], bool]]:
         steps_waited = 0
-        while self._running or self._waiting:
+        while self._running or self._urgent or self._waiting:
             spans = self._continue_rows()
             steps_waited += 1
             if steps_waited * _ROWS_PER_STEP_OF_WAITING >= len(self._running):
@@ -121,6 +136,14 @@ class _Batch:
                     yield row.index, row.written, token in self._stops
                 else:
                     self._running.append(row)
+            if self._late:
+                self._take(self._late)
+
+    def _take(self, late: LatePrompts) -> None:
+        with torch.inference_mode(False):  # it runs users' solvers
+            rows = sorted((_Row(*prompt) for prompt in late()), key=lambda row: row.prompt)
+        room = self._longest - self._settings.max_new_tokens
+        self._urgent.extend(row for row in rows if len(row.prompt) <= room)
 
     def _continue_rows(self) -> list[Span]:
         while self._slots.num_free < len(self._running):
@@ -130,7 +153,7 @@ class _Batch:
             newest = min(self._running, key=lambda row: len(row.written))
             self._running.remove(newest)
             self._slots.release(newest.slots)
-            self._waiting.appendleft(newest)
+            self._urgent.appendleft(newest)
         # Torch's attention pads each few adjacent rows to the longest of them.
         self._running.sort(key=lambda row: -len(row.slots))
         new_slots = self._slots.take(len(self._running))[:, None]
@@ -140,8 +163,10 @@ class _Batch:
 
     def _admit_rows(self) -> Iterator[Span]:
         promised, taken = sum(map(self._room_to_grow, self._running)), 0
-        while self._waiting and len(self._running) < _MOST_ROWS and taken < self._step_tokens:
-            row = self._waiting[0]
+        while len(self._running) < _MOST_ROWS and taken < self._step_tokens:
+            if not (queue := self._urgent or self._waiting):
+                return
+            row = queue[0]
             tokens = row.prompt + row.written
             num_new = self._slots.num_new(tokens)
             promised += self._room_to_grow(row)
@@ -150,7 +175,7 @@ class _Batch:
             row.slots = self._slots.place(tokens)
             if self._settings.temperature and row.generator is None:
                 row.generator = torch.Generator(self._device).manual_seed(row.seed)
-            self._running.append(self._waiting.popleft())
+            self._running.append(queue.popleft())
             taken += num_new
             yield Span(tokens[-num_new:], row.slots)
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import logging
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -18,6 +19,7 @@ from graphllm.hashing import digest
 from graphllm.llm.base import ERROR, Backend, Reply, Request
 from graphllm.llm.chat import ChatTokenizer
 from graphllm.llm.checkpoint import Checkpoint, unloadable
+from graphllm.llm.feed import RequestFeed, late_requests
 from graphllm.llm.loaded_model import kept_or_loaded
 from graphllm.llm.settings import LLMSettings
 
@@ -117,22 +119,32 @@ class LocalModel(Backend):
         return max(map(len, self._option_tokens(request)))
 
     def answer(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
-        for decoding, method in [("score", self._score), ("generate", self._generate)]:
-            indices = [i for i, request in enumerate(requests) if request.decoding == decoding]
-            for position, reply in self.within_memory(method, [requests[i] for i in indices]):
-                yield indices[position], reply
+        scored = [i for i, request in enumerate(requests) if request.decoding == "score"]
+        for position, reply in self.within_memory(self._score, [requests[i] for i in scored]):
+            yield scored[position], reply
+        answered: set[int] = set()
+        for index, reply in self._halving_batches(lambda: self._generate(requests, answered)):
+            answered.add(index)
+            yield index, reply
 
     def within_memory(
         self, work: Callable[[list[Item]], Iterator[tuple[int, Result]]], items: Sequence[Item]
     ) -> Iterator[tuple[int, Result]]:
         """Yield what `work` does. When memory runs out, halve `batch_tokens` and do the rest."""
         waiting = dict(enumerate(items))
-        while waiting:
-            indices = list(waiting)
-            try:
+
+        def do_the_rest() -> Iterator[tuple[int, Result]]:
+            if indices := list(waiting):
                 for position, result in work(list(waiting.values())):
                     del waiting[indices[position]]
                     yield indices[position], result
+
+        return self._halving_batches(do_the_rest)
+
+    def _halving_batches(self, attempt: Callable[[], Iterator[Result]]) -> Iterator[Result]:
+        while True:
+            try:
+                yield from attempt()
                 return
             except torch.OutOfMemoryError:
                 if "model" not in vars(self):
@@ -198,17 +210,33 @@ class LocalModel(Backend):
                 problem = f"the scores are not finite in {self.dtype}; try llm.dtype=float32"
                 yield index, Reply(None, ERROR, error=problem)
 
-    def _generate(self, requests: list[Request]) -> Iterator[tuple[int, Reply]]:
+    def _generate(
+        self, requests: Sequence[Request], answered: Container[int]
+    ) -> Iterator[tuple[int, Reply]]:
         from graphllm.llm.generation import generate
 
-        texts = [self.render(request) for request in requests]
-        prompts = self.chat.encode(texts)
-        seeds = [int(self.key(request)[:15], 16) for request in requests]
-        written = generate(self.model, prompts, seeds, self.settings, self.batch_tokens)
-        for index, tokens, stopped in written:
-            text = self.chat.decode_reply(texts[index], tokens[:-1] if stopped else tokens)
-            reason = "stop" if stopped else "length"
-            yield index, Reply(text, reason, len(prompts[index]), len(tokens))
+        # For each prompt that `generate` was given: its request's index, its text and its length.
+        given: list[tuple[int, str, int]] = []
+
+        def prompts_of(candidates: Iterable[int]) -> list[tuple[int, list[int], int]]:
+            indices = [i for i in candidates if requests[i].decoding == "generate"]
+            texts = [self.render(requests[i]) for i in indices]
+            prompts = self.chat.encode(texts) if texts else []
+            seeds = [int(self.key(requests[i])[:15], 16) for i in indices]
+            numbered = list(zip(count(len(given)), prompts, seeds))
+            given.extend(zip(indices, texts, map(len, prompts), strict=True))
+            return numbered
+
+        if not (first := prompts_of(i for i in range(len(requests)) if i not in answered)):
+            return
+        _, prompts, seeds = zip(*first, strict=True)
+        has_later_turns = isinstance(requests, RequestFeed) and requests.has_later_turns
+        late = (lambda: prompts_of(late_requests(requests))) if has_later_turns else None
+        written = generate(self.model, prompts, seeds, self.settings, self.batch_tokens, late)
+        for position, tokens, stopped in written:
+            index, prompt, prompt_tokens = given[position]
+            text = self.chat.decode_reply(prompt, tokens[:-1] if stopped else tokens)
+            yield index, Reply(text, "stop" if stopped else "length", prompt_tokens, len(tokens))
 
     @cached_property
     def _config(self) -> Any:

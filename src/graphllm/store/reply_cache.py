@@ -4,46 +4,58 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from graphllm.core.files import warn_of_unwritable_cache, write_atomically
+from graphllm.core.files import warn_of_unwritable_cache
 from graphllm.hashing import digest
 from graphllm.llm.base import Reply
+from graphllm.store.indexed_log import IndexedLog
+from graphllm.store.upgrade.replies import format_1_reply, remove_format_1_reply
 
-FORMAT = 1
+FORMAT = 2
+_REMOVED = b"null"
 
 
 class ReplyCache:
-    """One file for each reply, put in place by a rename.
+    """The replies of all models are in one log, which any number of jobs can share.
 
-    That takes no lock, so any number of jobs can share the folder over a network file system.
+    Args:
+        scope: replies are shared only where it is equal.
     """
 
     def __init__(self, folder: Path, scope: str = "") -> None:
         self._folder = folder
         self._scope = scope
+        self._log = IndexedLog(folder / f"v{FORMAT}")
 
     def get(self, key: str) -> Reply | None:
-        try:
-            reply = Reply(**json.loads(self._path(key).read_bytes()))
-        except (OSError, ValueError, TypeError):
-            # An unreadable or damaged file is a miss; the next reply replaces it.
-            return None
-        counts = (reply.prompt_tokens, reply.completion_tokens)
-        is_sound = isinstance(reply.text, str) and all(isinstance(n, int) for n in counts)
-        return reply if is_sound else None
+        """An unreadable or damaged reply is a miss; the next one replaces it."""
+        name = self._name(key)
+        return _parse(self._log.get(name)) or _parse(format_1_reply(self._folder, name))
 
     def put(self, key: str, reply: Reply) -> None:
         if not reply.answered:
             return
-        path = self._path(key)
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(path, [json.dumps(asdict(reply))])
+            self._log.put(self._name(key), json.dumps(asdict(reply)).encode())
         except OSError as error:
             warn_of_unwritable_cache(self._folder, error)
 
     def remove(self, key: str) -> None:
-        self._path(key).unlink(missing_ok=True)
+        name = self._name(key)
+        remove_format_1_reply(self._folder, name)
+        if self._log.get(name) not in (None, _REMOVED):
+            self._log.put(name, _REMOVED)
 
-    def _path(self, key: str) -> Path:
-        name = digest(self._scope, key)
-        return self._folder / f"v{FORMAT}" / name[:2] / f"{name[2:32]}.json"
+    def _name(self, key: str) -> str:
+        return digest(self._scope, key)[:32]
+
+
+def _parse(stored: bytes | None) -> Reply | None:
+    if stored is None or stored == _REMOVED:
+        return None
+    try:
+        reply = Reply(**json.loads(stored))
+    except (ValueError, TypeError):
+        return None
+    counts = (reply.prompt_tokens, reply.completion_tokens)
+    is_sound = isinstance(reply.text, str) and all(isinstance(n, int) for n in counts)
+    return reply if is_sound else None
