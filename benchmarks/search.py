@@ -67,7 +67,7 @@ def search_among_equals(count: int) -> None:
                 "search", data="synthetic", task="node_count", llm=model, run_dir=folder,
                 settings=settings,
             ).search  # fmt: skip
-        verdicts[found["comparison"]["verdict"].partition(";")[0]] += 1
+        verdicts[found["comparison"]["verdict"]] += 1
     print(dict(verdicts))
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from graphllm import load_results
-from graphllm.analysis.results import Results
 from graphllm.core.errors import UserError
+from graphllm.report.results import Results
 from graphllm.report.summary_table import SummaryTable
 from graphllm.store.records import Record
 from graphllm.store.stored import StoredRun
@@ -37,7 +37,7 @@ def results(kinds, fields_of, arms="ab", **report):
 
 def verdicts(found):
     rows = found.comparisons.itertuples()
-    return {one.metric: (pytest.approx(one.difference), one.verdict.split(";")[0]) for one in rows}
+    return {one.metric: (pytest.approx(one.difference), one.verdict) for one in rows}
 
 
 def test_an_arm_can_be_better_in_error_and_no_better_in_accuracy():
@@ -47,7 +47,7 @@ def test_an_arm_can_be_better_in_error_and_no_better_in_accuracy():
     found = results({"count": Number()}, off_by, metric=["mae", "rmse", "scaled_error"])
 
     assert verdicts(found) == {
-        "accuracy": (0, "no clear difference"),
+        "accuracy": (0, "unclear"),
         "mae": (-3, "better"),
         "rmse": (1 - math.sqrt(17), "better"),
         "scaled_error": (-0.3, "better"),

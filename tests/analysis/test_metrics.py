@@ -6,7 +6,7 @@ from sklearn.metrics import f1_score
 
 from graphllm.analysis.intervals import accuracy_interval
 from graphllm.analysis.metrics import arm_metrics
-from graphllm.report.tables import results_table
+from graphllm.report.tables import result_rows
 from graphllm.store.records import Record
 from graphllm.tasks.instance import Instance
 
@@ -72,13 +72,13 @@ def test_number_metrics():
 def test_a_wild_number_does_not_overflow():
     metrics = arm_metrics([pair(1, 10**400)], "number")
     assert metrics["relative_error"] == 1
-    assert "1.0e+100" in results_table({"a": metrics})
+    assert result_rows({"a": metrics})[0]["MAE"] == "1.0e+100"
 
 
 def test_an_arm_with_nothing_scored_has_no_accuracy():
     metrics = arm_metrics([pair("a", None, "too_long")], "option")
     assert (metrics["n"], metrics["accuracy"], metrics["accuracy_ci"]) == (0, None, None)
-    assert results_table({"a": metrics}).split()[-9:] == ["a", "0", *"--", "0.0", *"---", "1"]
+    assert list(result_rows({"a": metrics})[0].values()) == ["a", 0, *"--", "0.0", *"---", 1]
 
 
 def test_breakdowns():

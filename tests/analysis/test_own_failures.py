@@ -34,8 +34,12 @@ def run(folder="run", **arms):
     return write_run(folder, instances, records)
 
 
+WITHHELD = ("unclear", True)
+
+
 def verdicts(results):
-    return {one.metric: one.verdict for one in results.comparisons.itertuples()}
+    rows = results.comparisons.itertuples()
+    return {one.metric: (one.verdict, "depends_on_failures" in one.caveats) for one in rows}
 
 
 @pytest.fixture
@@ -63,9 +67,12 @@ def test_no_metric_favours_the_arm_that_failed(report, failure, against):
 
     found = {one["metric"]: one for one in metrics("out")["tasks"]["node_class"]["comparisons"]}
     for metric in every.split(","):
-        assert found[metric]["verdict"].startswith("not compared"), metric
+        assert found[metric]["verdict"] == "unclear", metric
         assert found[metric]["difference"] is None
-        assert ("rerun" if failure == "E" else "metric=solved") in found[metric]["conclusion"]
+        cause = "error" if failure == "E" else "too_long"
+        assert found[metric]["caveats"] == {"depends_on_failures": {"long": {cause: 20}}}
+    fix = "rerun" if failure == "E" else "metric=solved"
+    assert fix in Path("out/verdicts.md").read_text()
     assert {(cell["best"], cell["verdict"]) for cell in cells()} == {("False", "")}
     assert "textbf" not in Path("out/table.tex").read_text()
 
@@ -118,11 +125,11 @@ def test_a_verdict_stands_if_no_way_of_counting_the_failures_changes_it(report):
 def test_a_verdict_is_given_only_if_every_rerun_would_give_it(wins):
     def verdict(name, first, second):
         a, b = "w" * wins + "cccc" + first, "c" * wins + "ccc" + second + "c"
-        return verdicts(load_results(run(name, a=a, b=b)))["accuracy"].partition(";")[0]
+        return verdicts(load_results(run(name, a=a, b=b)))["accuracy"]
 
     reruns = {verdict(a + b, a, b) for a, b in itertools.product("cw", repeat=2)}
     given = verdict("failed", "E", "E")
-    assert given.startswith("not compared") if len(reruns) > 1 else {given} == reruns
+    assert given == WITHHELD if len(reruns) > 1 else {given} == reruns
 
 
 def test_instances_that_are_too_long_for_both_arms_favour_neither():
@@ -147,7 +154,7 @@ def test_the_mean_error_is_not_lowered_by_giving_no_number():
         shy = {"prediction": 11} if number < 20 else {"prediction": None, "outcome": "unparsed"}
         records.append(row | {"arm": "b"} | shy)
     found = verdicts(load_results(write_run("run", instances, records), metric="mae"))
-    assert found["mae"].startswith("not compared")
+    assert found["mae"] == WITHHELD
 
 
 def test_an_arm_is_not_more_stable_for_failing_on_variants():
@@ -162,7 +169,7 @@ def test_an_arm_is_not_more_stable_for_failing_on_variants():
     results = load_results(
         write_run("run", originals + variants, records), metric="flips.variants.rate"
     )
-    assert verdicts(results)["flips.variants.rate"].startswith("not compared")
+    assert verdicts(results)["flips.variants.rate"] == WITHHELD
 
 
 def test_the_gain_under_a_wording_counts_what_was_too_long():

@@ -1,6 +1,6 @@
 import pytest
 
-from graphllm.analysis.results import load_results
+from graphllm.report.results import load_results
 from tests.support.folders import simple_run
 
 

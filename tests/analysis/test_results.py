@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from graphllm.analysis.results import load_results
 from graphllm.core.errors import UserError
+from graphllm.report.results import load_results
 from tests.support.builders import metrics
 from tests.support.folders import instance_row, record_row, simple_run, write_run
 
@@ -120,7 +120,7 @@ def test_a_run_with_no_scored_record_can_be_shown():
     failed = {"outcome": "error", "prediction": None, "error": "down"}
     results = load_results(simple_run("run", {"a": 0, "b": 0}, record=failed))
     assert "80 requests failed (down)" in repr(results)
-    assert "not compared" in results._repr_html_()
+    assert "unclear; " in results._repr_html_()
 
 
 def test_seeds_weigh_by_their_instances():

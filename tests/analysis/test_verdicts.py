@@ -4,6 +4,8 @@ from scipy.stats import binomtest
 from sklearn.metrics import f1_score
 
 from graphllm.analysis import paired
+from graphllm.report.sentences.caveats import verdict_text
+from graphllm.store.upgrade.comparisons import upgraded_comparison
 from tests.support.folders import CLASSES, instance_row, record_row, results_of
 from tests.support.simulation import cluster_counts, simulate
 
@@ -58,7 +60,7 @@ def test_questions_on_one_graph_count_as_one_piece_of_evidence():
     right = {"a": [0] * 18 + [1] * 42, "b": [1] * 60}
     apart, together = (comparisons(right, per_graph)[0]["accuracy", "b"] for per_graph in (1, 6))
     assert (apart["verdict"], together["p_value"]) == ("better", 0.25)
-    assert together["verdict"].startswith("no clear difference; about ")
+    assert verdict_text(together).startswith("unclear; about ")
     assert together["instances_needed"] > 4 * apart["instances_needed"]
     assert np.ptp(together["difference_ci"]) > 2 * np.ptp(apart["difference_ci"])
 
@@ -83,7 +85,7 @@ def test_holms_correction():
     right = {"a": [1] * 20, "b": [0] * 6 + [1] * 14, "c": [1] * 20, "d": [0] * 20}
     found = comparisons(right)[0]
     assert found["accuracy", "b"]["p_value"] < 0.05 < found["accuracy", "b"]["p_adjusted"]
-    assert [found["accuracy", arm]["verdict"][:5] for arm in "bcd"] == ["no cl", "no cl", "worse"]
+    assert [found["accuracy", arm]["verdict"] for arm in "bcd"] == ["unclear", "unclear", "worse"]
 
 
 def test_the_instances_needed_follow_the_power_formula():
@@ -93,7 +95,8 @@ def test_the_instances_needed_follow_the_power_formula():
         1744, rel=0.1
     )
     same = comparisons({"a": [1] * 9, "b": [1] * 9})[0]["accuracy", "b"]
-    assert (same["p_value"], same["instances_needed"]) == (1, 260)
+    assert (same["p_value"], same["instances_needed"]) == (1, None)
+    assert paired.instances_needed(paired.Difference(0, (0, 0), 0, 1), 9, 1) == 260
 
 
 def test_an_instance_that_one_arm_lacks_is_left_out_for_both():
@@ -124,26 +127,26 @@ def shown(outcomes):
         for arm, letters in outcomes.items()
         for instance, letter in zip(instances, letters, strict=True)
     ]
-    return results_of(instances, records).comparisons.iloc[0]
+    return results_of(instances, records).sections[0].comparisons[0]
 
 
 @pytest.mark.parametrize(
     ("a", "b", "verdict"),
     [
-        ("tt", "tu", "not compared: no answers were read from b (1 unparsed, 1 truncated) or a (2"),
-        ("w" * 40, "t" * 40, "not compared: no answers were read from b (40 truncated)"),
+        ("tt", "tu", "unclear; no answers were read from b (1 unparsed, 1 truncated) or a (2"),
+        ("w" * 40, "t" * 40, "unclear; no answers were read from b (40 truncated)"),
         ("cw" * 20, "u" * 40, "worse; no answers were read from b (40 unparsed)"),
-        ("c", "w", "no clear difference; too few independent instances to tell (1, "),
-        ("cwcww", "wcccw", "no clear difference; too few independent instances to tell (5, "),
-        ("cw" * 20, "cw" * 20, "no clear difference; the gap never varies"),
+        ("c", "w", "unclear; too few independent instances to tell (1, "),
+        ("cwcww", "wcccw", "unclear; too few independent instances to tell (5, "),
+        ("cw" * 20, "cw" * 20, "unclear; the gap never varies"),
         ("w" * 6, "c" * 6, "better; the gap never varies"),
     ],
 )
 def test_no_interval_or_estimate_where_the_data_cannot_give_one(a, b, verdict):
     found = shown({"a": a, "b": b})
-    assert found["verdict"].startswith(verdict)
-    assert found[["low", "high", "instances_needed"]].isna().all()
-    assert np.isnan(found["difference"]) == verdict.startswith("not compared")
+    assert verdict_text(found).startswith(verdict)
+    assert (found["difference_ci"], found["instances_needed"]) == (None, None)
+    assert (found["difference"] is None) == verdict.startswith("unclear; no answers")
 
 
 MOSTLY = "; most of the gap is replies with no answer "
@@ -163,5 +166,22 @@ MOSTLY = "; most of the gap is replies with no answer "
 )
 def test_a_verdict_says_when_most_of_the_gap_is_unread_replies(a, b, verdict):
     found = shown({"a": a, "b": b})
-    assert found["verdict"] == verdict
-    assert found["low"] < found["high"]
+    assert verdict_text(found) == verdict
+    assert np.ptp(found["difference_ci"]) > 0
+
+
+@pytest.mark.parametrize(
+    "caveats",
+    [
+        "no instance in common",
+        "no answers were read from b (x) (1,001 unparsed, 1 truncated) or a (2 truncated)",
+        "the verdict depends on the failures of b (x) (2 too long) and a (1 failed), so rerun to "
+        "retry the failed requests and compare by report.metric=solved",
+        "too few independent instances to tell (5, and a test needs 6)",
+        f"the gap never varies between instances, so there is no interval{MOSTLY}(a: 9 unparsed)",
+    ],
+)
+def test_a_stored_sentence_gives_its_caveats_back(caveats):
+    stored = {"series": "b (x)", "of": "arm", "arm": "b (x)", "against": "a", "n": 5}
+    stored |= {"verdict": "worse", "estimable": False, "conclusion": f"worse; {caveats}"}
+    assert verdict_text(upgraded_comparison(stored)) == f"worse; {caveats}"

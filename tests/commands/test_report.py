@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from graphllm.report.sentences.caveats import verdict_text
 from tests.support.builders import metrics, rows
 from tests.support.fake_api import completion
 from tests.support.folders import instance_row, record_row, simple_run, write_run
@@ -27,7 +28,7 @@ def markdown(name="table"):
 
 def verdicts():
     found = metrics("out")["tasks"]["node_class"]["comparisons"]
-    return {(c["series"], c["against"]): c["verdict"] for c in found if c["metric"] == "accuracy"}
+    return {(c["label"], c["against"]): verdict_text(c) for c in found if c["metric"] == "accuracy"}
 
 
 def test_a_sweep_merges_to_means_over_seeds_and_every_file(cli, api):
@@ -91,7 +92,7 @@ def test_models_are_compared_within_each_arm(report):
 
     assert "Pooled over every arm" in report("report.rows=model", "report.columns=[]").out
     [pooled, _] = metrics("out")["tasks"]["node_class"]["comparisons"]
-    assert (pooled["series"], pooled["n"], pooled["difference"]) == ("trained", 40, 0.25)
+    assert (pooled["label"], pooled["n"], pooled["difference"]) == ("trained", 40, 0.25)
     pooled_away = report("report.rows=model", "report.columns=[]", "report.against=a", ok=False)
     assert "add arm to report.rows" in pooled_away.error
     assert "did you mean base?" in report("report.against=bass", ok=False).error
@@ -205,7 +206,7 @@ def test_runs_that_share_no_instances_still_give_a_table(report):
     simple_run("all/1", {"a": 10}, "one")
     simple_run("all/2", {"a": 30}, "two", prefix="other")
     assert "share no instances" in report().out
-    assert verdicts() == {("two / a", "one"): "not compared: no instance in common"}
+    assert verdicts() == {("two / a", "one"): "unclear; no instance in common"}
     assert len(markdown()) == 3
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from graphllm.analysis.results import load_results
+from graphllm.report.results import load_results
 from tests.support.builders import metrics
 from tests.support.fake_api import completion
 from tests.support.folders import simple_run
@@ -67,8 +67,10 @@ def test_a_run_with_only_truncated_replies_gives_no_estimate(cli, api):
         assert "would be needed" not in text
     assert "raise llm.max_new_tokens" in printed[0]
     comparison = metrics("run")["tasks"]["node_class"]["comparisons"][0]
-    assert not comparison["estimable"]
-    assert comparison["conclusion"].startswith("not compared: no answers were read")
+    assert (comparison["verdict"], comparison["difference"]) == ("unclear", None)
+    assert comparison["caveats"] == {
+        "no_answers": {arm: {"truncated": 2} for arm in ("cl_owl", "tlg_a")}
+    }
 
 
 def test_a_gap_of_unparsed_replies_is_named_wherever_the_verdict_is(cli, api):

@@ -38,6 +38,6 @@ def test_the_notebook_runs_in_a_kernel(monkeypatch, tmp_path):
     first, second, third = (
         cell.outputs[-1]["data"] for cell in notebook.cells if cell.cell_type == "code"
     )
-    assert "no clear difference" in first["text/html"].replace("_", " ")
+    assert "<td>unclear" in first["text/html"]
     assert all(arm in second["text/plain"] for arm in ("tlg_a", "cl_owl", "as_json"))
     assert "as_json" in third["text/plain"]

@@ -1,7 +1,7 @@
 import pytest
 
-from graphllm.analysis.results import load_results
 from graphllm.report.charts import accuracy_figure, chart_figure, charts_of
+from graphllm.report.results import load_results
 from tests.support.folders import simple_run
 
 

@@ -3,8 +3,8 @@ import re
 import pytest
 
 from graphllm import load_results
-from graphllm.report.closing import closing_sentence
 from graphllm.report.names import display_name
+from graphllm.report.sentences.closing import closing_sentence
 from graphllm.report.task_text import task_text
 from graphllm.report.terminal import WIDTH, Column, display_width, fitted_table
 from tests.support.folders import instance_row, record_row, simple_run, write_run

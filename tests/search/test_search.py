@@ -60,7 +60,7 @@ def test_it_finds_the_encoding_and_proves_it():
     assert found["best"] == ONE | {
         "layout": "json", "annotations": ["degree"], "hops": None, "prompt": "story"
     }  # fmt: skip
-    assert found["format"] == 1
+    assert found["format"] == 2
     assert found["requests"] == len(asked) - 2 * 12 <= 120
     assert [found["comparison"]] == results.metrics["tasks"]["node_count"]["comparisons"]
     assert (found["comparison"]["against"], found["comparison"]["verdict"]) == ("cl_owl", "better")

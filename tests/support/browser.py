@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from graphllm.analysis.results import load_results
 from graphllm.report.page.build import write_page
+from graphllm.report.results import load_results
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
 QUIET += ["--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"]

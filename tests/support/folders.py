@@ -5,7 +5,7 @@ from pathlib import Path
 
 import yaml
 
-from graphllm.analysis.results import Results
+from graphllm.report.results import Results
 from graphllm.store.records import Record
 from graphllm.store.stored import StoredRun
 from graphllm.tasks.instance import Instance

@@ -16,7 +16,7 @@ from graphllm.data.graphs import make_graph
 from graphllm.data.source import Sample, Source
 from graphllm.llm.base import Reply
 from graphllm.methods.controls import Majority
-from graphllm.report.tables import results_table
+from graphllm.report.tables import result_rows
 from graphllm.store.records import Record, RecordLog, grade_fields, outcome_of
 from graphllm.store.regrade import regrade
 from graphllm.tasks.instance import Instance
@@ -105,7 +105,9 @@ def test_metrics_count_the_feasible_answers_and_the_mistakes():
     shares = [metrics[key] for key in ("feasible", "optimal", "value")]
     assert shares == pytest.approx([2 / 7, 1 / 7, 5 / 21])
     assert list(metrics["mistakes"].values()) == [1, 1, 2, 1]
-    assert all(word in results_table({"a": metrics}) for word in ("28.6", "23.8", "no such edge"))
+    assert all(
+        word in str(result_rows({"a": metrics})) for word in ("28.6", "23.8", "no such edge")
+    )
 
 
 def test_prompts_controls_and_rewards_use_the_tasks_score():

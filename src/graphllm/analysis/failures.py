@@ -17,8 +17,6 @@ from graphllm.analysis.measures import MEASURES, OF_OUTCOMES, measured
 from graphllm.analysis.pairing import Pairs
 from graphllm.tasks.kinds import Option
 
-_WORDS = {"too_long": "too long", "error": "failed", "no_number": "with no number for an answer"}
-
 
 class Bounds(NamedTuple):
     """A figure with its failures counted, as `Measure.gain` gives it, so that more is better."""
@@ -128,10 +126,3 @@ class Failures:
             )
         values = frame["outcome"] == "correct" if self._metric == "accuracy" else frame["measure"]
         return math.sqrt((values**2).mean()) if self._metric == "rmse" else float(values.mean())
-
-
-def describe_failures(counts: Counter[str]) -> str:
-    """As in "20 too long, 1 failed"."""
-    return ", ".join(
-        f"{counts[cause]:,} {words}" for cause, words in _WORDS.items() if counts[cause]
-    )

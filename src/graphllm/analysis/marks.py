@@ -12,7 +12,7 @@ from graphllm.analysis.measures import MEASURES
 from graphllm.analysis.results import Results
 from graphllm.analysis.run_settings import without_prompt_labels
 from graphllm.analysis.sections import Section
-from graphllm.analysis.verdicts import compare, finding_of, is_withheld
+from graphllm.analysis.verdicts import Caveat, compare, differs, is_compared
 
 
 def with_marks(cells: pd.DataFrame, results: Results) -> pd.DataFrame:
@@ -27,15 +27,17 @@ def with_marks(cells: pd.DataFrame, results: Results) -> pd.DataFrame:
         tuple(one[key] for key in keys): one for one in _comparisons(results, compared, metrics)
     }
     every = [found.get(key) for key in cells[keys].itertuples(index=False, name=None)]
-    own = [one if one and one["p_value"] is not None else None for one in every]
+    own = [one if one and is_compared(one) else None for one in every]
     rivals = [compared]
     if "prompt" in cells and "arm" in cells and cells["arm"][cells["asks_model"]].nunique() == 1:
         rivals.append("prompt")
     return cells.assign(
         best=_is_best(cells, [key for key in keys if key not in rivals]),
-        verdict=as_objects([finding_of(one) if one else "" for one in own]).to_numpy(),
+        verdict=as_objects(
+            [one["verdict"] if one and differs(one) else "" for one in own]
+        ).to_numpy(),
         against=as_objects([one["against"] if one else "" for one in own]).to_numpy(),
-        withheld=[bool(one and is_withheld(one)) for one in every],
+        withheld=[bool(one and Caveat.DEPENDS_ON_FAILURES in one["caveats"]) for one in every],
     )
 
 

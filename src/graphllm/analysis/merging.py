@@ -9,7 +9,6 @@ import pandas as pd
 
 from graphllm.analysis.frame import NO_MODEL, frame_of
 from graphllm.analysis.run_settings import with_distinct_labels
-from graphllm.store.find_runs import Warn
 from graphllm.store.stored import StoredRun
 
 log = logging.getLogger(__name__)
@@ -17,11 +16,14 @@ log = logging.getLogger(__name__)
 _SAME_REPLY = ["task", "dataset", "model", "arm", "prompt", "seed", "id", "repeat"]
 
 
-def merge(runs: Sequence[StoredRun], warn: Warn) -> pd.DataFrame:
-    """A reply that several runs hold counts once: the last run's, unless its request failed."""
+def merge(runs: Sequence[StoredRun]) -> tuple[pd.DataFrame, Counter[tuple[int, int]]]:
+    """A reply that several runs hold counts once: the last run's, unless its request failed.
+
+    Returns the frame, and for each pair of runs how many answers of the first the second overrules.
+    """
     frames = [frame_of(run, place) for place, run in enumerate(runs)]
     if len(runs) == 1:
-        return frames[0]
+        return frames[0], Counter()
     frame = with_distinct_labels(pd.concat(frames, ignore_index=True), runs)
     frame = _copy_controls_to_every_model(frame)
     frame["reply"] = frame.groupby(_SAME_REPLY, sort=False).ngroup()
@@ -29,15 +31,9 @@ def merge(runs: Sequence[StoredRun], warn: Warn) -> pd.DataFrame:
     merged = frame.drop_duplicates("reply", keep="last")
 
     overruled = _count_overruled(frame)
-    for (loser, winner), count in overruled.items():
-        warn(
-            f"{count:,} answers differ between {runs[loser].path} and {runs[winner].path}, whose "
-            "settings are the same; the latter's count. To keep both, give the runs their own "
-            "llm.name or seed."
-        )
     if len(merged) < len(frame) and not overruled:
         log.info(f"{len(frame) - len(merged):,} records stand in several runs, and count once.")
-    return merged.drop(columns="reply").reset_index(drop=True)
+    return merged.drop(columns="reply").reset_index(drop=True), overruled
 
 
 def _copy_controls_to_every_model(frame: pd.DataFrame) -> pd.DataFrame:

@@ -1,6 +1,5 @@
 """The results of one run or of several, which everything that shows them is made from."""
 
-import os
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any, Self, get_args
 
 import pandas as pd
 
-from graphllm.analysis import notes, views
+from graphllm.analysis import views
 from graphllm.analysis.frame import pool
 from graphllm.analysis.layout import Layout
 from graphllm.analysis.merging import merge
@@ -19,16 +18,16 @@ from graphllm.analysis.wordings import by_wording
 from graphllm.config.report import Dimension, Metric, ReportSettings
 from graphllm.core.errors import UserError, suggest
 from graphllm.core.presets import checking
-from graphllm.store.find_runs import find_runs
-from graphllm.store.folder import FORMAT
 from graphllm.store.search_file import read_search
-from graphllm.store.stored import StoredRun, read_runs
+from graphllm.store.stored import StoredRun
+
+METRICS_FORMAT = 2
 
 Dimensions = str | Sequence[str] | None
 
 
 class Results:
-    """Records, metrics and verdicts, as `evaluate` and `load_results` return them.
+    """Records, metrics and verdicts, as data. report/results.py adds the words for users.
 
     Args:
         reading_notes: what was found amiss while the runs were read.
@@ -39,6 +38,7 @@ class Results:
     Attributes:
         settings: `report`, checked.
         frame: the merged records, as analysis/frame.py describes them.
+        overruled: by the places of two runs, the answers of the first that the second replaces.
         sections: the metrics and verdicts of each task on each data set.
     """
 
@@ -56,8 +56,8 @@ class Results:
         trainings = {run.judging and run.judging.folder for run in runs}
         self.runs = list(runs)
         self._folder = folder or (trainings.pop() if len(trainings) == 1 else None)
-        self._notes = list(reading_notes)
-        self.frame = merge(runs, self._notes.append)
+        self.reading_notes = list(reading_notes)
+        self.frame, self.overruled = merge(runs)
         with checking("report"):
             self.settings = ReportSettings(**self._with_settings_of_training(report))
         against = self.settings.against
@@ -71,7 +71,7 @@ class Results:
         self._bins = distance_bins or runs[0].config.get("distance_bins")
         pooled = pool(self.frame, self.layout.pooled)
         self._metrics = self.settings.metric
-        if self._metrics == ("accuracy",) and self._share == "solved":
+        if self._metrics == ("accuracy",) and self.share == "solved":
             # Accuracy is then over other instances for each arm.
             self._metrics = ("solved", "accuracy")
         self.sections = analyze(pooled, against, self._bins, self._metrics)
@@ -205,7 +205,7 @@ class Results:
             if found:
                 tasks[section.task]["wordings"] = found
         return {
-            "format": FORMAT,
+            "format": METRICS_FORMAT,
             "model": next(iter(self.frame["model"][self.frame["asks_model"]]), None),
             "missing": run.num_missing,
             "spent": run.metrics.get("spent"),
@@ -224,75 +224,12 @@ class Results:
             }
             for section in self.sections
         }
-        return {"format": FORMAT, "runs": list(map(str, self.folders)), "tasks": tasks}
+        return {"format": METRICS_FORMAT, "runs": list(map(str, self.folders)), "tasks": tasks}
 
     @property
-    def notes(self) -> list[str]:
-        """What is missing from these results, and what could mislead in them."""
-        if len(self.runs) > 1:
-            return self.report_notes
-        [run] = self.runs
-        own = [*self._notes, *notes.unanswered_notes(self.sections)]
-        own += notes.metric_notes(self.settings.metric, self.shown_metrics)
-        own += notes.run_notes(run.records, run.metrics.get("missing", 0))
-        own += notes.left_out_notes(self.runs)
-        own += notes.rejected_answer_notes(self.runs)
-        if run.lost_records or not run.metrics:
-            own.append(notes.unfinished_note(run))
-        return own
-
-    @property
-    def report_notes(self) -> list[str]:
-        """As `notes`, in the words of a report, which names each run by its folder."""
-        own = notes.report_notes(self.runs, self.sections, self.settings.against)
-        return [*self._notes, *own, *notes.unanswered_notes(self.sections)]
-
-    def __repr__(self) -> str:
-        shares = self._shares.to_string(max_rows=20, max_cols=8, float_format="{:.3f}".format)
-        return "\n".join([self._title, shares, *self.notes])
-
-    def _repr_html_(self) -> str:
-        return views.notebook_html(
-            self._title, self._share, self._shares, self.comparisons, self.notes
-        )
-
-    @property
-    def _share(self) -> str:
+    def share(self) -> str:
+        """The share of right answers that is over the same instances for every arm."""
         return "solved" if (self.frame["outcome"] == "too_long").any() else "accuracy"
-
-    @cached_property
-    def _shares(self) -> pd.DataFrame:
-        if self._share == "solved":
-            return self.table(metric=["solved", "accuracy"])
-        if self.frame["scored"].any():
-            return self.table(metric="accuracy")
-        return pd.DataFrame({"accuracy": float("nan")}, index=self.frame["arm"].unique())
-
-    @property
-    def _title(self) -> str:
-        return f"Results of {self.folder or f'{len(self.runs)} runs'}: {len(self.frame):,} records"
-
-
-def load_results(*folders: str | os.PathLike[str], **report: Any) -> Results:
-    """Read runs, and grade their replies again. It needs no model, and prints and writes nothing.
-
-    Each of `folders` is a run's folder, a folder above several, a sweep's folder or a pattern.
-    `report` takes the keys of the config's `report` section, such as `against` and `metric`.
-    Whatever was left out or is unfinished is in the results' `notes`.
-    """
-    wrong = [type(one).__name__ for one in folders if not isinstance(one, str | os.PathLike)]
-    if wrong or not folders:
-        raise UserError(
-            f"load_results got {f'a {wrong[0]}' if wrong else 'no folder'}; give each folder as "
-            "an argument, as in load_results('runs/a', 'runs/b')."
-        )
-    found: list[str] = []
-    paths = find_runs([os.fspath(folder) for folder in folders], warn=found.append)
-    runs = read_runs(paths, leave_out=found.append, warn=found.append)
-    found += notes.shard_notes(runs)
-    if len(runs) == 1:
-        return Results.of_run(runs[0], found, **report)
-    return Results(runs, reading_notes=found, **report)
 
 
 def _dimensions(argument: str, names: Dimensions) -> list[str] | None:

@@ -120,7 +120,7 @@ def analyze(
         if (own["outcome"] == "too_long").any():
             always.append("solved")
         comparisons = [
-            {"series": label(one["model"], one["arm"]), "of": dimension, **one}
+            {"label": label(one["model"], one["arm"]), "of": dimension, **one}
             for dimension in dimensions
             for one in compare(own, dimension, against, list(dict.fromkeys([*always, *chosen])))
         ]

@@ -1,18 +1,19 @@
-"""Each arm or model against a reference, in numbers and in plain words."""
+"""Each arm or model against a reference: the figures, the verdict and its caveats."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from enum import StrEnum, auto
 from typing import Any
 
 import pandas as pd
 
 from graphllm.analysis import paired
-from graphllm.analysis.failures import Failures, describe_failures
+from graphllm.analysis.failures import Failures
 from graphllm.analysis.measures import MEASURES, Measure
 from graphllm.analysis.pairing import Pairs
 
-# One entry of `comparisons` in metrics.json.
+# One entry of `comparisons` in metrics.json. A figure that the data cannot bear is None.
 Comparison = dict[str, Any]
 
 # The outcomes of a reply in which no answer was found.
@@ -20,12 +21,42 @@ UNREAD = ("unparsed", "truncated")
 # With k clusters the permutation test's p is at least 2 / 2^k, so fewer can show nothing.
 FEWEST_CLUSTERS = math.floor(math.log2(2 / paired.ALPHA)) + 1
 
-_DEPENDS = "the verdict depends on the failures of"
-_FIXES = {
-    "error": "rerun to retry the failed requests",
-    "too_long": "compare by report.metric=solved",
-    "no_number": "compare by report.metric=relative_error",
-}
+_FIGURES = ("difference", "difference_ci", "p_value", "p_adjusted", "instances_needed")
+
+
+class Verdict(StrEnum):
+    """How an arm or a model stands to its reference."""
+
+    BETTER = auto()
+    WORSE = auto()
+    EQUIVALENT = auto()
+    UNCLEAR = auto()
+
+
+class Caveat(StrEnum):
+    """What a reader must know beside a verdict. A comparison's `caveats` maps each to its details.
+
+    Those of `DEPENDS_ON_FAILURES`, `NO_ANSWERS` and `MOSTLY_UNREAD` are counts by side and cause.
+    """
+
+    NO_COMMON_INSTANCES = auto()
+    DEPENDS_ON_FAILURES = auto()
+    NO_ANSWERS = auto()
+    TOO_FEW_CLUSTERS = auto()
+    CONSTANT_GAP = auto()
+    MOSTLY_UNREAD = auto()
+
+
+Caveats = dict[Caveat, dict[str, Any]]
+
+
+def differs(comparison: Mapping[str, Any]) -> bool:
+    return comparison["verdict"] in (Verdict.BETTER, Verdict.WORSE)
+
+
+def is_compared(comparison: Mapping[str, Any]) -> bool:
+    """If not, it has no figures, its verdict is `unclear`, and a caveat says why."""
+    return comparison["difference"] is not None
 
 
 def compare(
@@ -39,7 +70,7 @@ def compare(
 
     `dimension` is "arm" or "model". With `parts`, such as size, each of their values is compared
     by itself. Holm's correction is over all comparisons on one metric. A verdict that depends on
-    the failures of either side is withheld.
+    the failures of either side is `unclear`.
     """
     if dimension == "model":
         frame = frame[frame["asks_model"]]
@@ -97,24 +128,36 @@ class _Test:
     ) -> dict[str, Any]:
         names = self.names[dimension], self.names["against"]
         if self._failed and least_p_adjusted < paired.ALPHA <= p_adjusted:
-            return _not_compared(self._dependence(names))
+            sides = zip(names, self._failed, strict=True)
+            failed = {name: dict(sorted(own.items())) for name, own in sides if own}
+            return _not_compared({Caveat.DEPENDS_ON_FAILURES: failed})
         if self.difference is None:
-            return _not_compared("no instance in common")
+            return _not_compared({Caveat.NO_COMMON_INSTANCES: {}})
         difference = replace(self.difference, p_value=self.p_value)
-        result = _test_result(difference, p_adjusted, self.pairs, comparisons, self._measure)
-        return result | _conclusion(result, self.pairs, names, self._measure)
+        gain = self._measure.gain(difference.value)
+        verdict = Verdict.UNCLEAR
+        if p_adjusted < paired.ALPHA:
+            verdict = Verdict.BETTER if gain > 0 else Verdict.WORSE
+        caveats = _caveats(difference, self.pairs, names, self._measure)
+        if Caveat.NO_ANSWERS in caveats and verdict == Verdict.UNCLEAR:
+            return _not_compared(caveats)
+        is_estimable = caveats.keys() <= {Caveat.MOSTLY_UNREAD}
+        needed = None
+        if is_estimable and self._measure.in_percent:
+            needed = paired.instances_needed(difference, self.pairs.num_instances, comparisons)
+        return {
+            "difference": difference.value,
+            "difference_ci": list(difference.interval) if is_estimable else None,
+            "p_value": difference.p_value,
+            "p_adjusted": p_adjusted,
+            "instances_needed": needed,
+            "verdict": verdict,
+            "caveats": caveats,
+        }
 
-    def _dependence(self, names: tuple[str, str]) -> str:
-        sides = zip(names, self._failed, strict=True)
-        whose = " and ".join(f"{name} ({describe_failures(own)})" for name, own in sides if own)
-        fixes = [fix for cause, fix in _FIXES.items() if any(own[cause] for own in self._failed)]
-        return f"{_DEPENDS} {whose}, so {' and '.join(fixes)}"
 
-
-def _not_compared(reason: str) -> dict[str, Any]:
-    figures = ["difference", "difference_ci", "p_value", "p_adjusted", "instances_needed"]
-    verdict = f"not compared: {reason}"
-    return {**dict.fromkeys(figures), "verdict": verdict, "estimable": False, "conclusion": verdict}
+def _not_compared(caveats: Caveats) -> dict[str, Any]:
+    return {**dict.fromkeys(_FIGURES), "verdict": Verdict.UNCLEAR, "caveats": caveats}
 
 
 def _paired(
@@ -130,99 +173,31 @@ def _paired(
                 yield names | {dimension: name}, own, sides[reference]
 
 
-def finding_of(comparison: Mapping[str, Any]) -> str:
-    """One of "better" and "worse", or "" where no difference is shown."""
-    finding = comparison["verdict"].partition(";")[0]
-    return finding if finding in ("better", "worse") else ""
-
-
-def is_withheld(comparison: Mapping[str, Any]) -> bool:
-    """Whether it has no verdict because that would depend on failures."""
-    return comparison["verdict"].startswith(f"not compared: {_DEPENDS}")
-
-
-def as_shown(comparison: Mapping[str, Any]) -> Comparison:
-    """A comparison as people get it: the conclusion is the verdict, and no figure is groundless."""
-    shown = {**comparison, "verdict": comparison["conclusion"]}
-    del shown["conclusion"]
-    if not shown.pop("estimable"):
-        shown |= dict.fromkeys(["difference_ci", "instances_needed"])
-    if shown["verdict"].startswith("not compared"):
-        shown |= dict.fromkeys(["difference", "p_value", "p_adjusted"])
-    return shown
-
-
-def describe_unread(counts: Mapping[str, int]) -> str:
-    """As in "3 unparsed, 2 truncated", from the count of each outcome."""
-    return ", ".join(f"{counts[outcome]:,} {outcome}" for outcome in UNREAD if counts[outcome])
-
-
-def _test_result(
-    difference: paired.Difference,
-    p_adjusted: float,
-    pairs: Pairs,
-    comparisons: int,
-    measure: Measure,
-) -> dict[str, Any]:
-    """What the formulas give, whether or not the data can bear it."""
-    n = pairs.num_instances
-    needed = paired.instances_needed(difference, n, comparisons) if measure.in_percent else None
-    if p_adjusted < paired.ALPHA:
-        verdict = "better" if measure.gain(difference.value) > 0 else "worse"
-    elif needed is None:
-        verdict = "no clear difference"
-    else:
-        verdict = (
-            f"no clear difference; about {needed:,} instances would be needed to see "
-            f"{100 * paired.SMALLEST_GAP:g} points"
-        )
-        if needed <= n:
-            verdict += f", and there are {n:,}"
-    return {
-        "difference": difference.value,
-        "difference_ci": list(difference.interval),
-        "p_value": difference.p_value,
-        "p_adjusted": p_adjusted,
-        "instances_needed": needed,
-        "verdict": verdict,
-    }
-
-
-def _conclusion(
-    result: Mapping[str, Any], pairs: Pairs, names: tuple[str, str], measure: Measure
-) -> dict[str, Any]:
-    """The verdict with what a reader must know of it, and whether its estimates mean anything."""
-    finding = result["verdict"].partition(";")[0]
+def _caveats(
+    difference: paired.Difference, pairs: Pairs, names: tuple[str, str], measure: Measure
+) -> Caveats:
     counts = {outcome: pairs.count(outcome) for outcome in UNREAD}
-    unread = [describe_unread({k: own[side] for k, own in counts.items()}) for side in (0, 1)]
+
+    def unread(*sides: int) -> dict[str, dict[str, int]]:
+        return {
+            names[side]: {outcome: own[side] for outcome, own in counts.items() if own[side]}
+            for side in sides
+        }
+
     unanswered = [side for side in (0, 1) if (pairs.shares(*UNREAD)[side] == 1).all()]
-    if measure.about == "text":
-        unanswered = []
-    low, high = result["difference_ci"]
-
-    parts, estimable = [finding], False
-    if unanswered:
-        whose = " or ".join(f"{names[side]} ({unread[side]})" for side in unanswered)
-        parts.append(f"no answers were read from {whose}")
-        if finding not in ("better", "worse"):
-            parts = [f"not compared: {parts[1]}"]
-    elif pairs.num_clusters < FEWEST_CLUSTERS:
-        parts.append(
-            f"too few independent instances to tell ({pairs.num_clusters}, and a test needs "
-            f"{FEWEST_CLUSTERS})"
-        )
+    if unanswered and measure.about != "text":
+        return {Caveat.NO_ANSWERS: unread(*unanswered)}
+    caveats: Caveats = {}
+    low, high = difference.interval
+    if pairs.num_clusters < FEWEST_CLUSTERS:
+        caveats[Caveat.TOO_FEW_CLUSTERS] = {"clusters": pairs.num_clusters}
     elif high - low < 1e-9:
-        parts.append("the gap never varies between instances, so there is no interval")
-    else:
-        parts, estimable = [result["verdict"]], True
-
-    gain = measure.gain(result["difference"])
-    behind = int(gain > 0)
-    if not unanswered and measure.about == "correctness" and _is_mostly_unread(pairs, gain):
-        parts.append(
-            f"most of the gap is replies with no answer ({names[behind]}: {unread[behind]})"
-        )
-    return {"estimable": estimable, "conclusion": "; ".join(parts)}
+        caveats[Caveat.CONSTANT_GAP] = {}
+    gain = measure.gain(difference.value)
+    if measure.about == "correctness" and _is_mostly_unread(pairs, gain):
+        behind = int(gain > 0)
+        caveats[Caveat.MOSTLY_UNREAD] = unread(behind)
+    return caveats
 
 
 def _is_mostly_unread(pairs: Pairs, gain: float) -> bool:

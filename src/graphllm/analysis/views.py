@@ -1,15 +1,12 @@
-"""Records and comparisons as users get them: DataFrames, and a notebook's HTML."""
+"""Records and comparisons as users get them: DataFrames."""
 
 from collections.abc import Iterable, Sequence
-from html import escape
 from typing import Any
 
 import pandas as pd
 
 from graphllm.analysis.frame import ABSENT, as_objects
-from graphllm.analysis.measures import MEASURES
 from graphllm.analysis.sections import Section
-from graphllm.analysis.verdicts import as_shown
 from graphllm.tasks.named_values import with_names
 
 _NUMBER_TYPES = {"boolean": "boolean", "floating": float, "mixed-integer-float": float}
@@ -20,6 +17,7 @@ _COMPARISON_TYPES = {
     **dict.fromkeys(["difference", "low", "high", "p_value", "p_adjusted"], float),
     "instances_needed": "Int64",
     "verdict": object,
+    "caveats": object,
     "left_out": int,
 }
 
@@ -74,31 +72,8 @@ def _typed(values: Sequence[Any]) -> pd.Series:
 def comparisons_view(sections: Sequence[Section]) -> pd.DataFrame:
     rows = []
     for section in sections:
-        for one in map(as_shown, section.comparisons):
+        for one in section.comparisons:
             low, high = one["difference_ci"] or (None, None)
-            one |= {"low": low, "high": high, "left_out": sum(one["left_out"].values())}
-            rows.append({"task": section.task, "dataset": section.dataset, **one})
+            own = {"low": low, "high": high, "left_out": sum(one["left_out"].values())}
+            rows.append({"task": section.task, "dataset": section.dataset, **one, **own})
     return pd.DataFrame(rows, columns=list(_COMPARISON_TYPES)).astype(_COMPARISON_TYPES)
-
-
-def notebook_html(
-    title: str, metric: str, shares: pd.DataFrame, comparisons: pd.DataFrame, notes: Sequence[str]
-) -> str:
-    """The shares of right answers, the verdicts on `metric` and the notes, all escaped."""
-    shown = MEASURES[metric].title.capitalize()
-    blocks = [f"<p><b>{escape(title)}</b></p>", f"<p>{shown} in percent</p>"]
-    verdicts = comparisons[comparisons["metric"] == metric]
-    names = [name for name in ("task", "dataset", "model") if verdicts[name].nunique() > 1]
-    points = ["difference", "low", "high"]
-    verdicts = verdicts[[*names, "arm", "against", "n", *points, "p_adjusted", "verdict"]]
-    formats = {
-        **dict.fromkeys(points, lambda share: f"{100 * share:+z.1f}"),
-        "p_adjusted": lambda p: "<0.001" if p < 0.001 else f"{p:.3f}",
-    }
-    blocks.append((100 * shares).to_html(na_rep="-", float_format="{:.1f}".format))
-    if len(verdicts):
-        blocks.append("<p>Differences in points, with their 95% intervals</p>")
-        blocks.append(verdicts.to_html(index=False, na_rep="-", formatters=formats))
-    blocks += [f"<p>{escape(note)}</p>" for note in notes]
-    # The classes keep Jupyter from reading text between dollar signs as a formula.
-    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(blocks)}</div>'

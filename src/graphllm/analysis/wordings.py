@@ -17,7 +17,7 @@ def by_wording(section: Section) -> dict[str, Any]:
     The verdict over all wordings is the section's own, in which they share each instance's weight.
     """
     references = {
-        one["series"]: label
+        one["label"]: label
         for one in section.comparisons
         for label, frame in section.frames.items()
         if (frame["model"].iloc[0], frame["arm"].iloc[0]) == (one["model"], one["against"])

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from graphllm.analysis.notes import shard_notes
 from graphllm.analysis.pivot import check_metrics
 from graphllm.analysis.results import Results
 from graphllm.config.identity import run_path
 from graphllm.core.errors import UserError
 from graphllm.hashing import digest
 from graphllm.report.report_files import write_report
+from graphllm.report.sentences.notes import report_notes, shard_notes
 from graphllm.report.summary_table import SummaryTable
 from graphllm.report.summary_text import summary_text
 from graphllm.report.task_text import task_text
@@ -42,7 +42,7 @@ def run(session: Session) -> None:
         print("", paragraph(title), "", task_text(section), sep="\n")
     if _adds_to_the_tasks_tables(results):
         print("", "Summary", "", summary_text(summary), sep="\n")
-    print("", *map(paragraph, [*results.report_notes, *summary.unknown_names()]), sep="\n")
+    print("", *map(paragraph, [*report_notes(results), *summary.unknown_names()]), sep="\n")
     print(f"Table: {out / 'table.tex'}", f"Report: {out / 'report.html'}", sep="\n")
 
 

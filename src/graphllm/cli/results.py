@@ -6,6 +6,7 @@ from graphllm.analysis.results import Results
 from graphllm.analysis.sections import Section
 from graphllm.cli.heading import heading
 from graphllm.report.search_tables import wording_rows
+from graphllm.report.sentences.notes import notes_of
 from graphllm.report.task_text import task_findings, task_table
 from graphllm.report.terminal import paragraph, rows_table
 from graphllm.store.spending import describe_spent
@@ -27,7 +28,7 @@ def print_run(results: Results, with_verdicts: bool = True) -> None:
             if with_verdicts:
                 blocks.append(task_findings(section))
             print("", "\n\n".join(blocks), sep="\n")
-    print("", *map(paragraph, results.notes), sep="\n")
+    print("", *map(paragraph, notes_of(results)), sep="\n")
     if metrics["spent"]["requests"]:
         print(paragraph(f"Spent: {describe_spent(metrics['spent'])}"))
     for figure in sorted(run.path.glob("plots/*.png")):

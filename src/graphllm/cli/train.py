@@ -9,6 +9,7 @@ from pathlib import Path
 from graphllm.analysis.results import Results
 from graphllm.config.training import TrainSettings
 from graphllm.report.run_files import write_training_page
+from graphllm.report.sentences.notes import notes_of
 from graphllm.report.tables import MISSING, table
 from graphllm.report.task_text import task_text
 from graphllm.report.terminal import paragraph
@@ -85,7 +86,7 @@ def _print_verdicts(folder: Path, train: TrainSettings, results: Results) -> Non
     for section in results.sections:
         heading = f"{section.title}: {section.num_instances:,} {train.holdout.split} instances"
         print("", paragraph(heading), "", task_text(section), sep="\n")
-    print("", *map(paragraph, results.notes), sep="\n")
+    print("", *map(paragraph, notes_of(results)), sep="\n")
     if unseen := train.holdout.encoders:
         print(f"Encoders that training never saw: {', '.join(unseen)}")
     print(f"Report: {folder / 'report.html'}\nRun folder: {folder}")

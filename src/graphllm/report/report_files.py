@@ -11,7 +11,6 @@ import pandas as pd
 from graphllm.analysis.measures import MEASURES
 from graphllm.analysis.results import Results
 from graphllm.analysis.sections import Section
-from graphllm.analysis.verdicts import as_shown
 from graphllm.core.files import write_atomically
 from graphllm.core.ownership import claim
 from graphllm.report import table_files, tables
@@ -20,6 +19,8 @@ from graphllm.report.names import display_name
 from graphllm.report.page.build import write_page
 from graphllm.report.plotting import save_figure
 from graphllm.report.regraph_figures import regraph_figures
+from graphllm.report.sentences.caveats import counted_causes, verdict_text
+from graphllm.report.sentences.notes import report_notes
 from graphllm.report.summary_table import SummaryTable
 
 _NAMES = ["task", "dataset", "model", "arm", "seed"]
@@ -45,7 +46,7 @@ def write_report(out: Path, results: Results, summary: SummaryTable) -> None:
         out / "report.html",
         f"Report on {folders[0].name}" if len(folders) == 1 else f"Report on {len(folders)} runs",
         results,
-        warnings=results.report_notes,
+        warnings=report_notes(results),
         summary=summary,
     )
 
@@ -68,13 +69,18 @@ def write_plots(folder: Path, sections: Sequence[Section]) -> None:
 def _write_verdicts(stem: Path, results: Results) -> None:
     texts, numbers = [], []
     for section in results.sections:
-        for one in map(as_shown, section.comparisons):
+        for one in section.comparisons:
             names = {"task": section.task, "dataset": section.dataset, "metric": one["metric"]}
-            names |= {"contender": one["series"], "n": one["n"], "left out": tables.left_out(one)}
-            texts.append(names | tables.verdict_row(one))
+            names |= {
+                "contender": one["label"],
+                "n": one["n"],
+                "left out": counted_causes(one["left_out"]),
+            }
+            texts.append(names | tables.verdict_row(one) | {"verdict": verdict_text(one)})
             low, high = one["difference_ci"] or (None, None)
             plain = {key: one[key] for key in ("against", "difference", "p_value", "p_adjusted")}
-            numbers.append(names | plain | {"low": low, "high": high, "verdict": one["verdict"]})
+            found = {"verdict": one["verdict"], "caveats": " ".join(one["caveats"])}
+            numbers.append(names | plain | {"low": low, "high": high} | found)
     notes = ["Differences in a share are in points; p is adjusted by Holm's method."]
     table_files.write_markdown(stem.with_suffix(".md"), texts, notes)
     for_paper = [_with_display_names(row, results.settings.names) for row in texts]

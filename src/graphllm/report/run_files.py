@@ -10,6 +10,7 @@ from graphllm.hashing import digest
 from graphllm.report.page.build import write_page
 from graphllm.report.plotting import save_figure
 from graphllm.report.regraph_figures import regraph_figures
+from graphllm.report.sentences.notes import notes_of
 
 
 def write_run_files(results: Results) -> None:
@@ -18,14 +19,14 @@ def write_run_files(results: Results) -> None:
     config, data, model = run.config, run.config["data"], metrics["model"] or "none"
     _draw_if_changed(run.path / "plots", {model: metrics["tasks"]})
     title = f"{config['name']} on {data['name']}"
-    write_page(run.path / "report.html", title, results, warnings=results.notes)
+    write_page(run.path / "report.html", title, results, warnings=notes_of(results))
 
 
 def write_training_page(folder: Path, results: Results) -> None:
     """Write report.html for the models of a training run."""
     config = results.runs[0].config
     title = f"{config['name']} on {config['data']['name']}"
-    write_page(folder / "report.html", title, results, warnings=results.notes)
+    write_page(folder / "report.html", title, results, warnings=notes_of(results))
 
 
 def _draw_if_changed(folder: Path, by_model: dict[str, Any]) -> None:

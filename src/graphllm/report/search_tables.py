@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from graphllm.analysis.measures import MEASURES
-from graphllm.analysis.verdicts import as_shown
+from graphllm.report.sentences.caveats import verdict_text
 from graphllm.report.tables import MISSING, TableRows, percent, verdict_row
 
 # The content of search.json.
@@ -60,7 +60,7 @@ def verdict_rows(search: Search) -> TableRows:
     if not (comparison := search["comparison"]):
         return []
     first = {MEASURES[comparison["metric"]].title: comparison["arm"], "n": comparison["n"]}
-    return [first | verdict_row(as_shown(comparison))]
+    return [first | verdict_row(comparison) | {"verdict": verdict_text(comparison)}]
 
 
 def wording_rows(wordings: Mapping[str, Any]) -> TableRows:

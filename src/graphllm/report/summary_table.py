@@ -15,10 +15,11 @@ from graphllm.analysis.paired import ALPHA
 from graphllm.analysis.pivot import cells_of, column_dimensions
 from graphllm.analysis.results import Results
 from graphllm.core.errors import suggest
-from graphllm.report.closing import Namer, listed
 from graphllm.report.paper_table import PaperTable
+from graphllm.report.sentences.caveats import why_no_figure
+from graphllm.report.sentences.closing import Namer, listed
 from graphllm.report.table_files import rows_as_csv
-from graphllm.report.tables import differ_in_kind, given_columns, why_no_figure
+from graphllm.report.tables import differ_in_kind, given_columns
 
 MISSING = "missing"
 _DECODING_MARKS = {"generate": "†", "mixed": "‡"}

@@ -9,12 +9,6 @@ from graphllm.analysis.measures import MEASURES
 
 MISSING = "-"
 UNUSUAL_OUTCOMES = ("unparsed", "truncated", "too_long", "error")
-_WHY_LEFT_OUT = {
-    "too_long": "too long",
-    "error": "failed",
-    "missing": "not asked of both",
-    "no_number": "with no number for an answer",
-}
 
 # The metrics of each arm.
 Arms = Mapping[str, Mapping[str, Any]]
@@ -44,10 +38,6 @@ def table(rows: Sequence[Mapping[str, object]]) -> str:
         disable_numparse=True,
         colalign=["left" if c in (columns[0], "verdict") else "right" for c in columns],
     )
-
-
-def results_table(arms: Arms) -> str:
-    return table(result_rows(arms))
 
 
 def result_rows(arms: Arms, with_solved: bool = False) -> TableRows:
@@ -92,11 +82,6 @@ def count_for(share: str, metrics: Mapping[str, Any]) -> int:
     return sum(metrics["outcomes"].values()) if share == "solved" else metrics["n"]
 
 
-def why_no_figure(counts: Mapping[str, int]) -> str:
-    """For records of which none was answered, from the counts of their outcomes."""
-    return " or ".join(_WHY_LEFT_OUT[why] for why in ("too_long", "error") if counts[why])
-
-
 def differ_in_kind(every: Iterable[Mapping[str, Any]]) -> bool:
     """Whether some arm was given more than a sample's structure and classes."""
     return any(given["inputs"] != "none" or given["structure"] == "graph" for given in every)
@@ -139,20 +124,20 @@ def flip_rows(arms: Arms) -> TableRows:
 
 
 def verdict_row(comparison: Mapping[str, Any]) -> dict[str, str]:
-    """From a comparison `as_shown`. Differences in a share are in points."""
+    """Differences in a share are in points."""
     difference, p = comparison["difference"], comparison["p_adjusted"]
     signed = MEASURES[comparison["metric"]].signed
     return {
         "against": comparison["against"],
         "difference": MISSING if difference is None else signed(difference),
         "95% interval": " to ".join(map(signed, comparison["difference_ci"] or ())) or MISSING,
-        "adjusted p": MISSING if p is None else "<0.001" if p < 0.001 else f"{p:.3f}",
+        "adjusted p": p_text(p),
         "verdict": comparison["verdict"],
     }
 
 
-def left_out(comparison: Mapping[str, Any]) -> str:
-    return ", ".join(f"{n:,} {_WHY_LEFT_OUT[why]}" for why, n in comparison["left_out"].items())
+def p_text(p: float | None) -> str:
+    return MISSING if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def percent(share: float | None) -> str:

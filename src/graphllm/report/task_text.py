@@ -6,9 +6,10 @@ from typing import Any
 from graphllm.analysis.measures import MEASURES
 from graphllm.analysis.metrics import group_order
 from graphllm.analysis.sections import Section
-from graphllm.analysis.verdicts import Comparison, as_shown, finding_of, is_withheld
+from graphllm.analysis.verdicts import Caveat, Comparison, differs
 from graphllm.report import tables
-from graphllm.report.closing import closing_sentence, listed, short_verdict
+from graphllm.report.sentences.caveats import caveat_clauses, counted_causes
+from graphllm.report.sentences.closing import closing_sentence, listed
 from graphllm.report.tables import MISSING
 from graphllm.report.terminal import Column, fitted_table, paragraph
 
@@ -77,7 +78,8 @@ def _metric(
     texts = [MISSING if value is None else measure.text(value) for value in values]
     if with_verdicts:
         found = next(iter(_comparisons(section, metric).values()), {})
-        words = [finding_of(found[label]) if label in found else "" for label in section.metrics]
+        clear = {label: one["verdict"] for label, one in found.items() if differs(one)}
+        words = [clear.get(label, "") for label in section.metrics]
         if any(words):
             texts = [f"{text} {word:6}" for text, word in zip(texts, words, strict=True)]
     return Column(measure.title, texts, priority=priority)
@@ -89,7 +91,7 @@ def _verdicts(section: Section) -> Iterator[Column]:
         own = [found.get(label) for label in section.metrics]
         rows = [tables.verdict_row(one) if one else {} for one in own]
         gaps = [row.get("difference", "") for row in rows]
-        verdicts = [short_verdict(one) if one else "" for one in own]
+        verdicts = [one["verdict"] if one else "" for one in own]
         references = dict.fromkeys(one["against"] for one in found.values())
         if place > 0:
             width = max(map(len, gaps))
@@ -117,7 +119,7 @@ def _comparisons(section: Section, metric: str) -> dict[str, dict[str, Compariso
     found: dict[str, dict[str, Comparison]] = {}
     for one in section.comparisons:
         if one["metric"] == metric:
-            found.setdefault(one["of"], {})[one["series"]] = as_shown(one)
+            found.setdefault(one["of"], {})[one["label"]] = one
     return found
 
 
@@ -163,13 +165,12 @@ def _caveats(section: Section, closing: str) -> Iterator[str]:
     left_out: dict[tuple[str, str], list[str]] = {}
     for found in _comparisons(section, section.metric).values():
         for label, one in found.items():
-            finding, *parts = one["verdict"].split("; ")
-            parts.append(finding.partition(": ")[2])
-            for part in parts:
-                if part and "would be needed" not in part and part not in closing:
-                    remarks.setdefault(part, []).append(label)
-            if one["left_out"] and not is_withheld(one):
-                left_out.setdefault((one["against"], tables.left_out(one)), []).append(label)
+            for clause in caveat_clauses(one):
+                if clause not in closing:
+                    remarks.setdefault(clause, []).append(label)
+            if one["left_out"] and Caveat.DEPENDS_ON_FAILURES not in one["caveats"]:
+                counts = counted_causes(one["left_out"])
+                left_out.setdefault((one["against"], counts), []).append(label)
     for remark, labels in remarks.items():
         yield f"{listed(list(dict.fromkeys(labels)))}: {remark}."
     for (against, counts), labels in left_out.items():

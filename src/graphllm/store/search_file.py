@@ -9,9 +9,10 @@ from typing import Any
 from graphllm.core.errors import UserError
 from graphllm.core.files import write_atomically
 from graphllm.llm.base import Reply
+from graphllm.store.upgrade.comparisons import upgraded_search
 from graphllm.store.upgrade.records import upgraded_failures
 
-FORMAT = 1
+FORMAT = 2
 FAILURES_FORMAT = 2
 FILE_NAME = "search.json"
 
@@ -29,6 +30,8 @@ def read_search(folder: Path) -> dict[str, Any] | None:
     try:
         summary = dict(json.loads(file.read_bytes()))
         version = int(summary["format"])
+        if version == 1:
+            summary = upgraded_search(summary)
     except (ValueError, TypeError, KeyError):
         raise UserError(
             f"{file} is damaged; rerun the search's command, which writes it."

@@ -1,10 +1,10 @@
 import pytest
 import yaml
 
-from graphllm.analysis.results import load_results
 from graphllm.config.arms import ArmSpec
 from graphllm.core.presets import load_preset
 from graphllm.report.page.build import write_page
+from graphllm.report.results import load_results
 from graphllm.report.summary_table import SummaryTable
 from tests.support.browser import tab, visit  # noqa: F401
 from tests.support.folders import instance_row, record_row, write_run

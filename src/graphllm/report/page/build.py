@@ -17,19 +17,19 @@ from graphllm.analysis.verdicts import FEWEST_CLUSTERS
 from graphllm.core.files import write_atomically
 from graphllm.core.versions import installed_version
 from graphllm.report import tables
-from graphllm.report.closing import Namer
 from graphllm.report.names import display_name
 from graphllm.report.page.choices import OUTCOME_WORDS, choices
 from graphllm.report.page.copies import copies_of
 from graphllm.report.page.extras import extras_of
-from graphllm.report.page.finding import finding
 from graphllm.report.page.gallery import as_script, gallery
 from graphllm.report.page.overview import overview
 from graphllm.report.page.privacy import Redactor
 from graphllm.report.page.questions import question_of
 from graphllm.report.page.runs import run_views
 from graphllm.report.page.sections import section_view
-from graphllm.report.page.series import series_of
+from graphllm.report.page.series import Role, series_of
+from graphllm.report.sentences.closing import Namer
+from graphllm.report.sentences.finding import finding
 from graphllm.report.summary_table import SummaryTable
 
 MOST_PAGE_BYTES = 14_000_000
@@ -52,6 +52,8 @@ def write_page(
         section_view(section, series, name_of) | {"question": question_of(section, results.runs)}
         for section in results.sections
     ]
+    controls = [label for label, one in series.items() if one.role != Role.METHOD]
+    modelless = [label for label, one in series.items() if one.role == Role.NO_MODEL]
     has_one_dataset = len({section.dataset for section in results.sections}) == 1
     titles = [section["short_title" if has_one_dataset else "title"] for section in sections]
     data = {
@@ -65,7 +67,7 @@ def write_page(
     render = partial(
         _template().render,
         title=title,
-        finding=finding(results, series, name_of),
+        finding=finding(results, controls, modelless, name_of),
         facts=_facts(results, name_of),
         warnings=[redact.message(warning) for warning in warnings],
         overview=overview(results.sections, series, titles, name_of),

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 from graphllm.analysis.measures import MEASURES
 from graphllm.analysis.sections import Section
-from graphllm.analysis.verdicts import finding_of
+from graphllm.analysis.verdicts import differs
 from graphllm.report import latex
-from graphllm.report.closing import Namer
 from graphllm.report.page.series import Role, Series
+from graphllm.report.sentences.caveats import why_no_figure
+from graphllm.report.sentences.closing import Namer
 from graphllm.report.table_files import rows_as_csv
-from graphllm.report.tables import why_no_figure
 
 _SIGNS = {("arm", "better"): "▲", ("arm", "worse"): "▼"}
 _SIGNS |= {("model", "better"): "△", ("model", "worse"): "▽"}
@@ -85,9 +85,7 @@ def _rows(
         cells = {}
         for label in (label for label in section.frames if series[label].model == model):
             marks = [
-                Mark(_SIGNS[one["of"], word], word, f"{word} than {name_of(one['against'])}")
-                for one in compared
-                if one["series"] == label and (word := finding_of(one))
+                _mark(one, name_of) for one in compared if one["label"] == label and differs(one)
             ]
             score = section.value(label, section.metric)
             own = section.metrics[label]
@@ -96,6 +94,11 @@ def _rows(
             cells[series[label].arm] = Cell(text, marks)
         references = (c["against"] for c in compared if c["of"] == "arm" and c["model"] == model)
         yield Row(number, title, section, name_of(model), cells, next(references, None))
+
+
+def _mark(comparison: Mapping[str, Any], name_of: Namer) -> Mark:
+    verdict, reference = comparison["verdict"], name_of(comparison["against"])
+    return Mark(_SIGNS[comparison["of"], verdict], verdict, f"{verdict} than {reference}")
 
 
 def _block(rows: Sequence[Row], arms: Mapping[str, Series]) -> dict[str, Any]:

@@ -9,13 +9,14 @@ from graphllm.analysis.frame import POOLED
 from graphllm.analysis.measures import MEASURES
 from graphllm.analysis.pairing import Pairs
 from graphllm.analysis.sections import Section
-from graphllm.analysis.verdicts import Comparison, as_shown, finding_of
+from graphllm.analysis.verdicts import Comparison
 from graphllm.report import tables
 from graphllm.report.charts import Chart, charts_of, dodge
-from graphllm.report.closing import Namer, closing_sentence, listed
 from graphllm.report.page.confusion import confusion
 from graphllm.report.page.copies import copies_of
 from graphllm.report.page.series import Role, Series
+from graphllm.report.sentences.caveats import counted_causes, remarks
+from graphllm.report.sentences.closing import Namer, closing_sentence, listed
 from graphllm.tasks.instance import Instance
 
 # As a reader who has not seen metrics.json would call them.
@@ -96,23 +97,22 @@ def _counted(count: int, noun: str) -> str:
 def _verdicts(
     section: Section, metric: str, series: Mapping[str, Series], name_of: Namer
 ) -> dict[str, Any] | None:
-    compared = [as_shown(one) for one in section.comparisons if one["metric"] == metric]
-    compared.sort(key=lambda one: series[one["series"]].role)
+    compared = [one for one in section.comparisons if one["metric"] == metric]
+    compared.sort(key=lambda one: series[one["label"]].role)
     label_of = {(series[label].model, series[label].arm): label for label in section.frames}
     rows, texts = [], []
     for one in compared:
         names = {"model": one["model"], "arm": one["arm"], one["of"]: one["against"]}
         reference = label_of[names["model"], names["arm"]]
         text = tables.verdict_row(one) | {"against": name_of(one["against"])}
-        word, _, rest = text["verdict"].partition("; ")
-        word, _, why_not = word.partition(": ")
-        notes = [why_not, rest, f"left out: {tables.left_out(one)}" if one["left_out"] else ""]
+        notes = remarks(one)
+        if one["left_out"]:
+            notes.append(f"left out: {counted_causes(one['left_out'])}")
+        gap = _gap(section, one, reference)
         rows.append(
-            one
-            | {"text": text, "word": word, "finding": finding_of(one), "reference": reference}
-            | {"notes": "; ".join(filter(None, notes)), "gap": _gap(section, one, reference)}
+            one | {"text": text, "reference": reference, "notes": "; ".join(notes), "gap": gap}
         )
-        texts.append({"arm": series[one["series"]].name} | text | {"verdict": word})
+        texts.append({"arm": series[one["label"]].name} | text)
     if not rows:
         return None
     ends = [abs(end) for one in compared for end in one["difference_ci"] or ()]
@@ -121,7 +121,7 @@ def _verdicts(
 
 def _gap(section: Section, comparison: Comparison, reference: str) -> str:
     """Why the difference is not that between the two arms' own figures, where it is not."""
-    metric, labels = comparison["metric"], (comparison["series"], reference)
+    metric, labels = comparison["metric"], (comparison["label"], reference)
     own, other = (section.value(label, metric) for label in labels)
     measure, difference = MEASURES[metric], comparison["difference"]
     if own is None or other is None or difference is None:

@@ -9,7 +9,6 @@ from graphllm.analysis.frame import POOLED
 from graphllm.analysis.results import Results
 from graphllm.config.search import WINNER
 from graphllm.core.nested import flatten
-from graphllm.report.closing import Namer
 from graphllm.report.page.changes import (
     arm_preset,
     as_override,
@@ -21,6 +20,7 @@ from graphllm.report.page.changes import (
 from graphllm.report.page.privacy import public
 from graphllm.report.page.shipped import description, merged, preset
 from graphllm.report.plotting import COLORS
+from graphllm.report.sentences.closing import Namer
 from graphllm.store.stored import StoredRun
 
 _CONTROL_PRESETS = ("no_wl", "placebo")

@@ -4,29 +4,58 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
+from graphllm.analysis.results import Results
 from graphllm.analysis.run_settings import confounders
 from graphllm.analysis.sections import Section
-from graphllm.analysis.verdicts import UNREAD, describe_unread
+from graphllm.analysis.verdicts import UNREAD
+from graphllm.report.sentences.caveats import counted_causes
 from graphllm.store.records import Record
 from graphllm.store.stored import StoredRun
 
 
-def run_notes(records: Sequence[Record], missing: int) -> Iterator[str]:
-    """The replies that a run lacks."""
-    yield from _unscored(records)
-    if missing:
-        yield f"Unfinished: {missing:,} replies are missing. A rerun asks for them."
+def notes_of(results: Results) -> list[str]:
+    if len(results.runs) > 1:
+        return report_notes(results)
+    [run] = results.runs
+    notes = [*results.reading_notes, *_unanswered_notes(results.sections)]
+    notes += _metric_notes(results.settings.metric, results.shown_metrics)
+    notes += _unscored(run.records)
+    if missing := run.metrics.get("missing"):
+        notes.append(f"Unfinished: {missing:,} replies are missing. A rerun asks for them.")
+    notes += [*_left_out_notes([run]), *_rejected_answer_notes([run])]
+    if run.lost_records or not run.metrics:
+        notes.append(_unfinished_note(run))
+    return notes
 
 
-def report_notes(
+def report_notes(results: Results) -> list[str]:
+    """As `notes_of`, in the words of a report, which names each run by its folder."""
+    return [
+        *results.reading_notes,
+        *_overruled_notes(results),
+        *_comparability_notes(results.runs, results.sections, results.settings.against),
+        *_unanswered_notes(results.sections),
+    ]
+
+
+def _overruled_notes(results: Results) -> Iterator[str]:
+    for (loser, winner), count in results.overruled.items():
+        yield (
+            f"{count:,} answers differ between {results.runs[loser].path} and "
+            f"{results.runs[winner].path}, whose settings are the same; the latter's count. To "
+            "keep both, give the runs their own llm.name or seed."
+        )
+
+
+def _comparability_notes(
     runs: Sequence[StoredRun], sections: Sequence[Section], against: str | None
 ) -> Iterator[str]:
     """What keeps runs from being compared as equals."""
     if differing := confounders(runs):
         yield f"The runs also differ in {', '.join(differing)}, which may explain a difference."
-    yield from (unfinished_note(run) for run in runs if not run.finished)
-    yield from left_out_notes(runs)
-    yield from rejected_answer_notes(runs)
+    yield from (_unfinished_note(run) for run in runs if not run.finished)
+    yield from _left_out_notes(runs)
+    yield from _rejected_answer_notes(runs)
     for section in sections:
         if against and not section.comparisons:
             yield f"Nothing in {section.title} can be compared with {against}."
@@ -40,14 +69,14 @@ def report_notes(
             )
 
 
-def unfinished_note(run: StoredRun) -> str:
+def _unfinished_note(run: StoredRun) -> str:
     note = f"{run.path} is unfinished; its {len(run.records):,} records so far count."
     if lost := ", ".join(f"{count:,} of {arm}" for arm, count in run.lost_records.items()):
         note += f" It has lost records that its metrics.json counts ({lost}); rerun its command."
     return note
 
 
-def left_out_notes(runs: Sequence[StoredRun]) -> Iterator[str]:
+def _left_out_notes(runs: Sequence[StoredRun]) -> Iterator[str]:
     for run in runs:
         if arms := ", ".join(run.left_out_arms):
             yield (
@@ -56,7 +85,7 @@ def left_out_notes(runs: Sequence[StoredRun]) -> Iterator[str]:
             )
 
 
-def rejected_answer_notes(runs: Sequence[StoredRun]) -> Iterator[str]:
+def _rejected_answer_notes(runs: Sequence[StoredRun]) -> Iterator[str]:
     """Runs and shards of the same lines count each line once."""
     tasks = (task for run in runs for task in (run.metrics.get("tasks") or {}).values())
     found = (place for task in tasks for place in task.get("rejected_answers", ()))
@@ -67,7 +96,7 @@ def rejected_answer_notes(runs: Sequence[StoredRun]) -> Iterator[str]:
         )
 
 
-def metric_notes(wanted: Sequence[str], shown: Sequence[str]) -> Iterator[str]:
+def _metric_notes(wanted: Sequence[str], shown: Sequence[str]) -> Iterator[str]:
     if absent := [metric for metric in wanted if metric not in shown]:
         yield f"No task has {' or '.join(absent)}, so the verdicts are on {' and '.join(shown)}."
 
@@ -79,7 +108,7 @@ def shard_notes(runs: Sequence[StoredRun]) -> Iterator[str]:
             yield f"Only {found} of the {count} shards of {parent} are in this report."
 
 
-def unanswered_notes(sections: Sequence[Section]) -> Iterator[str]:
+def _unanswered_notes(sections: Sequence[Section]) -> Iterator[str]:
     """An accuracy of 0 says nothing of an arm from which no answer was read."""
     places, outcomes = defaultdict(list), defaultdict[str, Counter[str]](Counter)
     for section in sections:
@@ -90,7 +119,7 @@ def unanswered_notes(sections: Sequence[Section]) -> Iterator[str]:
     for label, titles in places.items():
         where = titles[0] if len(titles) == 1 else f"{len(titles)} tasks"
         fix = "raise llm.max_new_tokens" if outcomes[label]["truncated"] else "see report.html"
-        unread = describe_unread(outcomes[label])
+        unread = counted_causes({outcome: outcomes[label][outcome] for outcome in UNREAD})
         yield f"No answers were read from {label} in {where} ({unread}); {fix}."
 
 

@@ -1,30 +1,32 @@
-"""What the page comes to, in a sentence or two."""
+"""What the verdicts of all tasks come to, in a sentence or two."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from graphllm.analysis.results import Results
 from graphllm.analysis.sections import Section
-from graphllm.analysis.verdicts import Comparison, finding_of
-from graphllm.report.closing import Namer, closing_sentence, listed, sentence_over_tasks
-from graphllm.report.page.series import Role, Series
+from graphllm.analysis.verdicts import Caveat, Comparison, Verdict, is_compared
+from graphllm.report.sentences.closing import Namer, closing_sentence, listed, sentence_over_tasks
 
 _MOST_NAMED = 2
 _MOST_LISTED = 4
 
 
-def finding(results: Results, series: Mapping[str, Series], name_of: Namer) -> str:
+def finding(
+    results: Results, controls: Collection[str], modelless: Collection[str], name_of: Namer
+) -> str:
+    """`controls` and `modelless` are labels: of arms not under test, and of those with no model."""
     sections = results.sections
     if len(sections) == 1:
         return closing_sentence(sections[0], name_of)
     # A search has one verdict, whatever its tasks show one by one.
     if verdict := (results.search or {}).get("comparison"):
         first = sentence_over_tasks(verdict, len(sections), name_of)
-        return f"{first} {_without_a_model(sections, series)}".strip()
+        return f"{first} {_without_a_model(sections, modelless)}".strip()
     every = [one for own in sections for one in own.comparisons if one["metric"] == own.metric]
     tested = [one for one in every if _is_tested(one)]
     # A control that wins is no gain, so controls count only where nothing else is compared.
-    tested = [one for one in tested if series[one["series"]].role == Role.METHOD] or tested
+    tested = [one for one in tested if one["label"] not in controls] or tested
     clauses = [
         clause
         for dimension in ("arm", "model")
@@ -34,39 +36,40 @@ def finding(results: Results, series: Mapping[str, Series], name_of: Namer) -> s
     first = "; ".join(clauses) or "Nothing is compared, since each task has a single arm"
     if every and not tested:
         first = "No comparison could be tested, and each task's section says why"
-    return f"{first}. {_without_a_model(sections, series)}".strip()
+    return f"{first}. {_without_a_model(sections, modelless)}".strip()
 
 
 def _is_tested(comparison: Comparison) -> bool:
-    conclusion = comparison["conclusion"]
-    return not conclusion.startswith("not compared") and "too few" not in conclusion
+    return is_compared(comparison) and Caveat.TOO_FEW_CLUSTERS not in comparison["caveats"]
 
 
 def _tally(comparisons: Sequence[Comparison], dimension: str, name_of: Namer) -> Iterator[str]:
     """The few that win most often, each with its count, then those that only lose."""
     other = "model" if dimension == "arm" else "arm"
-    counts = defaultdict[tuple[str, str], Counter[str]](Counter)
+    counts = defaultdict[tuple[str, str], Counter[Verdict]](Counter)
     for one in comparisons:
-        counts[name_of(one[dimension]), name_of(one["against"])][finding_of(one)] += 1
+        counts[name_of(one[dimension]), name_of(one["against"])][one["verdict"]] += 1
     has_several = len({one[other] for one in comparisons}) > 1
 
-    def clause(pair: tuple[str, str], word: str) -> str:
+    def clause(pair: tuple[str, str], word: Verdict) -> str:
         own, total = counts[pair], counts[pair].total()
         where, unit = "on", "tasks" if total > 1 else "task"
         if has_several and total > 1:
             where, unit = "in", f"comparisons (one for each task and {other})"
         text = f"{pair[0]} is {word} than {pair[1]} {where} {own[word]} of {total} {unit}"
-        has_both = own["better"] and own["worse"]
-        return f"{text}, and worse {where} {own['worse']}" if has_both else text
+        has_both = own[Verdict.BETTER] and own[Verdict.WORSE]
+        return f"{text}, and worse {where} {own[Verdict.WORSE]}" if has_both else text
 
-    winners = [pair for pair, own in counts.items() if own["better"]]
-    winners.sort(key=lambda pair: counts[pair]["worse"] - counts[pair]["better"])
-    losers = [pair for pair, own in counts.items() if own["worse"] and not own["better"]]
-    yield from (clause(pair, "better") for pair in winners[:_MOST_NAMED])
+    winners = [pair for pair, own in counts.items() if own[Verdict.BETTER]]
+    winners.sort(key=lambda pair: counts[pair][Verdict.WORSE] - counts[pair][Verdict.BETTER])
+    losers = [
+        pair for pair, own in counts.items() if own[Verdict.WORSE] and not own[Verdict.BETTER]
+    ]
+    yield from (clause(pair, Verdict.BETTER) for pair in winners[:_MOST_NAMED])
     if more := winners[_MOST_NAMED:]:
         yield f"{_subject(more, dimension)} also better on some task"
     if len(losers) == 1:
-        yield clause(losers[0], "worse")
+        yield clause(losers[0], Verdict.WORSE)
     elif losers:
         yield f"{_subject(losers, dimension)} worse than {_reference(losers)} on some task"
     if not winners and not losers:
@@ -86,11 +89,11 @@ def _reference(pairs: Iterable[tuple[str, str]]) -> str:
     return "the reference" if others else first
 
 
-def _without_a_model(sections: Sequence[Section], series: Mapping[str, Series]) -> str:
+def _without_a_model(sections: Sequence[Section], modelless: Collection[str]) -> str:
     """On how many tasks the language model was not needed."""
     matched = []
     for section in sections:
-        plain = [label for label in section.metrics if series[label].role == Role.NO_MODEL]
+        plain = [label for label in section.metrics if label in modelless]
         asking = [label for label in section.metrics if label not in plain]
         if any(section.value(label, section.metric) is not None for label in asking):
             matched.append(any(section.leads(label, asking) for label in plain))

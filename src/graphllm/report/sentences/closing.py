@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Sequence
 
-from graphllm.analysis.failures import describe_failures
 from graphllm.analysis.frame import POOLED
 from graphllm.analysis.measures import MEASURES, Measure
-from graphllm.analysis.paired import SMALLEST_GAP
 from graphllm.analysis.sections import Section
-from graphllm.analysis.verdicts import Comparison, as_shown, finding_of
+from graphllm.analysis.verdicts import Caveat, Comparison, Verdict, differs, is_compared
+from graphllm.report.sentences.caveats import caveat_clause, counted_causes, needed_clause
 
 _MOST_NAMED = 3
 _VERBS = {
-    "better": ("is better", "are better"),
-    "worse": ("is worse", "are worse"),
-    "unclear": ("shows no clear difference", "show no clear difference"),
+    Verdict.BETTER: ("is better", "are better"),
+    Verdict.WORSE: ("is worse", "are worse"),
+    Verdict.EQUIVALENT: ("is equivalent", "are equivalent"),
+    Verdict.UNCLEAR: ("shows no clear difference", "show no clear difference"),
 }
 
 Namer = Callable[[str], str]
@@ -25,7 +25,7 @@ def closing_sentence(section: Section, name: Namer = str) -> str:
     `name` gives the text for the name of an arm or a model, as `display_name` does.
     """
     by_reference: dict[tuple[str, str], list[Comparison]] = {}
-    for one in map(as_shown, section.comparisons):
+    for one in section.comparisons:
         if one["metric"] == section.metric:
             by_reference.setdefault((one["of"], one["against"]), []).append(one)
     if not by_reference:
@@ -35,15 +35,8 @@ def closing_sentence(section: Section, name: Namer = str) -> str:
 
 def sentence_over_tasks(comparison: Comparison, num_tasks: int, name: Namer = str) -> str:
     """For a comparison in which the tasks are pooled."""
-    sentence = _sentence([as_shown(comparison)], name)
+    sentence = _sentence([comparison], name)
     return f"Over all {num_tasks} tasks, {sentence[0].lower()}{sentence[1:]}"
-
-
-def short_verdict(comparison: Comparison) -> str:
-    """From a comparison `as_shown`: "better", "worse", "unclear" or "not compared"."""
-    if comparison["difference"] is None:
-        return "not compared"
-    return finding_of(comparison) or "unclear"
 
 
 def listed(names: Sequence[str]) -> str:
@@ -55,28 +48,29 @@ def _sentence(comparisons: list[Comparison], name: Namer) -> str:
     first = comparisons[0]
     measure = MEASURES[first["metric"]]
     opening = f"Against {name(first['against'])} in {measure.title}"
-    apart = [name(one["series"]) for one in comparisons if short_verdict(one) == "not compared"]
+    apart = [name(one["label"]) for one in comparisons if not is_compared(one)]
     if apart:
         who = listed(apart) if len(apart) <= _MOST_NAMED else f"{len(apart)} others"
-        rest = [one for one in comparisons if short_verdict(one) != "not compared"]
+        rest = [one for one in comparisons if is_compared(one)]
         if not rest:
             return f"{opening}, no comparison was possible."
         return f"{_sentence(rest, name)} No comparison was possible for {who}."
     clauses: list[str] = []
     for verdict, (singular, plural) in _VERBS.items():
-        own = [one for one in comparisons if short_verdict(one) == verdict]
+        own = [one for one in comparisons if one["verdict"] == verdict]
         if not own:
             continue
-        if verdict in ("better", "worse"):
+        if differs(own[0]):
             subject = _with_gaps(own, measure, name)
         elif len(own) <= _MOST_NAMED:
-            subject = listed([name(one["series"]) for one in own])
+            subject = listed([name(one["label"]) for one in own])
         else:
             subject = f"{len(own)} others" if clauses else f"{len(own)} {first['of']}s"
         clauses.append(f"{subject} {singular if len(own) == 1 else plural}")
     *earlier, last = clauses
     findings = f"{', '.join(earlier)}, and {last}" if earlier else last
-    ending = "" if any(map(finding_of, comparisons)) else _why_unclear(comparisons)
+    is_open = all(one["verdict"] == Verdict.UNCLEAR for one in comparisons)
+    ending = _why_unclear(comparisons) if is_open else ""
     return f"{opening}, {findings}{ending}."
 
 
@@ -85,7 +79,7 @@ def _with_gaps(comparisons: list[Comparison], measure: Measure, name: Namer) -> 
     ranked = sorted(comparisons, key=lambda one: -abs(one["difference"]))
     unit = " points" if measure.in_percent else ""
     names = [
-        f"{name(one['series'])} ({measure.signed(one['difference'])}{unit})"
+        f"{name(one['label'])} ({measure.signed(one['difference'])}{unit})"
         for one in ranked[:_MOST_NAMED]
     ]
     if len(ranked) > _MOST_NAMED:
@@ -99,11 +93,10 @@ def _why_unclear(unclear: list[Comparison]) -> str:
         one["instances_needed"] for one in unclear if (one["instances_needed"] or 0) > one["n"]
     ]
     if lacking:
-        gap = f"a {100 * SMALLEST_GAP:g}-point difference"
-        return f"; about {max(lacking):,} instances would be needed to detect {gap}"
-    reasons = {part for one in unclear for part in one["verdict"].split("; ")[1:2]}
-    if len(reasons) == 1 and all("too few" in one["verdict"] for one in unclear):
-        return f"; there are {reasons.pop()}"
+        return f"; {needed_clause(max(lacking))}"
+    few = [one["caveats"].get(Caveat.TOO_FEW_CLUSTERS) for one in unclear]
+    if few[0] and all(other == few[0] for other in few):
+        return f"; there are {caveat_clause(Caveat.TOO_FEW_CLUSTERS, few[0])}"
     return ""
 
 
@@ -119,7 +112,7 @@ def _without_verdicts(section: Section, name: Namer) -> str:
         whose = "all arms together" if best == POOLED else name(best)
         if failed := section.failures.among(section.frames[best].index):
             counted = "with" if section.metric == "solved" else "leaving out"
-            figure += f" ({counted} {describe_failures(failed)})"
+            figure += f" ({counted} {counted_causes(failed)})"
         return f"The {measure.title} of {whose} is {figure}, with nothing to compare it against."
     if not section.leads(best, values):
         return f"Which {measure.title} is best depends on the failures; no difference was tested."

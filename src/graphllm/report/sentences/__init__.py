@@ -1,0 +1,1 @@
+"""Every sentence about results: verdicts, their caveats, and notes."""
