@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from graphllm.llm.loaded_model import unload_model
     from graphllm.methods.problem import Problem
     from graphllm.methods.solver import Solution, Solver, TurnFailed
+    from graphllm.run.one_prompt import prompt
     from graphllm.tasks.answer import Grade
     from graphllm.tasks.base import Question, Task
     from graphllm.tasks.grading import score
@@ -47,6 +48,7 @@ __all__ = [
     "ordered_wl",
     "parse_answer",
     "preview",
+    "prompt",
     "read_graph",
     "reformulation_score",
     "score",
@@ -78,6 +80,7 @@ _MODULE_OF = {
     "ordered_wl": "wl.labels",
     "parse_answer": "tasks.parsing",
     "preview": "api",
+    "prompt": "run.one_prompt",
     "read_graph": "data.files.reader",
     "reformulation_score": "encoders.formats.similarity",
     "score": "tasks.grading",

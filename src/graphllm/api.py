@@ -8,7 +8,7 @@ from uuid import uuid4
 
 import pandas as pd
 
-from graphllm.analysis.results import Results, load_results
+from graphllm.analysis import results as analysis
 from graphllm.config.identity import run_path
 from graphllm.config.training import num_processes
 from graphllm.core.errors import MissingSplitError, UserError
@@ -18,6 +18,7 @@ from graphllm.llm.function import ChatFunction
 from graphllm.llm.loaded_model import keeping_model, unload_model
 from graphllm.methods.base import Baseline
 from graphllm.methods.solver import Solver
+from graphllm.report.results import Results, load_results
 from graphllm.report.run_files import write_run_files, write_training_page
 from graphllm.run.evaluation import Evaluation, Publish, evaluate_in
 from graphllm.run.experiment import Experiment
@@ -80,7 +81,7 @@ def evaluate(
     session = _session_of(described)
     try:
         with keeping_model():
-            return run_session(session, write_run_files)
+            return Results.of(run_session(session, write_run_files))
     except BaseException as error:
         folder = session.folder.path
         has_replies = any(folder.glob("*records.jsonl")) or (folder / "turns.jsonl").exists()
@@ -124,7 +125,7 @@ def preview(
     return pd.DataFrame(preview_rows(_session_of(described.changed({"command": "preview"}))))
 
 
-def run_session(session: Session, publish: Publish) -> Results:
+def run_session(session: Session, publish: Publish) -> analysis.Results:
     """Evaluate, after a search if the experiment has one."""
     experiment = session.experiment
     if experiment.settings.search is None:
@@ -158,7 +159,7 @@ def _train_and_judge(experiment: Experiment) -> Results:
     folder = experiment.folder()
     results = evaluate_heldout(experiment, folder, train_model(experiment, folder).models)
     write_training_page(folder.path, results)
-    return results
+    return Results.of(results)
 
 
 def make_dataset(

@@ -11,6 +11,7 @@ from graphllm import load_results
 from graphllm.llm.local import LocalModel
 from graphllm.methods.baselines.gcn import GCN
 from graphllm.methods.baselines.llaga.arm import LLaGA
+from graphllm.store.upgrade.comparisons import upgraded_comparison
 from graphllm.training.monitor import Monitor
 from tests.release.commands import BATCH, LOCAL, SERVED, SHARDED, TRAINING, evaluate_a_function
 from tests.support.builders import latest_records, metrics
@@ -67,6 +68,7 @@ def outcomes_of(task):
 def assert_holds(now, before):
     """Later releases may add keys."""
     if isinstance(before, dict):
+        before = upgraded_comparison(before) if "series" in before else before
         for key, value in before.items():
             assert_holds(now[key], value)
     elif isinstance(before, list):

@@ -15,7 +15,6 @@ from graphllm.analysis.metrics import arm_metrics
 from graphllm.data.graphs import make_graph
 from graphllm.data.source import Sample, Source
 from graphllm.llm.base import Reply
-from graphllm.methods.controls import Majority
 from graphllm.report.tables import result_rows
 from graphllm.store.records import Record, RecordLog, grade_fields, outcome_of
 from graphllm.store.regrade import regrade
@@ -119,7 +118,11 @@ def test_prompts_controls_and_rewards_use_the_tasks_score():
     replies = ["«ANSWER» Joey -> Phoebe -> Rachel", "«ANSWER» Joey, Ross, Chandler, Rachel"]
 
     assert solver.grade(Reply(replies[0], "stop"), Route(), instance).correct
-    [record] = evaluate(data=work.source, task={"mine": Route()}, encoder=[], baseline="majority").runs[0].records
+    [record] = (
+        evaluate(data=work.source, task={"mine": Route()}, encoder=[], baseline="majority")
+        .runs[0]
+        .records
+    )
     assert (record.prediction, record.outcome) == ([3, 2, 0], "correct")
     columns = {key: [value] * 2 for key, value in (example.to_row() | {"task": Route()}).items()}
     assert accuracy_reward(replies, **columns) == [1, 2 / 3]

@@ -13,6 +13,7 @@ from graphllm.config.wordings import wording_name
 from graphllm.core.affects import Affects, fields_of, marked_keys
 from graphllm.core.nested import flatten
 from graphllm.hashing import digest
+from graphllm.store.arm_spec import ArmSpec
 from graphllm.store.outside_code import targets_in
 from graphllm.store.stored import StoredRun
 
@@ -167,50 +168,35 @@ def _of_arm(run: StoredRun, example: pd.Series, blind: set[str]) -> Settings:
     if example["asks_model"]:
         stored = flatten(run.config)
         identity |= {key: stored.get(key, _DEFAULTS.get(key)) for key in _ASKING}
-    nested = (run.config.get("arm_definitions") or {}).get(example["record"].arm) or {}
-    definition = flatten(nested)
-    if not definition:
+    if (spec := run.arms.get(example["record"].arm)) is None:
         return identity
-    own_words = {
-        key.removeprefix("encoder.prompt."): definition.pop(key)
-        for key in list(definition)
-        if key.startswith("encoder.prompt.")
-    }
-    if own_words:
-        definition["encoder.prompt"] = "${prompt}"  # which they are laid over
-        identity["prompt.name"] = example["prompt"]
-    if wordings := identity.pop("wordings", None):
-        identity["prompt.name"] = "+".join(map(wording_name, wordings))
-    _count_as_the_runs(definition, identity)
-    own = {key: value for key, value in definition.items() if "${" not in str(value)}
-    references = " ".join(str(definition[key]) for key in definition.keys() - own)
-    unused = {key for key in _ARM_DEFAULTS if key not in references}
-    if target := definition.get("baseline._target_"):
-        wording = flatten(run.config.get("prompt", {}).get(target.split(".")[-1].lower()) or {})
-        unused |= _INPUTS if arm in blind else set()
+    wordings = identity.pop("wordings", None)
+    # The spec has the values of the run's `hops`, `palette` and so on that apply to it.
+    unused = set(_ARM_DEFAULTS)
+    own = _of_spec(spec)
+    if spec.has_prompts:
+        names = "+".join(map(wording_name, wordings or ()))
+        own["prompt.name"] = names or spec.words.get("name") or identity.get("prompt.name")
+        own["wording"] = _wording(run, example["base_task"], flatten(spec.words))
+        unused |= _INPUTS - {"data.text"} if own.get("show_text") else _INPUTS
     else:
-        wording = {} if "prompt" in unused else _wording(run, example["base_task"], own_words)
-        unused |= _INPUTS - {"data.text"} if identity.get("show_text") else _INPUTS
+        part = spec.target.split(".")[-1].lower()
+        own["wording"] = flatten(run.config.get("prompt", {}).get(part) or {})
+        unused |= _INPUTS if arm in blind else set()
+    shared = {key: one for key, one in identity.items() if unused.isdisjoint([key, _section(key)])}
+    return shared | own | _code(run, spec.settings)
+
+
+def _of_spec(spec: ArmSpec) -> Settings:
+    """An arm's `hops` or `palette` goes by the same key as the run's."""
+    values = flatten(spec.settings | spec.prompting)
+    if starts := values.get("palette.starts"):
+        values["palette.starts"] = list(map(float, starts))  # a preset may write 0 for 0.0
     return {
-        **{f"arm.{key}": value for key, value in own.items()},
-        **{
-            key: value for key, value in identity.items() if unused.isdisjoint([key, _section(key)])
-        },
-        "wording": wording,
-        **_code(run, nested),
+        key if _section(key) in _ARM_DEFAULTS else f"arm.{key}": value
+        for key, value in values.items()
+        if key not in (*spec.seeded, "wl.device")
     }
-
-
-def _count_as_the_runs(definition: Settings, identity: Settings) -> None:
-    """An arm's own `hops` or `palette` is the same setting as one that it takes from its run."""
-    for key, value in list(definition.items()):
-        setting = key.removeprefix("encoder.")
-        if _section(setting) in _ARM_DEFAULTS - {"prompt"} and "${" not in str(value):
-            del definition[key]
-            definition[f"encoder.{_section(setting)}"] = f"${{{_section(setting)}}}"
-            if setting == "palette.starts" and value:
-                value = list(map(float, value))  # as an identity holds them
-            identity[setting] = value
 
 
 def _code(run: StoredRun, settings: object) -> Settings:
@@ -220,7 +206,7 @@ def _code(run: StoredRun, settings: object) -> Settings:
 
 
 def _wording(run: StoredRun, task: str, own_words: Settings | None = None) -> Settings:
-    """What an encoder's prompts for this task may be made of."""
+    """What an arm's prompts for this task may be made of."""
     return {
         key: value
         for key, value in (flatten(run.config.get("prompt") or {}) | (own_words or {})).items()

@@ -3,21 +3,17 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Literal, Self, cast, get_args
+from typing import Any, Self, cast
 
 from omegaconf import DictConfig, OmegaConf
 
 from graphllm.config.wordings import changed_words, wording_name
 from graphllm.core.composing import Composer
 from graphllm.core.errors import UserError, suggest
-from graphllm.core.nested import flatten
-from graphllm.core.presets import as_dict, checking, load_preset
+from graphllm.core.presets import as_dict, load_preset
 from graphllm.encoders.shorthands import lacks_palette, spelled_out
-from graphllm.methods.settings import PromptSettings
+from graphllm.store.arm_spec import KINDS, ArmSpec, Kind
 from graphllm.store.wording_mark import WORDING_MARK
-
-Kind = Literal["encoder", "solver", "baseline"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
 
 NO_ARM_APPLIES = "No arm applies to these tasks; add an encoder, or baseline=majority."
 # An arm's value replaces the preset's. Under this key a preset lists the tables in which it changes
@@ -25,19 +21,14 @@ NO_ARM_APPLIES = "No arm applies to these tasks; add an encoder, or baseline=maj
 _MERGED = "_merged_"
 # Settings that hold a preset of the group with their name, so an arm may give the preset's name.
 _PRESET_SETTINGS = ("palette", "prompt")
-_ENCODER_DEFAULTS = {key: f"${{{key}}}" for key in ("prompt", "hops", "shots", "wl")} | {
-    "show_text": "${oc.select:show_text,null}",
-    "text_words": "${oc.select:text_words,64}",
+_FROM_THE_RUN = {
+    key: f"${{{key}}}" for key in ("prompt", "hops", "shots", "wl", "show_text", "text_words")
 }
 
 
 @dataclass(frozen=True)
-class ArmSpec:
-    """An arm's `_target_` and settings.
-
-    References such as `${hops}` are still in them, so that a later run in the same folder can
-    rebuild the arm under that run's wording.
-    """
+class WrittenArm:
+    """An arm's settings as a config writes them, with references such as `${hops}`."""
 
     kind: Kind
     settings: dict[str, Any]
@@ -45,43 +36,27 @@ class ArmSpec:
     @classmethod
     def of_preset(cls, kind: Kind, settings: Mapping[str, Any]) -> Self:
         own = {key: value for key, value in settings.items() if key != _MERGED}
-        return cls(kind, own if kind == "baseline" else _ENCODER_DEFAULTS | own)
+        return cls(kind, own if kind == "baseline" else _FROM_THE_RUN | own)
 
-    @classmethod
-    def from_stored(cls, stored: Mapping[Kind, dict[str, Any]]) -> Self:
-        [(kind, settings)] = stored.items()
-        return cls(kind, settings)
+    def resolved(self, config: DictConfig) -> ArmSpec:
+        return ArmSpec.of(
+            self.kind, self.settings, lambda own: as_dict(DictConfig(own, parent=config))
+        )
 
-    def to_stored(self) -> dict[Kind, dict[str, Any]]:
-        """Its entry under `arm_definitions` in a run's config.yaml."""
-        return {self.kind: self.settings}
-
-    def within(self, solver: "ArmSpec") -> Self:
+    def resolved_within(self, solver: ArmSpec, config: DictConfig) -> ArmSpec:
         """This encoder, with the solver's `hops`, wording and so on where it has none itself."""
-        unset = (key for key, default in _ENCODER_DEFAULTS.items() if self.settings[key] == default)
-        return replace(self, settings=self.settings | {key: solver.settings[key] for key in unset})
-
-    def resolve(
-        self, name: str, config: DictConfig
-    ) -> tuple[dict[str, Any], PromptSettings | None]:
-        """The settings of the arm's class and, unless it is a baseline, those of its prompts."""
-        settings = as_dict(DictConfig(self.settings, parent=config))
-        if self.kind == "baseline":
-            return settings, None
-        # A definition in an older folder lacks the newer keys.
-        around = {key: settings.pop(key) for key in PromptSettings.model_fields if key in settings}
-        for key in ("wl", "prompt"):
-            if isinstance(around[key], dict):
-                around[key] = flatten(as_dict(config[key])) | flatten(around[key])
-        with checking(f"arms.{name}"):
-            return settings, PromptSettings(**around)
+        own = self.resolved(config)
+        unset = {key for key, default in _FROM_THE_RUN.items() if self.settings[key] == default}
+        inherited = {key: value for key, value in solver.prompting.items() if key in unset}
+        words = solver.words if "prompt" in unset else own.words
+        return replace(own, prompting=own.prompting | inherited, words=words)
 
 
 def define_arms(config: DictConfig, composer: Composer | None = None) -> dict[str, ArmSpec]:
     """The encoders, the solvers, the named arms, then the baselines."""
     written = as_dict(config, resolve=False)
     encoders, solvers, baselines = (
-        {name: ArmSpec.of_preset(kind, arm) for name, arm in written.get(kind, {}).items()}
+        {name: WrittenArm.of_preset(kind, arm) for name, arm in written.get(kind, {}).items()}
         for kind in KINDS
     )
     named = {name: arm for name, arm in written["arms"].items() if arm is not None}
@@ -89,14 +64,15 @@ def define_arms(config: DictConfig, composer: Composer | None = None) -> dict[st
     if not (encoders or solvers or baselines or named):
         raise UserError("The run has no arm; give an encoder or a baseline, as in encoder=cl_owl.")
     added = {name: changed_preset(name, arm, composer) for name, arm in named.items()}
-    return _in_each_wording(encoders | solvers | added | baselines, config, composer)
+    arms = _in_each_wording(encoders | solvers | added | baselines, config, composer)
+    return {name: arm.resolved(config) for name, arm in arms.items()}
 
 
 def _in_each_wording(
-    arms: dict[str, ArmSpec], config: DictConfig, composer: Composer | None
-) -> dict[str, ArmSpec]:
-    """Under `wordings`, each encoder becomes one arm for each of them."""
-    if not (wordings := config.get("wordings")):
+    arms: dict[str, WrittenArm], config: DictConfig, composer: Composer | None
+) -> dict[str, WrittenArm]:
+    """Under `wordings`, each encoder or solver becomes one arm for each of them."""
+    if not (wordings := config.wordings):
         return arms
     names = [wording_name(wording) for wording in wordings]
     if len(set(names)) < len(names):
@@ -117,7 +93,7 @@ def _in_each_wording(
         for own in words:
             merged = as_dict(cast(DictConfig, OmegaConf.merge(own, kept)), resolve=False)
             settings = arm.settings | {"prompt": merged}
-            expanded[f"{name}{WORDING_MARK}{own['name']}"] = ArmSpec(arm.kind, settings)
+            expanded[f"{name}{WORDING_MARK}{own['name']}"] = WrittenArm(arm.kind, settings)
     return expanded
 
 
@@ -127,7 +103,7 @@ def refuse_repeated_names(names: Iterable[str]) -> None:
             raise UserError(f"Two arms are called {name}; give the added one another name.")
 
 
-def changed_preset(name: str, arm: dict[str, Any], composer: Composer | None) -> ArmSpec:
+def changed_preset(name: str, arm: dict[str, Any], composer: Composer | None) -> WrittenArm:
     """The arm that `{encoder: PRESET, KEY: VALUE, ...}` describes."""
     # A solver may have an encoder among its settings.
     kinds = [kind for kind in KINDS if kind in arm and (kind != "encoder" or "solver" not in arm)]
@@ -141,7 +117,7 @@ def changed_preset(name: str, arm: dict[str, Any], composer: Composer | None) ->
     preset_name = changes.pop(kind)
     # A preset's first arm is the one it is named for; controls may follow it.
     preset = next(iter(load_preset(kind, preset_name, composer).values()))
-    defaults = ArmSpec.of_preset(kind, preset).settings
+    defaults = WrittenArm.of_preset(kind, preset).settings
     changes = spelled_out(preset, changes)
     if "palette" not in changes and lacks_palette(preset | changes):
         changes["palette"] = "${palette}"
@@ -153,4 +129,4 @@ def changed_preset(name: str, arm: dict[str, Any], composer: Composer | None) ->
             changes[key] = load_preset(key, value, composer)
         elif key in preset.get(_MERGED, ()) and isinstance(value, dict):
             changes[key] = as_dict(cast(DictConfig, OmegaConf.merge(defaults[key], value)), False)
-    return ArmSpec(kind, defaults | changes)
+    return WrittenArm(kind, defaults | changes)

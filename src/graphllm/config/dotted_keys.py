@@ -20,7 +20,7 @@ def apply_settings(config: DictConfig, settings: Mapping[str, Any]) -> None:
     """Set each key. As on the command line, `+key` adds one that the config does not have."""
     for typed, value in settings.items():
         key = typed.lstrip("+")
-        adds = key != typed or f"{key}.".startswith(_OPEN_SECTIONS)
+        adds = adds_key(typed)
         if not adds:
             _refuse_unknown(config, {key: value})
         try:
@@ -29,6 +29,11 @@ def apply_settings(config: DictConfig, settings: Mapping[str, Any]) -> None:
             raise UserError(
                 f"{key}={value!r} is not valid ({first_line(error)}); mend it."
             ) from None
+
+
+def adds_key(typed: str) -> bool:
+    """Whether the config need not have it."""
+    return f"{typed}.".startswith(("+", *_OPEN_SECTIONS))
 
 
 def plain(key: str, value: Any) -> Any:

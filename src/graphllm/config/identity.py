@@ -1,7 +1,6 @@
 """Which settings make two runs different runs, and the folder that follows from them."""
 
 import re
-from contextlib import suppress
 from os.path import normpath
 from pathlib import Path
 from typing import Any
@@ -10,11 +9,10 @@ from graphllm.config.settings import Settings
 from graphllm.config.training import ANSWER_REWARDS, TrainSettings
 from graphllm.core.affects import Affects, fields_of, marked_keys, marks_of
 from graphllm.core.api_keys import keys_in, masked_config
-from graphllm.core.errors import UserError
 from graphllm.core.nested import flatten
 from graphllm.encoders.formats.text import REWRITE_FORMATS
 from graphllm.hashing import digest, hash_file
-from graphllm.store.folder import read_config
+from graphllm.store.upgrade.folder_names import folder_named_by_a_key
 
 
 def run_identity(settings: Settings) -> dict[str, Any]:
@@ -92,18 +90,4 @@ def _whole_run_path(settings: Settings) -> Path:
     path = Path("runs") / f"{readable}-{digest(run_identity(settings))[:8]}"
     if path.exists() or not keys_in(settings.llm.extra_body):
         return path
-    return _folder_named_by_a_key(settings, readable) or path
-
-
-def _folder_named_by_a_key(settings: Settings, readable: str) -> Path | None:
-    """Earlier releases hashed the key into a folder's name, and it may have changed since."""
-    identity, own = run_identity(settings), digest(_identity_with_keys(settings))[:8]
-    folders = sorted(Path("runs").glob(f"{readable}-{'?' * len(own)}"))
-    for folder in sorted(folders, key=lambda one: not one.name.endswith(own)):
-        with suppress(UserError):  # a damaged config.yaml, which may be another run's
-            parts = [folder, *folder.glob("shard-*")]
-            if folder.name.endswith(own) or any(
-                read_config(part).get("identity") == identity for part in parts
-            ):
-                return folder
-    return None
+    return folder_named_by_a_key(path, _identity_with_keys(settings)) or path

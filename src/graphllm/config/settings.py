@@ -72,9 +72,9 @@ class DataSettings(DrawSettings):
 
 
 class AskSettings(Configured):
-    question: str | None = None
-    query: tuple[str, ...] = ()
-    draw: str | None = None
+    question: str | None
+    query: tuple[str, ...]
+    draw: str | None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -84,8 +84,8 @@ class AskSettings(Configured):
 
 
 class ShardSettings(Configured):
-    index: NonNegativeInt | None = None
-    count: PositiveInt | None = None
+    index: NonNegativeInt | None
+    count: PositiveInt | None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -98,22 +98,20 @@ class ShardSettings(Configured):
 
 
 class Settings(Configured):
-    """conf/config.yaml says what each key does. A user's older copy of it may lack some."""
+    """conf/config.yaml says what each key does."""
 
     command: Annotated[Command, Affects.NOTHING]
-    replies: Annotated[str | list[str] | None, Affects.NOTHING] = None
+    replies: Annotated[str | list[str] | None, Affects.NOTHING]
     name: Annotated[str, Affects.NOTHING]
     seed: Annotated[int, Affects.SAMPLE]
     run_dir: Annotated[str | None, Affects.NOTHING]
     cache_dir: Annotated[str | None, Affects.NOTHING]
     cache: Annotated[bool, Affects.NOTHING]
-    shard: Annotated[ShardSettings, Affects.NOTHING] = ShardSettings()
+    shard: Annotated[ShardSettings, Affects.NOTHING]
     limit: Annotated[PositiveInt | None, Affects.SAMPLE]
     repeats: Annotated[PositiveInt, at_most(MAX_REPEATS, "repeats"), Affects.SAMPLE]
-    variants: Annotated[PositiveInt | None, at_most(MAX_VARIANTS, "variants"), Affects.SAMPLE] = (
-        None
-    )
-    clarify: Annotated[bool, Affects.ARMS] = False
+    variants: Annotated[PositiveInt | None, at_most(MAX_VARIANTS, "variants"), Affects.SAMPLE]
+    clarify: Annotated[bool, Affects.ARMS]
     breakdown: Annotated[list[Literal["family", "size", "distance", "target"]], Affects.NOTHING]
     distance_bins: Annotated[list[PositiveInt] | None, Affects.NOTHING]
 
@@ -132,7 +130,8 @@ class Settings(Configured):
     hops: Annotated[NonNegativeInt | None, Affects.ARM_DEFAULT]
     shots: Annotated[Shots, Affects.ARM_DEFAULT]
     wl: Annotated[WLSettings, Affects.ARM_DEFAULT]
-    show_text: Annotated[ShowText | None, Affects.ARM_DEFAULT] = None
+    show_text: Annotated[ShowText | None, Affects.ARM_DEFAULT]
+    # These three have a default, at which a run's identity leaves them out.
     text_words: Annotated[PositiveInt, Affects.ARM_DEFAULT, Affects.ONLY_IF_CHANGED] = 64
     context: Annotated[Literal["sample", "graph"], Affects.ARM_DEFAULT, Affects.ONLY_IF_CHANGED] = (
         "sample"
@@ -142,12 +141,12 @@ class Settings(Configured):
     )
     palette: Annotated[Palette, Affects.ARM_DEFAULT]
     prompt: Annotated[Section, Affects.ARMS, Affects.ARM_DEFAULT]
-    wordings: list[str] | None = None
+    wordings: list[str] | None
     llm: LLMSettings
     search: SearchSettings | None = None
     train: TrainSettings | None = None
-    ask: Annotated[AskSettings, Affects.NOTHING] = AskSettings()
-    report: Annotated[ReportSettings, Affects.NOTHING] = ReportSettings()
+    ask: Annotated[AskSettings, Affects.NOTHING]
+    report: Annotated[ReportSettings, Affects.NOTHING]
     wandb: Annotated[WandbSettings, Affects.NOTHING]
 
     @property

@@ -50,6 +50,17 @@ class Composer:
         search_path.append("schema", "structured://")
         return cls(search_path)
 
+    @property
+    def preset_flags(self) -> list[str]:
+        """The flags by which a command line would name the user's folders on the search path."""
+        flags = []
+        for entry in self._loader.get_search_path().get_path():
+            if entry.provider == "user":
+                flags.append("--config-dir")
+            elif entry.provider == "main" and not entry.path.endswith(str(CONF_DIR)):
+                flags.append("--config-path")
+        return flags
+
     def config(self, overrides: Sequence[str] = ()) -> DictConfig:
         """A run's whole config."""
         with _as_hydra_1_3():

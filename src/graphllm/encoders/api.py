@@ -84,7 +84,7 @@ def encode(
     if encoder.uses_wl:
         values = OrderedWL(num_rounds)(simple).wl_label
         labels = Labels(values, max(values.tolist(), default=0))
-    nodes = _query_indices(graph, simple, query)
+    nodes = query_indices(graph, simple, query)
     return write_scene(encoder, Wording(prompt), simple, nodes, hops=hops, labels=labels)
 
 
@@ -153,7 +153,7 @@ def _changed(name: str, preset: dict[str, Any], settings: dict[str, Any]) -> Enc
     return build(name, preset | spelled_out(preset, settings))
 
 
-def _query_indices(graph: Any, simple: Data, query: Any) -> list[int]:
+def query_indices(graph: Any, simple: Data, query: Any) -> list[int]:
     if query is None:
         return []
     index: dict[Hashable, int] = {name: i for i, name in enumerate(simple.node_names)}

@@ -68,17 +68,28 @@ class EncoderSolver(PromptSolver):
         return self._wording
 
     def writer(self, workload: Workload, task: str, decoding: str) -> Callable[[Instance], Request]:
-        opening, examples = self._opening(), self._examples(workload, task)
-        contexts: dict[tuple[object, ...], str] = {}
+        examples = self._examples(workload, task)
         if self._encoder.uses_wl:
             self._labeler(workload.instances[task])  # in large batches, which it then keeps
+        return self._writer(workload.source, workload.tasks[task], decoding, examples)
+
+    def lone_request(self, source: Source, task: Task, instance: Instance) -> Request:
+        """For an instance that belongs to no run, and so has no examples."""
+        self._refuse_unanswerable(instance.task, task, [instance])
+        return self._writer(source, task, "generate", [])(instance)
+
+    def _writer(
+        self, source: Source, task: Task, decoding: str, examples: Sequence[str]
+    ) -> Callable[[Instance], Request]:
+        opening = self._opening()
+        contexts: dict[tuple[object, ...], str] = {}
 
         def write(instance: Instance) -> Request:
             explained = (key in instance.graph for key in ("edge_weight", NODE_TYPES, EDGE_TYPES))
             kind = (instance.graph.directed, *explained, *(instance.options or ()))
             if kind not in contexts:
-                contexts[kind] = self._context(workload.tasks[task], instance, decoding)
-            [scene] = self._scenes(workload.source, [instance])
+                contexts[kind] = self._context(task, instance, decoding)
+            [scene] = self._scenes(source, [instance])
             text = "\n\n".join([contexts[kind], *examples, scene])
             messages = [*map(dict, opening), {"role": "user", "content": text}]
             if decoding != "score":

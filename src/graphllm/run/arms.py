@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from graphllm.config.arms import ArmSpec, changed_preset
+from graphllm.config.arms import changed_preset
 from graphllm.core.errors import UserError
 from graphllm.core.presets import build
 from graphllm.encoders.base import Encoder
@@ -20,17 +20,16 @@ from graphllm.methods.solver import PromptSolver, Solver
 from graphllm.run.episode import Episode
 from graphllm.run.experiment import Experiment
 from graphllm.run.players import BaselinePlayer, SolverPlayer
+from graphllm.store.arm_spec import ArmSpec
 from graphllm.tasks.workload import Workload
 
 
 def build_arm(experiment: Experiment, name: str, spec: ArmSpec | None = None) -> Arm:
     """One of the experiment's arms, or the one that `spec` describes."""
     spec = spec or experiment.arms[name]
-    settings, around = spec.resolve(name, experiment.config)
-    built = experiment.build(f"arms.{name}", settings)
+    built = experiment.build(f"arms.{name}", spec.settings)
     if spec.kind == "encoder":
-        assert around is not None
-        return encoder_solver(experiment, built, around)
+        return encoder_solver(experiment, built, experiment.prompt_settings(name, spec))
     if not isinstance(built, Solver | Baseline):
         raise UserError(
             f"The {spec.kind} {name} is a {type(built).__name__}; make it a subclass of "
@@ -109,16 +108,13 @@ def task_prompts(
 def _solver_for(experiment: Experiment, name: str, spec: ArmSpec, choice: Any) -> PromptSolver:
     """The prompts of an encoder that a solver asks for, under the settings of the solver's arm."""
     if isinstance(choice, Encoder):
-        around = spec.resolve(name, experiment.config)[1]
-        assert around is not None
-        return encoder_solver(experiment, choice, around)
+        return encoder_solver(experiment, choice, experiment.prompt_settings(name, spec))
     if not isinstance(choice, str | Mapping):
         raise UserError(
             f"{name} asks for the encoder {choice!r}; give a preset's name, an Encoder, or "
             'settings such as {"encoder": "tlg_a", "hops": 2}.'
         )
     named = {"encoder": choice} if isinstance(choice, str) else dict(choice)
-    own = changed_preset(name, named, experiment.composer).within(spec)
-    settings, around = own.resolve(name, experiment.config)
-    assert around is not None
-    return encoder_solver(experiment, build(f"arms.{name}.encoder", settings), around)
+    own = changed_preset(name, named, experiment.composer).resolved_within(spec, experiment.config)
+    encoder = build(f"arms.{name}.encoder", own.settings)
+    return encoder_solver(experiment, encoder, experiment.prompt_settings(name, own))

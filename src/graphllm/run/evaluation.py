@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from graphllm.analysis.results import Results
 from graphllm.analysis.sections import check_reference
-from graphllm.config.arms import NO_ARM_APPLIES, ArmSpec
+from graphllm.config.arms import NO_ARM_APPLIES
 from graphllm.config.objects import PYTHON_OBJECT
 from graphllm.core.errors import UserError
 from graphllm.core.nested import flatten
@@ -23,6 +23,7 @@ from graphllm.run.experiment import Experiment
 from graphllm.run.in_memory import run_in_memory, tracking_rows
 from graphllm.run.runner import Runner
 from graphllm.run.session import Session
+from graphllm.store.arm_spec import ArmSpec, arms_in
 from graphllm.store.records import Key, Record
 from graphllm.store.tracking import Tracker
 from graphllm.store.wording_mark import without_wording
@@ -57,8 +58,7 @@ class Evaluation:
         self._experiment = experiment = experiment or session.experiment
         self.runner = Runner(session)
         self._folder.join_sweep()
-        stored = self._folder.stored_config().get("arm_definitions", {})
-        self._earlier = {name: ArmSpec.from_stored(arm) for name, arm in stored.items()}
+        self._earlier = arms_in(self._folder.stored_config())
         wordings = {"wordings": experiment.settings.wordings}
         names = (without_wording(name, wordings) for name in {**self._earlier, **experiment.arms})
         check_reference(experiment.settings.report.against, list(dict.fromkeys(names)))
@@ -105,8 +105,7 @@ class Evaluation:
         """
         folder, experiment = self._folder, self._experiment
         with folder.locked():
-            stored = folder.stored_config().get("arm_definitions", {})
-            self._earlier = {name: ArmSpec.from_stored(arm) for name, arm in stored.items()}
+            self._earlier = arms_in(stored := folder.stored_config())
             self._warn_of_replaced_arms()
             earlier = dict(self._plan_earlier_arms())
             every = [one for arm in earlier.values() for one in arm.episodes] + self.episodes
@@ -115,7 +114,7 @@ class Evaluation:
             folder.records.retire(_first_requests(every))
             asks_model = any(episode.player.backend for episode in every)
             model = self._session.describe_model() if asks_model else None
-            folder.write_config(experiment.description({**self._earlier, **experiment.arms}, model))
+            folder.write_config(experiment.description(experiment.arms, model, stored))
             experiment.write_instances(folder)
             self.runner.save(every)
 
@@ -185,7 +184,7 @@ class Evaluation:
     def _warn_of_replaced_arms(self) -> None:
         arms = self._experiment.arms
         for name in self._earlier.keys() & arms.keys():
-            before, now = flatten(self._earlier[name].settings), flatten(arms[name].settings)
+            before, now = _values_of(self._earlier[name]), _values_of(arms[name])
             if changed := [key for key in before if key in now and before[key] != now[key]]:
                 log.warning(
                     f"The folder's arm {name} had another {changed[0]}, and is replaced; to "
@@ -256,6 +255,10 @@ def episodes_of(
     if not tasks_for(arm, experiment.workload):
         return []
     return solver_episodes(experiment, name, arm, session.backend, spec=spec)
+
+
+def _values_of(spec: ArmSpec) -> dict[str, object]:
+    return flatten(spec.settings | spec.prompting | {"prompt": spec.words})
 
 
 def _first_requests(episodes: list[Episode]) -> dict[Key, str]:

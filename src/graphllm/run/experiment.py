@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from omegaconf import DictConfig, OmegaConf
 
-from graphllm.config.arms import ArmSpec, define_arms
+from graphllm.config.arms import define_arms
 from graphllm.config.given_questions import adopt_questions
 from graphllm.config.identity import run_identity, run_path
 from graphllm.config.objects import PYTHON_OBJECT
@@ -25,13 +25,15 @@ from graphllm.core.errors import UserError
 from graphllm.core.presets import as_dict, build, checking
 from graphllm.core.versions import installed_version
 from graphllm.llm.base import Backend
+from graphllm.store.arm_spec import ArmSpec, arms_in
+from graphllm.store.commands import Command, stored_commands
 from graphllm.store.folder import RunFolder, names_written_by
 from graphllm.store.wording_mark import without_wording
 
 if TYPE_CHECKING:
     from graphllm.data.source import Source
     from graphllm.methods.labeler import Labeler
-    from graphllm.methods.settings import WLSettings
+    from graphllm.methods.settings import PromptSettings, WLSettings
     from graphllm.tasks.workload import Workload
 
 _RECORDED_PACKAGES = ("graphllm", "torch", "torch-geometric", "transformers", "networkx", "openai")
@@ -45,7 +47,8 @@ class Experiment:
         arms: the arms that the config names.
         objects: those given from Python, by their place in the config: "data", "llm", "task.NAME",
             "arms.NAME" or "train.reward". They stand in for what the config describes there.
-        overrides: those of the command line, as they were typed.
+        overrides: those of the command line, as they were typed, or a call's equivalent.
+        python_only: what a call from Python gave that no override can.
         address_is_typed: whether the user gave `llm.base_url=`. One from a file gets no key.
     """
 
@@ -55,6 +58,7 @@ class Experiment:
     objects: Mapping[str, Any]
     composer: Composer | None
     overrides: Sequence[str]
+    python_only: Sequence[str]
     address_is_typed: bool
     _resolved: Mapping[str, Any]
     _data: _Data
@@ -67,6 +71,7 @@ class Experiment:
         *,
         objects: Mapping[str, Any] | None = None,
         overrides: Sequence[str] = (),
+        python_only: Sequence[str] = (),
         tasks_are_chosen: bool = False,
         address_is_typed: bool = False,
     ) -> Self:
@@ -80,14 +85,14 @@ class Experiment:
             settings = Settings.model_validate(resolved)
         arms = define_arms(config, composer)
         for name, spec in arms.items():
-            spec.resolve(name, config)
+            if spec.has_prompts:
+                spec.prompt_settings(name, resolved)
         data = _Data(settings, resolved, objects)
-        return cls(
-            config, settings, arms, objects, composer, overrides, address_is_typed, resolved, data
-        )
+        asked = (overrides, python_only, address_is_typed)
+        return cls(config, settings, arms, objects, composer, *asked, resolved, data)
 
     def changed(self, settings: Mapping[str, Any]) -> Self:
-        """With new values for these dotted keys, and with the same tasks."""
+        """With new values for these dotted keys, and with the same tasks and overrides."""
         config, objects = deepcopy(self.config), dict(self.objects)
         for key, value in settings.items():
             OmegaConf.update(config, key, value, merge=False, force_add=True)
@@ -102,6 +107,7 @@ class Experiment:
         other = self.of(
             config, self.composer, objects=objects, tasks_are_chosen=True, address_is_typed=typed
         )
+        other = replace(other, overrides=self.overrides, python_only=self.python_only)
         has_same_data = all(key.startswith(("llm.", "report.")) for key in settings)
         return replace(other, _data=self._data) if has_same_data else other
 
@@ -132,6 +138,9 @@ class Experiment:
     @property
     def whole_workload(self) -> Workload:
         return self._data.whole_workload
+
+    def prompt_settings(self, name: str, spec: ArmSpec) -> PromptSettings:
+        return spec.prompt_settings(name, self._resolved)
 
     def labeler(self, settings: WLSettings) -> Labeler:
         """One for all arms with these settings."""
@@ -175,15 +184,23 @@ class Experiment:
         folder.write_instances(one.to_row() for one in self.workload.all_instances())
 
     def description(
-        self, arms: Mapping[str, ArmSpec], model: Mapping[str, Any] | None = None
+        self,
+        arms: Mapping[str, ArmSpec],
+        model: Mapping[str, Any] | None = None,
+        earlier: Mapping[str, Any] | None = None,
     ) -> dict[str, Any]:
-        """The content of config.yaml."""
+        """The content of config.yaml, once it has added `arms` to the stored config `earlier`."""
         versions: dict[str, str | None] = {"python": python_version()}
         versions |= {package: installed_version(package) for package in _RECORDED_PACKAGES}
-        stored = {name: arm.to_stored() for name, arm in arms.items()}
+        stored = {
+            name: arm.to_stored() for name, arm in (arms_in(earlier or {}) | dict(arms)).items()
+        }
+        flags = self.composer.preset_flags if self.composer else []
+        command = Command(list(self.overrides), list(arms), list(self.python_only), flags)
+        own = {"arm_definitions": stored, "commands": stored_commands(earlier or {}, command)}
         # Which files an import has read is no property of the run.
         settings = masked_config({k: v for k, v in self._resolved.items() if k != "replies"})
-        return {**settings, "arm_definitions": stored, "versions": versions, "model": model}
+        return {**settings, **own, "versions": versions, "model": model}
 
 
 class _Data:

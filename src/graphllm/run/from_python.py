@@ -7,12 +7,13 @@ from typing import Any
 from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
 
-from graphllm.config.dotted_keys import apply_settings
+from graphllm.config.dotted_keys import adds_key, apply_settings, plain
 from graphllm.config.given_questions import WITH_OWN_EXPERIMENT
 from graphllm.config.objects import qualified_name
 from graphllm.core.composing import Composer
 from graphllm.core.errors import UserError, first_line
 from graphllm.core.nested import flatten
+from graphllm.core.overrides import as_override, override_for
 from graphllm.core.presets import load_preset, names_a_file
 from graphllm.run.experiment import Experiment
 from graphllm.run.given_objects import (
@@ -41,7 +42,8 @@ def experiment_from_python(
         settings["train.reward"] = qualified_name(reward)
     composer = Composer.of_folder(config_dir)
     try:
-        config = composer.config(_overrides(chosen, members, composer))
+        presets = _overrides(chosen, members, composer)
+        config = composer.config(presets)
         settings, objects = describe_parts(settings)
         with open_dict(config):
             for group in ("palette", "prompt"):
@@ -55,10 +57,14 @@ def experiment_from_python(
             objects["train.reward"] = reward
         OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
         typed = any(key.lstrip("+") == "llm.base_url" for key in flatten(settings))
+        overrides = {key: _as_typed(key, value) for key, value in settings.items()}
+        unwritten = [key for key, override in overrides.items() if override is None]
         return Experiment.of(
             config,
             composer,
             objects=objects,
+            overrides=[*presets, *filter(None, overrides.values())],
+            python_only=[*objects, *_renamed_or_files(chosen, members), *unwritten],
             tasks_are_chosen="task" in members,
             address_is_typed=typed,
         )
@@ -100,15 +106,35 @@ def _overrides(
             continue
         if isinstance(name, str):
             composer.check_name(group, name)
-            overrides.append(f"{group}='{name}'")
+            overrides.append(f"{group}={as_override(name)}")
         elif group not in ("data", "llm"):
             raise UserError(f"{group} is a {type(name).__name__}; give the name of a preset.")
     for group, own in members.items():
         names = [name for name, one in own.items() if isinstance(one, str) and one == name]
         for name in names:
             composer.check_name(group, name)
-        overrides.append(f"{group}={names!r}")
+        overrides.append(f"{group}={as_override(names)}")
     return overrides
+
+
+def _as_typed(key: str, value: Any) -> str | None:
+    """The override that does what this entry of `settings` does, if there is one."""
+    sign = "++" if adds_key(key) else ""
+    return override_for(sign + key.lstrip("+"), plain(key, value))
+
+
+def _renamed_or_files(
+    chosen: Mapping[str, Any], members: Mapping[str, Mapping[str, Any]]
+) -> list[str]:
+    """The presets that were given under another name, or as files."""
+    files = (group for group in ("palette", "prompt") if names_a_file(chosen.get(group, "")))
+    renamed = (
+        f"{group}.{name}"
+        for group, own in members.items()
+        for name, one in own.items()
+        if isinstance(one, str) and one != name
+    )
+    return [*files, *renamed]
 
 
 def _apply(

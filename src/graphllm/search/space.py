@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-from graphllm.config.arms import ArmSpec, changed_preset
+from graphllm.config.arms import WrittenArm, changed_preset
 from graphllm.config.objects import PYTHON_OBJECT
 from graphllm.config.search import Space
 from graphllm.config.wordings import changed_words, wording_name
@@ -16,6 +16,7 @@ from graphllm.encoders.composed import ComposedEncoder
 from graphllm.methods.prompting import EncoderSolver
 from graphllm.methods.settings import PromptSettings
 from graphllm.run.experiment import Experiment
+from graphllm.store.arm_spec import ArmSpec
 
 _PARTS = ("layout", "order", "nodes", "annotations")
 
@@ -88,7 +89,8 @@ class Candidates:
 
     def _arm(self, changes: dict[str, Any]) -> ArmSpec:
         words = {"prompt": self._words[changes["prompt"]]}
-        return ArmSpec("encoder", self._composed.settings | changes | words)
+        written = WrittenArm("encoder", self._composed.settings | changes | words)
+        return written.resolved(self._experiment.config)
 
     def _levels(self, factor: str, settings: list[Any]) -> list[Level]:
         levels, seen = [], Counter[str]()
@@ -102,7 +104,7 @@ class Candidates:
 
     def _value(self, factor: str, given: Any) -> Any:
         if factor == "prompt":
-            return self._arm({"prompt": given}).resolve("search", self._experiment.config)[1]
+            return self._experiment.prompt_settings("search", self._arm({"prompt": given}))
         if factor == "hops":
             return given
         try:

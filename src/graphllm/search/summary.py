@@ -55,9 +55,8 @@ def verdict_on_winner(results: Results, against: str | None) -> dict[str, Any] |
 
 def preset_text(experiment: Experiment, plan: SearchPlan, winner: Admitted) -> str:
     """It holds its palette, WL rounds and words, and so gives the same prompts under others."""
-    definition = plan.candidates.definition(winner.candidate)
-    settings, around = definition.resolve(WINNER, experiment.config)
-    assert around is not None
+    spec = plan.candidates.definition(winner.candidate)
+    settings, around = dict(spec.settings), experiment.prompt_settings(WINNER, spec)
     settings.pop(PYTHON_OBJECT, None)
     words = {
         key: value

@@ -20,7 +20,7 @@ from graphllm.store.outside_code import outside_code
 from graphllm.store.records import RecordLog
 from graphllm.store.tracking import Tracker, WandbSettings, tracking
 from graphllm.store.turn_log import TurnLog
-from graphllm.store.upgrade.encoders import with_upgraded_encoders
+from graphllm.store.upgrade.config import upgraded_config
 from graphllm.store.upgrade.keys import remove_stored_keys
 
 FORMAT = 2
@@ -78,7 +78,7 @@ def read_config(folder: Path) -> dict[str, Any]:
     is_by_hand = list(config) == ["format"] and not (folder / ".lock").exists()
     if is_ours and not is_by_hand and not ("llm" in identity and text.endswith(b"\n")):
         raise _damaged(file)
-    return masked_config(with_upgraded_encoders(config))
+    return masked_config(upgraded_config(config))
 
 
 def _damaged(file: Path) -> UserError:

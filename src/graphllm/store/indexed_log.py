@@ -77,6 +77,7 @@ class _Index:
 
     def __init__(self, path: Path) -> None:
         self._path = path
+        self._size, self._last = 0, b""
         self._load(b"")
 
     def find(self, name: str) -> int | None:

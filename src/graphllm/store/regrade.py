@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from graphllm.store.arm_spec import arms_in
 from graphllm.store.find_runs import Warn
 from graphllm.store.records import Record, grade_fields, outcome_of
 from graphllm.store.stored_arms import StoredArm
@@ -34,14 +35,12 @@ def regrade(
         name: stored_task(name, settings.get(name) or {}, gradings.get(name), warn)
         for name in dict.fromkeys(instance.task for instance in instances.values())
     }
-    definitions = config.get("arm_definitions") or {}
-    arms = {name: StoredArm(definition, config) for name, definition in definitions.items()}
-    undefined = StoredArm({}, config)
+    arms = {name: StoredArm(spec, config) for name, spec in arms_in(config).items()}
     regraded, outdated = [], Counter[str]()
     for record in records:
         instance = instances[record.instance]
         if record.scored and (task := tasks[instance.task]):
-            new = _graded_again(record, arms.get(record.arm, undefined), task, instance)
+            new = _graded_again(record, arms.get(record.arm), task, instance)
             if not (isinstance(task, StandIn) and task.has_own_score) or new.prediction is None:
                 record = new
             elif new.prediction != record.prediction:
@@ -57,8 +56,8 @@ def regrade(
     return regraded
 
 
-def _graded_again(record: Record, arm: StoredArm, task: Task, instance: Instance) -> Record:
-    if grader := arm.grader(record, task):
+def _graded_again(record: Record, arm: StoredArm | None, task: Task, instance: Instance) -> Record:
+    if arm and (grader := arm.grader(record, task)):
         reply = record.as_reply()
         first = grader(reply, task, instance)
         rewrite = first.rewrite.to_dict() if first.rewrite else record.rewrite

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from graphllm.core.errors import UserError
+from graphllm.store.arm_spec import ArmSpec, arms_in
 from graphllm.store.find_runs import Warn
 from graphllm.store.folder import read_config
 from graphllm.store.judged import Judging, place_in_training, with_sizes_apart
@@ -17,6 +18,7 @@ from graphllm.store.records import Record, read_records
 from graphllm.store.regrade import regrade
 from graphllm.store.training_log import read_summary
 from graphllm.store.wording_mark import without_wording
+from graphllm.tasks.base import Task
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.kinds import AnswerKind
 from graphllm.tasks.stand_in import grading_of
@@ -44,24 +46,31 @@ class StoredRun:
         """If it is a shard, of how many."""
         return (self.config.get("shard") or {}).get("count")
 
+    @cached_property
+    def arms(self) -> dict[str, ArmSpec]:
+        """By the name that records have."""
+        return arms_in(self.config)
+
     def base_arm(self, arm: str) -> str:
         """The name in a table of the arm that a record names."""
         return without_wording(arm, self.config)
 
     def prompt_of(self, arm: str) -> str | None:
         """The name of the arm's wording. A baseline has none."""
-        definition = (self.config.get("arm_definitions") or {}).get(arm) or {}
-        if "baseline" in definition:
+        spec = self.arms.get(arm)
+        if spec and not spec.has_prompts:
             return None
-        own = definition.get("encoder", {}).get("prompt")
-        name = own.get("name") if isinstance(own, dict) else None
-        name = name or (self.config.get("prompt") or {}).get("name")
+        name = (spec and spec.words.get("name")) or (self.config.get("prompt") or {}).get("name")
         return None if name is None else str(name)
 
     def grading(self, task: str) -> dict[str, Any] | None:
         """What lets a report grade the replies to a user's task again."""
         posed_by = next((one.posed_by for one in self.instances.values() if one.task == task), None)
-        return grading_of(posed_by) if posed_by else _gradings(self.metrics).get(task)
+        return (
+            grading_of(posed_by)
+            if isinstance(posed_by, Task)
+            else _gradings(self.metrics).get(task)
+        )
 
     @cached_property
     def arm_metrics(self) -> dict[tuple[str, str], Mapping[str, Any]]:

@@ -7,7 +7,6 @@ from typing import Any
 from hydra.utils import get_object
 
 from graphllm.core.errors import UserError
-from graphllm.core.nested import flatten
 from graphllm.core.presets import build
 from graphllm.data.graphs import as_shown, shown_names
 from graphllm.data.sampling import NO_CLASS
@@ -16,6 +15,7 @@ from graphllm.encoders.wording import Wording
 from graphllm.llm.base import Reply
 from graphllm.methods.answers import Answers
 from graphllm.methods.baselines.naming import only_class_named
+from graphllm.store.arm_spec import ArmSpec
 from graphllm.store.records import Record
 from graphllm.tasks.base import Task, kind_of
 from graphllm.tasks.grading import Grade, grade_answer, grade_reply
@@ -28,35 +28,32 @@ _SHIPPED_BASELINES = "graphllm.methods.baselines."
 
 
 class StoredArm:
-    """An entry of `arm_definitions` in `config`, the content of a run's config.yaml."""
+    """An arm of the run whose config.yaml holds `config`."""
 
-    def __init__(self, definition: Mapping[str, Any], config: Mapping[str, Any]) -> None:
-        self._config = config
-        self._baseline = str((definition.get("baseline") or {}).get("_target_"))
-        settings = definition.get("encoder") or {}
-        self._is_prompted, self._is_solver = bool(settings), "solver" in definition
-        own = settings.get("prompt")
-        words = flatten(config.get("prompt") or {}) | flatten(own if isinstance(own, dict) else {})
-        self._wording = Wording({key: self._resolved(entry) for key, entry in words.items()})
-        self._encoder = self._shipped_encoder(settings)
+    def __init__(self, spec: ArmSpec, config: Mapping[str, Any]) -> None:
+        self._spec = spec
+        self.wording = Wording(spec.wording(config))
+        self._encoder = self._shipped_encoder(spec.settings) if spec.kind == "encoder" else None
 
-    def names(self, instance: Instance) -> list[str] | None:
+    def names(self, instance: Instance, record: Record) -> list[str] | None:
         """What the prompt called the nodes, or None if only outside code knows."""
+        if self._spec.kind == "solver":
+            return record.node_names
         if self._encoder is None:
             return None
-        return self._encoder.name_nodes(as_shown(instance.graph), self._wording)
+        return self._encoder.name_nodes(as_shown(instance.graph), self.wording)
 
     def grader(self, record: Record, task: Task) -> Grader | None:
         """None where the record has no text to read, or only outside code can read it."""
         if record.reply is None or record.decoding == "score" or record.computed:
             return None
-        if self._is_solver:
+        if self._spec.kind == "solver":
             return (
                 None if kind_of(task).rewrites_graph else partial(_grade_under, record.node_names)
             )
-        if self._baseline.startswith(_SHIPPED_BASELINES):
+        if self._spec.target.startswith(_SHIPPED_BASELINES):
             return _grade_graphtext if record.decoding else _grade_named_class
-        if not self._is_prompted or record.decoding != "generate":
+        if not self._spec.has_prompts or record.decoding != "generate":
             return None
         kind = kind_of(task)
         if self._encoder is None:
@@ -65,7 +62,7 @@ class StoredArm:
         format = self._encoder.rewrite_format if record.rewrite else None
         if kind.rewrites_graph and format is None:
             return None
-        return Answers(self._encoder, self._wording, format).grade
+        return Answers(self._encoder, self.wording, format).grade
 
     def _shipped_encoder(self, settings: Mapping[str, Any]) -> Encoder | None:
         """With the settings that decide its names and its format, and no others."""
@@ -73,7 +70,7 @@ class StoredArm:
         if not target.startswith(_SHIPPED_ENCODERS) or target.endswith(".OriginalText"):
             return None
         chosen = {
-            key: self._resolved(settings[key])
+            key: settings[key]
             for key in ("nodes", "layout", "order", "direction", "quotes")
             if key in settings
         }
@@ -88,17 +85,6 @@ class StoredArm:
         except (ImportError, UserError):
             pass
         return None
-
-    def _resolved(self, value: Any) -> Any:
-        """A plain reference, such as `${hops}`, gives way to that entry of the config."""
-        if not (isinstance(value, str) and value.startswith("${") and value.endswith("}")):
-            return value
-        found: Any = self._config
-        for key in value[2:-1].split("."):
-            if not isinstance(found, Mapping) or key not in found:
-                return value
-            found = found[key]
-        return found
 
 
 def _grade_under(names: list[str] | None, reply: Reply, task: Task, instance: Instance) -> Grade:

@@ -16,7 +16,7 @@ from graphllm.core.presets import Configured
 
 log = logging.getLogger(__name__)
 
-# The configs of earlier runs say "auto", which never asked for an upload and so is offline.
+# "auto" asks for no upload, and so is offline.
 Mode = Literal["auto", "online", "offline", "disabled"]
 
 

@@ -36,7 +36,7 @@ def mark_complete(folder: Path, **facts: Any) -> None:
     write_atomically(folder / _MARKER, [json.dumps({"format": FORMAT, **facts}, indent=1), "\n"])
 
 
-def read_seal(folder: Path) -> dict[str, Any] | None:
+def read_marker(folder: Path) -> dict[str, Any] | None:
     """The facts that `folder` was marked complete with, or None if its save was cut short."""
     if not (folder / _MARKER).is_file():
         return None
@@ -51,7 +51,7 @@ def read_seal(folder: Path) -> dict[str, Any] | None:
 
 def last_checkpoint(folder: Path) -> Path | None:
     complete = {
-        facts["step"]: path for path in folder.glob("checkpoint-*") if (facts := read_seal(path))
+        facts["step"]: path for path in folder.glob("checkpoint-*") if (facts := read_marker(path))
     }
     return complete[max(complete)] if complete else None
 
@@ -59,5 +59,5 @@ def last_checkpoint(folder: Path) -> Path | None:
 def drop_incomplete(folder: Path) -> None:
     """The trainer keeps the newest checkpoints, and would count these among them."""
     for path in folder.glob("checkpoint-*"):
-        if read_seal(path) is None:
+        if read_marker(path) is None:
             shutil.rmtree(path)

@@ -8,7 +8,6 @@ from numbers import Real
 
 from graphllm.config.training import TrainSettings
 from graphllm.core.errors import UserError, first_line
-from graphllm.hashing import digest
 from graphllm.store.function_hash import function_hash
 from graphllm.tasks.answer import Grade
 from graphllm.tasks.instance import Instance
@@ -59,19 +58,6 @@ class Reward:
     def fingerprint(self) -> str | None:
         """A hash of what the user's function does."""
         return None if self.own is None else function_hash(self.own)
-
-    @property
-    def source_hash(self) -> str | None:
-        """Of its text and the numbers that it closes over, which is all that some runs stored."""
-        if self.own is None:
-            return None
-        function = self.own if inspect.isroutine(self.own) else type(self.own)
-        try:
-            source = inspect.getsource(function)
-        except (OSError, TypeError):  # typed at a prompt, or built in
-            source = getattr(getattr(function, "__code__", None), "co_code", b"").hex()
-        held = (cell.cell_contents for cell in getattr(function, "__closure__", None) or ())
-        return digest(source, [repr(one) for one in held if isinstance(one, int | float)])[:16]
 
 
 def _imported(path: str) -> RewardFunction:

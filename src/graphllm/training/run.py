@@ -23,8 +23,9 @@ from graphllm.llm.local import LocalModel
 from graphllm.run.experiment import Experiment
 from graphllm.store.folder import RunFolder
 from graphllm.store.tracking import Tracker
+from graphllm.store.upgrade.training import rows_format_of, upgraded_basis
 from graphllm.training.base_model import BASE, base_model, keep_scratch_model
-from graphllm.training.checkpoints import read_seal
+from graphllm.training.checkpoints import read_marker
 from graphllm.training.diagnosis import CUT_OFF, NO_VARIANCE, WINDOW, mean_of
 from graphllm.training.fit import Footprint, check_disk, check_memory
 from graphllm.training.hardware import Hardware
@@ -96,8 +97,7 @@ def _recipe(experiment: Experiment) -> TrainSettings:
 
 def _rows_format(folder: RunFolder) -> int:
     """A run keeps the rules that it began under."""
-    stored = folder.stored_config()
-    return stored.get("training_format", 1) if "training_basis" in stored else ROWS_FORMAT
+    return rows_format_of(folder.stored_config()) or ROWS_FORMAT
 
 
 def _within_memory(
@@ -139,7 +139,7 @@ def _train(
     stages = list(plan_stages(train, data, model, checkpoints))
     basis = _basis(experiment, folder, model, stages, data)
     results = {s.name: folder.path / ("model" if s is stages[-1] else s.name) for s in stages}
-    if pending := [stage.size for stage in stages if not read_seal(results[stage.name])]:
+    if pending := [stage.size for stage in stages if not read_marker(results[stage.name])]:
         footprint = _checked_footprint(train, model, Hardware.of(model.device), pending)
         check_disk(footprint, checkpoints)
     start = model.weights_folder()
@@ -148,7 +148,7 @@ def _train(
         logs = {}
         for stage in stages:
             result = results[stage.name]
-            done = read_seal(result)
+            done = read_marker(result)
             logs[stage.name] = done["log"] if done else stage.run(start, result, tracker)
             start = result
         summary = {}
@@ -208,8 +208,7 @@ def _basis(
     if fingerprint := data.reward.fingerprint:
         basis["reward function"] = fingerprint
     before = folder.stored_config().get("training_basis", basis)
-    if fingerprint and before.get("reward function") == data.reward.source_hash:
-        before = before | {"reward function": fingerprint}
+    before = upgraded_basis(before, data.reward.own, fingerprint)
     if changed := [key for key in basis if basis[key] != before.get(key)]:
         raise UserError(
             f"{folder.path} was trained with another {changed[0]}; go back to that, or "
@@ -219,7 +218,7 @@ def _basis(
 
 
 def _prompt_and_gold(row: dict[str, Any]) -> dict[str, Any]:
-    # The instance follows from the settings, and the checkpoints of 0.1.0 were hashed without it.
+    # The instance follows from the settings.
     return {column: value for column, value in row.items() if column != "instance"}
 
 

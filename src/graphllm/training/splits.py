@@ -12,10 +12,10 @@ from graphllm.core.presets import load_preset
 from graphllm.data.source import Source
 from graphllm.data.synthetic import SyntheticGraphs
 from graphllm.encoders.formats.base import Format
+from graphllm.methods.prompting import EncoderSolver
 from graphllm.run.arms import encoder_solvers
 from graphllm.run.evaluation import check_arms
 from graphllm.run.experiment import Experiment
-from graphllm.solvers.prompting import EncoderSolver
 from graphllm.store.wording_mark import without_wording
 from graphllm.tasks.given.source import Questions
 from graphllm.tasks.link import Link

@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from graphllm.report.page.changes import as_override
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from omegaconf import OmegaConf
 
 from graphllm import evaluate
 from graphllm.cli.hydra_support.arguments import for_hydra
 from graphllm.config.identity import run_identity
-from graphllm.report.page.changes import as_override
 from graphllm.report.page.commands import Command
 from graphllm.report.page.privacy import Redactor, public
 from graphllm.report.page.runs import run_views

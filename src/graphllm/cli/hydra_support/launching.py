@@ -94,8 +94,7 @@ def _check_without_running(job: Experiment) -> None:
         if not file.exists():
             raise UserError(f"{key}={file} is not a file; check the path.")
     tasks = [build(f"task.{name}", task) for name, task in settings.task.items()]
-    specs = {name: spec.resolve(name, job.config)[0] for name, spec in job.arms.items()}
-    arms = [job.build(f"arms.{name}", own) for name, own in specs.items()]
+    arms = [job.build(f"arms.{name}", spec.settings) for name, spec in job.arms.items()]
     if not settings.llm.base_url and not all(isinstance(arm, Baseline) for arm in arms):
         _check_model_folder(str(settings.llm.model))
     if settings.command != "evaluate":

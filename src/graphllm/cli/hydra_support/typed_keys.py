@@ -11,6 +11,7 @@ from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf, flag_override
 
 from graphllm.core.api_keys import masked, replace_keys
+from graphllm.core.overrides import TYPED_KEY_VARIABLE
 
 _numbers = count(1)
 
@@ -44,7 +45,7 @@ def mask_keys(config: DictConfig) -> None:
 def _variable_for(key: str | int) -> str:
     if isinstance(key, str) and "${" in key:
         return key
-    name = f"GRAPHLLM_TYPED_KEY_{next(_numbers)}"
+    name = f"{TYPED_KEY_VARIABLE}{next(_numbers)}"
     os.environ[name] = str(key)
     return f"${{oc.env:{name}}}" if isinstance(key, str) else f"${{oc.decode:${{oc.env:{name}}}}}"
 

@@ -1,7 +1,6 @@
 """What the page's script needs to draw an instance, and to put a prompt's words on the drawing."""
 
 import re
-from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -75,58 +74,49 @@ class PromptReader:
     """
 
     def __init__(self, run: StoredRun, arm: str) -> None:
-        definition = (run.config.get("arm_definitions") or {}).get(arm) or {}
-        self._encoder: Mapping[str, Any] = definition.get("encoder") or {}
-        self._arm = StoredArm(definition, run.config)
-        own = self._encoder.get("prompt")
-        shared = Wording(run.config.get("prompt") or {})
-        self._wordings = [Wording(own), shared] if isinstance(own, dict) else [shared]
+        spec = run.arms.get(arm)
+        self._arm = StoredArm(spec, run.config) if spec and spec.has_prompts else None
 
     def marks(self, instance: Instance, record: Record) -> dict[str, Any]:
         """The nodes' "names", "colors" and "labels", where the prompt has its own."""
         asked = [one["content"] for one in record.prompt if one["role"] == "user"]
-        if not asked or not self._encoder:
+        if not asked or self._arm is None:
             return {}
         own = instance.graph.node_names
-        names = self._names(instance) or own
-        found = {part: self._values(part, asked[-1], names) for part in ("colors", "labels")}
+        try:
+            names = self._arm.names(instance, record) or own
+        except UserError:
+            names = own
+        wording = self._arm.wording
+        found = {part: _values(part, wording, asked[-1], names) for part in ("colors", "labels")}
         found["names"] = None if names == own else names
         return {key: value for key, value in found.items() if value}
 
-    def _names(self, instance: Instance) -> list[str] | None:
-        try:
-            return self._arm.names(instance)
-        except UserError:
-            return None
 
-    def _wording_with(self, key: str) -> Wording:
-        return next((one for one in self._wordings if one.has(key)), self._wordings[-1])
-
-    def _values(self, part: str, prompt: str, names: list[str]) -> list[Any] | None:
-        keys = [f"{part}.{key}" for key in ("block", "item", "between")]
-        if not all(self._wording_with(key).has(key) for key in keys):
-            return None
-        block, item, between = (str(self._wording_with(key).entry(key) or "") for key in keys)
-        opening, _, closing = block.partition("{items}")
-        if not (pattern := _item_pattern(item, between, closing)):
-            return None
-        # The last block is the question's own, since worked examples come first.
-        if opening.strip():
-            before, heading, _ = prompt.rpartition(opening)
-            start = len(before + heading) if heading else None
-        else:
-            start = _last_bare_block(prompt, pattern) if _has_words(item) else None
-        if start is None:
-            return None
-        values = {}
-        while found := pattern.match(prompt, start):
-            values[found["node"]], start = found["value"], found.end()
-        # The marks show only what the prompt has, so a node that `hops` cut off gets none.
-        own = [
-            values.get(name) or values.get(quote(name)) or values.get(in_quotes(name))
-            for name in names
-        ]
-        return own if any(own) else None
+def _values(part: str, wording: Wording, prompt: str, names: list[str]) -> list[Any] | None:
+    keys = [f"{part}.{key}" for key in ("block", "item", "between")]
+    if not all(wording.has(key) for key in keys):
+        return None
+    block, item, between = (str(wording.entry(key) or "") for key in keys)
+    opening, _, closing = block.partition("{items}")
+    if not (pattern := _item_pattern(item, between, closing)):
+        return None
+    # The last block is the question's own, since worked examples come first.
+    if opening.strip():
+        before, heading, _ = prompt.rpartition(opening)
+        start = len(before + heading) if heading else None
+    else:
+        start = _last_bare_block(prompt, pattern) if _has_words(item) else None
+    if start is None:
+        return None
+    values = {}
+    while found := pattern.match(prompt, start):
+        values[found["node"]], start = found["value"], found.end()
+    # The marks show only what the prompt has, so a node that `hops` cut off gets none.
+    own = [
+        values.get(name) or values.get(quote(name)) or values.get(in_quotes(name)) for name in names
+    ]
+    return own if any(own) else None
 
 
 def _has_words(item: str) -> bool:

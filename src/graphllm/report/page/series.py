@@ -1,24 +1,14 @@
 """Each arm, or with several models each pair of model and arm, as the whole page shows it."""
 
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any
 
 from graphllm.analysis.frame import POOLED
 from graphllm.analysis.results import Results
 from graphllm.config.search import WINNER
-from graphllm.core.nested import flatten
-from graphllm.report.page.changes import (
-    arm_preset,
-    as_override,
-    changes,
-    own_settings,
-    preset_of_arm,
-    resolved,
-)
+from graphllm.core.overrides import as_override
 from graphllm.report.page.privacy import public
-from graphllm.report.page.shipped import description, merged, preset
+from graphllm.report.page.shipped import changes, description, nearest_preset
 from graphllm.report.plotting import COLORS
 from graphllm.report.sentences.closing import Namer
 from graphllm.store.stored import StoredRun
@@ -77,33 +67,22 @@ def series_of(results: Results, name_of: Namer) -> dict[str, Series]:
 
 def _definition(run: StoredRun, arm: str) -> tuple[str, bool]:
     """A line on the arm, and whether it is a control prompt."""
-    stored = (run.config.get("arm_definitions") or {}).get(arm)
-    if not stored:
+    if (spec := run.arms.get(arm)) is None:
         return "Its run does not describe it.", False
-    [(kind, settings)] = stored.items()
-    if run.base_arm(arm) != arm:
-        settings = {key: value for key, value in settings.items() if key != "prompt"}
-    base = preset_of_arm(kind, run.base_arm(arm), own_settings(settings), run.config)
-    if base is None:
-        return f"The author's own {kind}, {settings.get('_target_', arm)}.", False
-    text = description(kind, base)
+    name = run.base_arm(arm)
+    if (base := nearest_preset(name, spec)) is None:
+        return f"The author's own {spec.kind}, {spec.settings.get('_target_', arm)}.", False
+    text = description(spec.kind, base)
     if arm == WINNER and run.config.get("search"):
         text = f"The winner of the search. {text}"
-    if changed := ", ".join(_changed_settings(settings, arm_preset(kind, base), run.config)):
-        text += f" Here with {changed}."
-    return text, base in _CONTROL_PRESETS or "placebo" in str(settings.get("annotations"))
-
-
-def _changed_settings(
-    settings: Mapping[str, Any], shipped: Mapping[str, Any], config: Mapping[str, Any]
-) -> Iterator[str]:
-    """The arm's and the run's settings that differ from the preset under the default config."""
-    defaults = merged(preset("", "config"), {"palette": preset("palette", "paper")})
-    usual = {key: defaults[key] for key in settings if key in defaults and key != "seed"}
-    own = {key: value for key, value in resolved(settings, config).items() if value is not None}
-    if isinstance(wording := own.pop("prompt", None), dict) and settings["prompt"] != "${prompt}":
-        yield f"the wording {wording['name']}" if "name" in wording else "a wording of its own"
-    found = changes(own, usual | dict(shipped), defaults)
-    for key, value in flatten(found).items():
-        if key not in ("wl.device", "palette.starts"):
-            yield f"{key}={as_override(public(key, value))}"
+    changed = [
+        f"{key}={as_override(public(key, value))}"
+        for key, value in changes(spec, base).items()
+        if value is not None and key not in ("wl.device", "palette.starts")
+    ]
+    if spec.words and name == arm:
+        wording = spec.words.get("name")
+        changed.insert(0, f"the wording {wording}" if wording else "a wording of its own")
+    if changed:
+        text += f" Here with {', '.join(changed)}."
+    return text, base in _CONTROL_PRESETS or "placebo" in str(spec.settings.get("annotations"))

@@ -1,52 +1,58 @@
-"""The shipped presets as plain data. Hydra would take a quarter of a second for each run."""
+"""The shipped presets of arms, by which the page describes a run's."""
 
 from collections.abc import Mapping
 from functools import cache
 from itertools import takewhile
 from typing import Any
 
-import yaml
+from omegaconf import DictConfig, OmegaConf
 
+from graphllm.config.arms import WrittenArm
 from graphllm.core.composing import CONF_DIR
-
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-
-
-@cache
-def preset_names(group: str) -> list[str]:
-    return sorted(file.stem for file in (CONF_DIR / group).glob("*.yaml"))
+from graphllm.core.nested import flatten
+from graphllm.core.presets import as_dict, load_preset
+from graphllm.store.arm_spec import ArmSpec, Kind
 
 
 @cache
-def preset(group: str, name: str) -> dict[str, Any]:
-    """With the presets that it builds on. The groups that it chooses are under "defaults"."""
-    own = yaml.load((CONF_DIR / group / f"{name}.yaml").read_bytes(), _LOADER)
-    base: dict[str, Any] = {}
-    for entry in own.pop("defaults", ()):
-        if isinstance(entry, dict):
-            chosen = {key.rpartition("/")[2]: value for key, value in entry.items()}
-            base = merged(base, {"defaults": chosen})
-        elif entry != "_self_":
-            base = merged(base, preset(group, entry))
-    return merged(base, own)
+def preset_names(kind: Kind) -> list[str]:
+    return sorted(file.stem for file in (CONF_DIR / kind).glob("*.yaml"))
 
 
-@cache
-def as_part_of_config(group: str, name: str) -> dict[str, Any]:
-    """A preset stands under its group's key, unless its file says that it is global."""
-    is_global = description(group, name).startswith("@package _global_")
-    return preset(group, name) if is_global else {group: preset(group, name)}
-
-
-def description(group: str, name: str) -> str:
+def description(kind: Kind, name: str) -> str:
     """The comment with which a preset's file begins."""
-    lines = (CONF_DIR / group / f"{name}.yaml").read_text("utf-8").splitlines()
+    lines = (CONF_DIR / kind / f"{name}.yaml").read_text("utf-8").splitlines()
     return " ".join(line[2:] for line in takewhile(lambda line: line.startswith("# "), lines))
 
 
-def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    result = dict(base)
-    for key, value in changes.items():
-        is_table = isinstance(value, dict) and isinstance(base.get(key), dict)
-        result[key] = merged(base[key], value) if is_table else value
-    return result
+def nearest_preset(name: str, arm: ArmSpec) -> str | None:
+    """Among those of the arm's class, the one of its name, or else the one that differs least."""
+    names = preset_names(arm.kind)
+    if name in names and _shipped(arm.kind, name).target == arm.target:
+        return name
+    alike = (one for one in names if _shipped(arm.kind, one).target == arm.target)
+    return min(alike, key=lambda one: len(changes(arm, one)), default=None)
+
+
+def changes(arm: ArmSpec, preset: str) -> dict[str, Any]:
+    """By dotted key, the arm's settings that differ from the preset's under the default config."""
+    usual = _values(_shipped(arm.kind, preset))
+    return {key: value for key, value in _values(arm).items() if usual.get(key) != value}
+
+
+def _values(arm: ArmSpec) -> Mapping[str, Any]:
+    return flatten(arm.settings | arm.prompting)
+
+
+@cache
+def _shipped(kind: Kind, name: str) -> ArmSpec:
+    first = next(iter(load_preset(kind, name).values()))
+    return WrittenArm.of_preset(kind, first).resolved(_default_config())
+
+
+@cache
+def _default_config() -> DictConfig:
+    """As far as a shipped arm refers to it. To compose it all takes a quarter of a second."""
+    config = OmegaConf.load(CONF_DIR / "config.yaml")
+    assert isinstance(config, DictConfig)
+    return DictConfig(as_dict(config, resolve=False) | {"palette": load_preset("palette", "paper")})

@@ -1,11 +1,11 @@
-"""Up to 2a84a7b, most presets had classes and settings of their own."""
+"""In run folders of format 1, most presets have classes and settings of their own."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from graphllm.encoders.shorthands import COMPOSED, SHUFFLED_LABELS
 
-_DEFAULTS = {
+_DEFAULTS: dict[str, Any] = {
     "_target_": COMPOSED,
     "layout": "adjacency",
     "order": "given",
@@ -16,19 +16,6 @@ _DEFAULTS = {
     "quotes": "syntax",
     "seed": 0,
 }
-
-
-def with_upgraded_encoders(config: Mapping[str, Any]) -> dict[str, Any]:
-    """A run's config.yaml, with `upgraded_encoder` applied wherever it states an encoder."""
-    config = dict(config)
-    if presets := config.get("encoder"):
-        config["encoder"] = {name: upgraded_encoder(one) for name, one in presets.items()}
-    if arms := config.get("arm_definitions"):
-        config["arm_definitions"] = {
-            name: arm | {"encoder": upgraded_encoder(arm["encoder"])} if "encoder" in arm else arm
-            for name, arm in arms.items()
-        }
-    return config
 
 
 def upgraded_encoder(settings: Mapping[str, Any]) -> dict[str, Any]:

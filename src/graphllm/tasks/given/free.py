@@ -1,10 +1,17 @@
 """The tasks of free questions, one for each kind of answer. Each line brings its own words."""
 
+from collections.abc import Sequence
 from random import Random
 
 from graphllm.core.errors import UserError
 from graphllm.data.source import Sample
 from graphllm.tasks.base import Question, Task
+
+
+def free_params(question: str, options: Sequence[str] | None) -> dict[str, str]:
+    """What the prompt shows after the graph."""
+    listed = {} if options is None else {"options": "".join(f"\n- {one}" for one in options)}
+    return {"question": question} | listed
 
 
 class FreeQuestion(Task):

@@ -12,7 +12,7 @@ from graphllm.tasks.given.fields import as_number, as_truth, read_flag, read_wor
 # How a question refers to a node of its query, whatever the prompt calls that node.
 QUERY_NODE = re.compile(r"\{query\[(\d{1,9})\]\}")
 
-_KINDS = ("boolean", "number", "decimal", "choice", "nodes", "node_set", "text")
+FREE_KINDS = ("boolean", "number", "decimal", "choice", "nodes", "node_set", "text")
 _MOST_QUERY_NODES = 3
 _ASKS_FOR_AMOUNT = re.compile(r"\bhow (?:many|much|long|far)\b", re.IGNORECASE)
 
@@ -34,8 +34,8 @@ def read_free_answer(value: Any, options: Sequence[str] | None, kind: Any) -> tu
     """The name of the answer's kind, and the answer. With `kind` None, the value tells it."""
     if kind is None:
         kind = "choice" if options is not None else _kind_of(value)
-    if kind not in _KINDS:
-        raise UserError(f"answer_type is {shown(kind)}; {suggest(str(kind), _KINDS)}")
+    if kind not in FREE_KINDS:
+        raise UserError(f"answer_type is {shown(kind)}; {suggest(str(kind), FREE_KINDS)}")
     if (kind == "choice") != (options is not None):
         raise UserError("options and the answer_type choice go together; give both or neither.")
     if options is not None:

@@ -11,6 +11,7 @@ from graphllm.data.source import Sample, Skip
 from graphllm.hashing import digest, seeded
 from graphllm.tasks.base import Question, Task, kind_of
 from graphllm.tasks.given.checking import fault_of_answer
+from graphllm.tasks.given.free import free_params
 from graphllm.tasks.given.lines import errors_at
 from graphllm.tasks.given.source import LineSample
 from graphllm.tasks.instance import VARIANT_MARK, Instance
@@ -98,12 +99,10 @@ def _questions(task: Task, sample: Sample, line: Line) -> list[Question]:
 
 
 def _free_question(line: Line) -> Question:
-    gold, params = line.answer, {"question": line.question}
+    gold, params = line.answer, free_params(str(line.question), line.options)
     if isinstance(gold, list):
         index = {name: node for node, name in enumerate(line.nodes)}
         gold = [index[name] for name in gold]
-    if line.options is not None:
-        params["options"] = "".join(f"\n- {option}" for option in line.options)
     return Question(list(line.query), gold, options=line.options, params=params)
 
 
