@@ -148,10 +148,11 @@ def test_both_trainers_get_the_tokens_that_evaluation_sends(small, tmp_path, mon
     )
     steps = ["train.warmup.steps=1", "train.warmup.rewrite_share=0", "train.grpo.steps=1"]
     run = experiment(*small, *steps, f"llm.model={model}", "data.per_size=1", "train.trial=true")
-    solver, chat = builders.arm(run, "edge_list"), run.backend.chat
+    backend = run.new_backend()
+    solver, chat = builders.arm(run, "edge_list"), backend.chat
     [request] = solver.requests(run.workload, "node_count", "generate")
-    [expected] = chat.encode([run.backend.render(request)])
-    warmup, grpo = plan_stages(run.settings.train, training_data(run), run.backend, tmp_path)
+    [expected] = chat.encode([backend.render(request)])
+    warmup, grpo = plan_stages(run.settings.train, training_data(run), backend, tmp_path)
 
     tokens, in_loss = warmup.rows[0].values()
     assert (tokens[: in_loss.index(1)], tokens.count(0)) == (expected, 1)
@@ -166,13 +167,13 @@ def test_both_trainers_get_the_tokens_that_evaluation_sends(small, tmp_path, mon
     assert logged.pop("reward_seconds") > 0
     assert (earned, logged) == ([1, 0], {"accuracy": 0.5, "rewrite_score": 1})
 
-    sent, generate = [], type(run.backend.model).generate
+    sent, generate = [], type(backend.model).generate
 
     def spy(self, input_ids, **settings):
         sent.extend(input_ids.tolist())
         return generate(self, input_ids, **settings)
 
-    monkeypatch.setattr(type(run.backend.model), "generate", spy)
+    monkeypatch.setattr(type(backend.model), "generate", spy)
     grpo.run(model, None, Tracker())
     assert sent == [expected] * 4
 

@@ -25,9 +25,10 @@ STEPS = ["train.warmup.steps=2", "train.grpo.steps=2", "run_dir=run"]
 
 def warmup_replies(model, *settings):
     run = experiment(*SMALL, *STEPS, f"llm.model={model}", "train.reward=value", *settings)
-    warmup = next(plan_stages(run.settings.train, training_data(run), run.backend, Path("steps")))
+    backend = run.new_backend()
+    warmup = next(plan_stages(run.settings.train, training_data(run), backend, Path("steps")))
     replies = (row["input_ids"][row["completion_mask"].index(1) :] for row in warmup.rows)
-    return list(map(run.backend.chat.tokenizer.decode, replies))
+    return list(map(backend.chat.tokenizer.decode, replies))
 
 
 def test_the_warmup_ends_a_reply_as_the_template_does(tmp_path):

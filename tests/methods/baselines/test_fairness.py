@@ -4,10 +4,11 @@ from pathlib import Path
 import pytest
 import torch
 
-from graphllm.methods.base import Asker
 from graphllm.methods.baselines.base import TrainedBaseline
 from graphllm.methods.baselines.sentences import SentenceEncoder
 from graphllm.methods.baselines.store import Store
+from graphllm.methods.solver import Solver
+from tests.support import builders
 from tests.support.builders import experiment, latest_records, metrics, presets
 
 QUICK = {
@@ -23,8 +24,8 @@ FOR_OTHER_TASKS = {"shortcut", "common_neighbors", "adamic_adar", "wl_linear"}
 
 def outputs(run, name):
     """For each instance, all that the arm makes of it."""
-    method = run.checked_method(name, run.arms[name])
-    if isinstance(method, Asker):
+    method = builders.arm(run, name)
+    if isinstance(method, Solver):
         return list(method.requests(run.workload, "node_class", "score"))
     return method.predict(run.workload, "node_class")
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import torch
 
+from graphllm.encoders.wording import Wording
 from graphllm.llm.base import Reply
 from graphllm.methods.baselines.graphtext.propagation import Propagation
 from graphllm.methods.baselines.graphtext.relations import pagerank, related_nodes
@@ -50,7 +51,7 @@ def test_the_tree_of_a_small_graph():
         relations=["spd0", "spd1", "a0x_sim", "spd3"],
         list_size=5,
         letters="AB",
-        wording=experiment().resources.wording,
+        wording=Wording(experiment().settings.prompt),
         centroids=lambda steps: np.eye(2, dtype=np.float32),
         texts=["first words", None, None, None, None],
     )

@@ -47,7 +47,7 @@ def test_the_neighbourhood_detail_is_a_padded_tree_in_level_order():
 
 
 def test_reading_vectors_equals_splicing_them_into_the_embeddings(karate, device):
-    llm = experiment(*karate, f"llm.device={device}", "llm.dtype=float32").backend
+    llm = experiment(*karate, f"llm.device={device}", "llm.dtype=float32").new_backend()
     reader = FrozenReader(llm, "Class of <graph>?", ["Mr. Hi", "Officer"])
     graphs = torch.randn(3, 5, 32, generator=torch.Generator().manual_seed(0)).to(device)
     before, after = llm.chat.encode(["<s>[user]Class of ", "?</s>[assistant]"])
@@ -80,13 +80,14 @@ def test_the_loss_falls_and_the_language_model_does_not_move(
     monkeypatch.setattr(FrozenReader, "loss", lambda *a: losses.append(loss(*a)) or losses[-1])
     own = [f"template={template}", f"projector={projector}", "passes=15", "learning_rate=0.05"]
     run, arm = llaga(karate, f"llm.device={device}", *(f"baseline.llaga.{item}" for item in own))
-    before = {name: value.clone() for name, value in run.backend.model.state_dict().items()}
+    model = arm.resources.backend().model
+    before = {name: value.clone() for name, value in model.state_dict().items()}
 
     weights = arm.fit(run.source)
 
     assert losses[-1] < losses[0] - 0.1
-    assert all(value.equal(before[name]) for name, value in run.backend.model.state_dict().items())
-    assert all(parameter.grad is None for parameter in run.backend.model.parameters())
+    assert all(value.equal(before[name]) for name, value in model.state_dict().items())
+    assert all(parameter.grad is None for parameter in model.parameters())
     assert ("positions" in weights) == (template == "nd")
 
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from graphllm.report.page.changes import as_override
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from omegaconf import OmegaConf
 
 from graphllm import evaluate
 from graphllm.cli.hydra_support.arguments import for_hydra
 from graphllm.config.identity import run_identity
-from graphllm.report.page.commands import Command
+from graphllm.core.overrides import as_override
+from graphllm.report.page.commands import repeating
 from graphllm.report.page.privacy import Redactor, public
 from graphllm.report.page.runs import run_views
 from graphllm.report.page.shipped import description, preset_names
@@ -23,15 +23,11 @@ RELEASE = Path(__file__).parents[2] / "release/28712d0/runs"
 
 
 def stored(one):
-    return StoredRun(Path("run"), one.description(one.arms, with_model=False), {}, [], {}, {})
+    return StoredRun(Path("run"), one.description(one.arms), {}, [], {}, {})
 
 
 def repeated(run):
-    return experiment(*for_hydra(shlex.split(Command(run).text)[3:]))
-
-
-def arms_of(one):
-    return [(name, arm.resolve(name, one._config)) for name, arm in one.arms.items()]
+    return experiment(*for_hydra(shlex.split(repeating(run)[0])[3:]))
 
 
 @pytest.mark.parametrize(
@@ -54,24 +50,32 @@ def test_the_command_gives_the_same_run(line):
     assert run_identity(again.settings) == run_identity(original.settings)
     assert again.settings.prompt == original.settings.prompt
     assert again.settings.command == original.settings.command
-    assert arms_of(again) == arms_of(original)
+    assert list(again.arms.items()) == list(original.arms.items())
 
 
 def test_the_command_has_a_folders_earlier_arms_and_its_reference(cli, api):
     shared = [*api.overrides, "limit=1", "baseline=[]", "run_dir=run"]
     cli(*shared, "encoder=[]", "+arms.near={encoder:tlg_a,hops:1}")
     cli(*shared, "encoder=cl_owl")
-    text = Command(read_run(Path("run"))).text
-    assert "'encoder=[cl_owl]'" in text
-    assert "'+arms.near={encoder:tlg_a,hops:1}'" in text
-    assert "report.against=near" in text
+    first, second = repeating(read_run(Path("run")))[0].splitlines()
+    assert "'+arms.near={encoder:tlg_a,hops:1}'" in first
+    assert "encoder=cl_owl" in second
 
 
-def test_the_shards_of_a_released_run_have_one_command():
+def test_the_shards_of_a_run_have_one_command(cli, api):
+    for index in range(2):
+        cli(*api.overrides, "limit=2", "shard.count=2", f"shard.index={index}")
+    runs = [read_run(folder) for folder in sorted(Path("runs").glob("*/shard-*"))]
+    [view] = run_views(runs)
+    assert "shard" not in view["command"]
+    assert repeated(runs[0]).folder().path.name == view["name"] == runs[0].path.parent.name
+
+
+def test_a_folder_without_its_command_says_so():
     runs = [read_run(folder) for folder in sorted(RELEASE.glob("shards-*/shard-*"))]
     [view] = run_views(runs)
-    assert (view["name"], view["records"]) == (runs[0].path.parent.name, 16)
-    assert repeated(runs[0]).folder().path.name == view["name"]
+    assert (view["name"], view["records"], view["command"]) == (runs[0].path.parent.name, 16, None)
+    assert "does not hold the command" in view["note"]
 
 
 def test_a_run_of_python_objects_says_that_it_has_no_command():
@@ -85,7 +89,6 @@ def test_own_code_is_named():
     run = stored(experiment("encoder=tlg_a"))
     config = {**run.config, "encoder": {"degrees": {"_target_": "degrees.Degrees"}}}
     [view] = run_views([replace(run, config=config)])
-    assert "'encoder=[degrees]'" in view["command"]
     assert "degrees.Degrees" in view["note"]
 
 
@@ -125,6 +128,6 @@ def test_private_folders_leave_notes_names_and_latex():
     assert redact(r"gcn (features=/data/ann\_b/x.npy)") == "gcn (features=path/to/x.npy)"
 
 
-@pytest.mark.parametrize("kind", ["encoder", "baseline"])
+@pytest.mark.parametrize("kind", ["encoder", "solver", "baseline"])
 def test_every_shipped_arm_has_a_line(kind):
     assert [name for name in preset_names(kind) if not description(kind, name).endswith(".")] == []
