@@ -216,9 +216,7 @@ def test_content_in_parts(api):
             },
         ),
         ("gpt_4o", {"max_completion_tokens": 2048, "temperature": 0, "top_p": 1}),
-        ("gpt_3_5_turbo", {"max_completion_tokens": 2048, "temperature": 0, "top_p": 1}),
         ("openai_reasoning", {"max_completion_tokens": 16384, "reasoning_effort": "medium"}),
-        ("o4_mini", {"max_completion_tokens": 16384, "reasoning_effort": "medium"}),
     ],
 )
 def test_what_openai_presets_send(api, preset, expected):
