@@ -75,7 +75,7 @@ def step_and_reward_seconds(overrides: list[str]) -> tuple[float, float]:
 def main() -> None:
     trees = builders.source("trees", sizes=[32], vary_size=False, per_size=333)
     workload = Workload(trees, {name: builders.task(name) for name in builders.TREE_TASKS})
-    solvers = [builders.prompter(trees, name, "regraph") for name in builders.FORMATS[:3]]
+    solvers = [builders.encoder_solver(trees, name, "regraph") for name in builders.FORMATS[:3]]
     examples = examples_of(workload, solvers)
 
     print("| completions for each prompt | completions | a second |\n|---|---|---|")

@@ -16,12 +16,12 @@ PALETTE = f"names: [{', '.join(NAMES)}]\nstarts: null\n"
 
 @pytest.fixture
 def settings_of(cli, monkeypatch):
-    jobs = []
-    monkeypatch.setattr(preview, "run", jobs.append)
+    sessions = []
+    monkeypatch.setattr(preview, "run", sessions.append)
 
     def run(*arguments):
         cli("command=preview", *arguments)
-        return jobs[-1].settings
+        return sessions[-1].experiment.settings
 
     return run
 

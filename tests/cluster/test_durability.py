@@ -1,4 +1,5 @@
 import errno
+import inspect
 import random
 import signal
 import time
@@ -122,7 +123,7 @@ def test_out_of_memory_shrinks_the_batch_and_goes_on(
     def fail_after_one(*arguments):
         for result in real(*arguments):
             yield result
-            if arguments[-1] > 2048:
+            if inspect.signature(real).bind(*arguments).arguments["batch_tokens"] > 2048:
                 raise torch.OutOfMemoryError
 
     monkeypatch.setattr(module, function, fail_after_one)

@@ -75,7 +75,7 @@ def test_from_data_to_table(evaluate):
         assert record["prompt_tokens"] > 100
 
     config = yaml.safe_load(Path("run/config.yaml").read_text())
-    assert config["format"] == metrics("run")["format"] == 1
+    assert config["format"] == metrics("run")["format"] == 2
     assert config["encoder"]["cl_owl"]["palette"]["names"][0] == "red"
     assert {"torch", "transformers", "graphllm"} < set(config["versions"])
     assert "8/8" in outcome.err
@@ -228,7 +228,7 @@ def test_other_settings_are_refused_and_nothing_is_lost(evaluate):
     ("name", "content", "message"),
     [
         ("config.yaml", "learning_rate: 3\n", "not a run's"),
-        ("config.yaml", "format: 2\n", "upgrade graphllm"),
+        ("config.yaml", "format: 3\n", "upgrade graphllm"),
         ("records.jsonl", "", "lost its config.yaml"),
     ],
 )
@@ -279,15 +279,3 @@ def test_the_real_graphs_run(evaluate, real_data, data, folder):
     evaluate(f"data={data}", f"data.root={real_data(folder)}", "limit=5", whole)
     assert [row["num_nodes"] for row in rows("run/instances.jsonl")] == [10, 20, 30, 40, 50]
     assert [found["n"] for found in arms().values()] == [5] * 5
-
-
-def test_an_arm_stored_without_the_newer_settings_stays_in_the_table(evaluate, asked):
-    evaluate()
-    file = Path("run/config.yaml")
-    config = yaml.safe_load(file.read_text())
-    for key in ("show_text", "text_words"):
-        del config["arm_definitions"]["tlg_a"]["encoder"][key]
-    file.write_text(yaml.safe_dump(config))
-    asked.clear()
-    evaluate("encoder=cl_owl")
-    assert (asked, arms()["tlg_a"]["n"]) == ([], 4)

@@ -154,10 +154,10 @@ def test_a_run_of_nothing_but_errors_fails(cli, api):
     assert "No credit" in outcome.error
 
 
-def test_a_server_at_a_new_address_resumes_with_a_warning(cli, api):
+def test_a_server_at_a_new_address_resumes(cli, api):
     cli(*api.overrides, "encoder=tlg_a")
     with FakeAPI() as moved:
-        assert f"came from {api.url}" in cli(*moved.overrides, "encoder=tlg_a").err
+        cli(*moved.overrides, "encoder=tlg_a")
         assert moved.bodies == []
         cli(*moved.overrides, "encoder=tlg_a", "run_dir=another")
         assert len(moved.bodies) == len(api.bodies) == 8

@@ -33,7 +33,7 @@ def test_preview_shows_what_evaluation_sends_and_needs_no_weights(cli, tiny_mode
 
 
 def test_only_what_is_not_cached_and_fits_has_a_cost(cli, api):
-    usual = [*CYCLE, *api.overrides, *PRICES, "llm.max_new_tokens=100"]
+    usual = [*CYCLE, *api.overrides, *PRICES, "llm.max_new_tokens=100", "llm.revision=v1"]
     cli(*usual, "encoder=tlg_a")
     preview = [*usual, "encoder=[tlg_a,no_wl,cl_owl]", "command=preview"]
     cli(*preview, "run_dir=first")

@@ -52,7 +52,7 @@ def test_a_sweep_merges_to_means_over_seeds_and_every_file(cli, api):
     assert markdown()[-1][1].startswith(f"{mean:.1f} ± ")
     assert "over 2 seeds" in outcome.out
     tables = {f"{name}.{kind}" for name in ("table", "verdicts") for kind in ("md", "csv", "tex")}
-    files = {"metrics.json", "records.csv", "report.html", "plots"}
+    files = {"metrics.json", "records.csv", "report.html", "plots", ".graphllm-files"}
     assert {file.name for file in Path("out").iterdir()} == tables | files
     plots = {
         f"node_class-karate-{n}.{k}" for n in ("accuracy", "size", "tokens") for k in ("png", "pdf")
@@ -85,7 +85,7 @@ def test_models_are_compared_within_each_arm(report):
     report("report.against=base")
     found = verdicts()
     assert list(found) == [("trained / a", "base"), ("trained / b", "base")]
-    assert [verdict[:6] for verdict in found.values()] == ["better", "no cle"]
+    assert [text.partition(";")[0] for text in found.values()] == ["better", "unclear"]
 
     report("report.against=b")
     assert verdicts() == {("base / a", "b"): "worse", ("trained / a", "b"): "better"}
@@ -221,8 +221,8 @@ def test_an_unfinished_run_with_a_torn_line_gives_what_it_has(report):
 
 def test_what_cannot_be_read_is_refused(report):
     assert "holds no records.jsonl" in report(ok=False).error
-    simple_run("all", {"a": 1}, format=2)
-    assert "has format 2" in report(ok=False).error
+    simple_run("all", {"a": 1}, format=3)
+    assert "has format 3" in report(ok=False).error
     shutil.rmtree("all")
     simple_run("all", {"a": 1}, record={"outcome": "skipped"})
     assert "Line 1 of all/records.jsonl is not a record" in report(ok=False).error
@@ -278,10 +278,10 @@ def test_what_could_mislead_is_pointed_out(report):
     simple_run("all/2", {"a": 0}, "base", identity={"shots": 0}, count=2, seed=1)
     simple_run("all/3", {"a": 10}, "trained", identity={"shots": 4})
     simple_run("all/4", {"a": 11}, "trained", identity={"shots": 4})
-    simple_run("all/5", {"a": 1}, format=2)
+    simple_run("all/5", {"a": 1}, format=3)
     outcome = report()
     assert "also differ in shots (0 or 4)" in outcome.out
-    assert "Left out: all/5 has format 2" in outcome.out
+    assert "Left out: all/5 has format 3" in outcome.out
     assert "1 answers differ between all/3 and all/4" in Path("out/report.html").read_text()
     assert markdown()[1][2] == "71.4 ± 22.6 n=40/2"
 

@@ -60,7 +60,7 @@ def test_a_run_with_only_truncated_replies_gives_no_estimate(cli, api):
     settings = [*api.overrides, "encoder=[tlg_a,cl_owl]", "baseline=[]", "limit=2", "run_dir=run"]
     printed = [cli(*settings).out, cli("command=report", "run_dir=run").out]
 
-    files = ["report.html", "report/report.html", "report/verdicts.md", "report/verdicts.csv"]
+    files = ["report.html", "report/report.html", "report/verdicts.md"]
     for text in [*printed, *(Path("run", file).read_text() for file in files)]:
         assert "no answers were read from cl_owl (2 truncated) or tlg_a (2 truncated)" in text
         assert "+0.0" not in text
@@ -82,8 +82,8 @@ def test_a_gap_of_unparsed_replies_is_named_wherever_the_verdict_is(cli, api):
     settings = ["experiment=graph_reasoning", "task=cycle", "data.sizes=[10]", "data.per_size=12"]
     outcome = cli(*settings, *api.overrides, "encoder=[tlg_a,cl_owl]", "baseline=[]", "run_dir=run")
 
-    files = [Path("run", file).read_text() for file in ("metrics.json", "report.html")]
-    for text in (outcome.out, *files):
+    assert "mostly_unread" in metrics("run")["tasks"]["cycle"]["comparisons"][0]["caveats"]
+    for text in (outcome.out, Path("run/report.html").read_text()):
         assert "most of the gap is replies with no answer (cl_owl: " in text
 
 

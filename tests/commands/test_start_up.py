@@ -87,7 +87,9 @@ def test_a_cached_reply_is_too_long_for_a_smaller_context(cli, api, local, serve
 
 
 def test_records_are_read_again_only_if_another_job_added_some():
-    mine, other = RunFolder(Path("run"), {}), RunFolder(Path("run"), {})
+    mine, other = (RunFolder(Path("run"), {"llm": "any"}) for _ in range(2))
+    with mine.locked():
+        mine.write_config({})
     for arm in ("first", "second"):
         read = mine.records
         with mine.locked():

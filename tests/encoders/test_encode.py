@@ -101,7 +101,7 @@ def test_an_encoder_from_outside_gets_compression():
         ({"encoder": "clowl"}, "did you mean cl_owl"),
         ({"query": 7}, "names 7"),
         ({"hops": 1}, "about the whole graph"),
-        ({"colour": "red"}, "no setting cl_owl.colour"),
+        ({"colour": "red"}, "no setting colour"),
         ({"prompt": {}}, r"has no prompt\."),
         (
             {"prompt": load_preset("prompt", "default") | {"target": {"node": "{it}"}}, "query": 0},

@@ -122,6 +122,7 @@ def test_a_functions_replies_are_not_shared_between_runs():
 
 def test_a_users_exception_keeps_its_traceback_and_the_replies_so_far():
     question = {"data": GRAPHS, "task": "cycle", "encoder": "tlg_a", "run_dir": "run"}
+    question["settings"] = {"llm.revision": "both are the same model"}
     with pytest.raises(ZeroDivisionError) as caught:
         evaluate(llm=Model(lasts=2), **question)
     assert caught.traceback[-1].name == "__call__"
@@ -167,7 +168,7 @@ def test_it_prints_only_a_progress_bar(capfd, caplog):
     evaluate(data=GRAPHS, task="cycle", encoder="tlg_a", llm=Model())
     printed = capfd.readouterr()
     assert printed.out == ""
-    assert all("replies" in line for line in printed.err.splitlines() if line)
+    assert all("answers" in line for line in printed.err.splitlines() if line)
     assert [one.message for one in caplog.records if one.levelno >= logging.WARNING] == []
 
 

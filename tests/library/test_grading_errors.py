@@ -1,7 +1,7 @@
 import networkx as nx
 import pytest
 
-from graphllm import Question, Task, evaluate, load_results
+from graphllm import Question, Task, evaluate
 
 
 def test_a_reply_whose_grading_raised_is_not_asked_for_again():
@@ -31,7 +31,9 @@ def test_a_reply_whose_grading_raised_is_not_asked_for_again():
     assert results.records["outcome"].tolist() == ["correct"]
 
 
-def test_a_run_opens_after_the_grading_of_a_second_reply_raised():
+def test_both_turns_are_kept_when_the_grading_of_the_second_raised():
+    divisors = [0]
+
     class Broken(Task):
         answer_type = "number"
         wording = "How many?"
@@ -40,7 +42,7 @@ def test_a_run_opens_after_the_grading_of_a_second_reply_raised():
             return Question([], 3)
 
         def score(self, instance, answer):
-            return answer == 3 or 1 / 0
+            return answer / divisors[-1] == 4
 
     def model(messages):
         return "«ANSWER» 4" if messages[-2]["role"] == "assistant" else "Hard to say."
@@ -48,5 +50,7 @@ def test_a_run_opens_after_the_grading_of_a_second_reply_raised():
     given = {"data": nx.path_graph(3), "encoder": "tlg_a", "baseline": [], "run_dir": "run"}
     with pytest.raises(ZeroDivisionError):
         evaluate(task=Broken(), llm=model, settings={"clarify": True}, **given)
-    [task] = load_results("run").metrics["tasks"].values()
-    assert task["arms"]["tlg_a"]["outcomes"]["unparsed"] == 1
+    divisors.append(1)
+    results = evaluate(task=Broken(), llm=model, settings={"clarify": True}, **given)
+    assert results.metrics["spent"]["requests"] == 0
+    assert results.records[["turns", "outcome"]].values.tolist() == [[2, "correct"]]

@@ -61,6 +61,7 @@ def test_all_turns_of_a_run_share_one_batch(tiny_model, monkeypatch):
     calls, answer = [], LocalModel.answer
     monkeypatch.setattr(LocalModel, "answer", lambda *given: calls.append(1) or answer(*given))
     settings = {"llm.model": str(tiny_model), "llm.max_new_tokens": 4, "limit": 3}
-    records = evaluate("graph_reasoning", task="cycle", solver=Rethink(), settings=settings).records
+    arms = {"solver": Rethink(), "encoder": [], "baseline": []}
+    records = evaluate("graph_reasoning", task="cycle", **arms, settings=settings).records
     assert set(records["turns"]) == {3}
     assert len(calls) == 1

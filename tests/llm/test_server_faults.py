@@ -118,6 +118,7 @@ def test_empty_replies_count_against_max_cost(api, cli):
     script(api, completion(None))
     priced = [f"llm.{key}={value}" for key, value in A_CENT_A_REPLY.items()]
     run = [*api.overrides, *SMALL_RUN, "encoder=tlg_a", *priced, "llm.max_cost=0.035"]
+    assert "the reply has no content" in cli(*run, ok=False).error
     assert "Stopped at $0.0300" in cli(*run, ok=False).error
     assert len(api.bodies) == 3
 

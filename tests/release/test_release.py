@@ -65,10 +65,18 @@ def outcomes_of(task):
     return {name: arm["outcomes"] for name, arm in task["arms"].items()}
 
 
+def as_written_now(comparison, now):
+    """The first release had no caveats, and so gave an interval where one now withholds it."""
+    upgraded = upgraded_comparison(comparison)
+    if "conclusion" in comparison or not now["caveats"]:
+        return upgraded
+    return {key: one for key, one in upgraded.items() if key != "caveats" and now[key] is not None}
+
+
 def assert_holds(now, before):
     """Later releases may add keys."""
     if isinstance(before, dict):
-        before = upgraded_comparison(before) if "series" in before else before
+        before = as_written_now(before, now) if "series" in before else before
         for key, value in before.items():
             assert_holds(now[key], value)
     elif isinstance(before, list):

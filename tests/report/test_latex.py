@@ -9,6 +9,7 @@ from graphllm import load_results
 from graphllm.core.presets import CONF_DIR
 from graphllm.report.latex import escape, rows_as_latex
 from graphllm.report.names import display_name
+from graphllm.report.paper_table import PaperTable
 from graphllm.report.summary_table import SummaryTable
 from tests.support.folders import simple_run
 
@@ -23,7 +24,7 @@ needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="no pdflat
 
 
 def latex_of(**report):
-    return SummaryTable(load_results("all", **report)).latex()
+    return PaperTable(SummaryTable(load_results("all", **report))).text()
 
 
 def lines_of(latex):

@@ -1,12 +1,13 @@
 import re
 
 import pytest
+from rich.cells import cell_len
 
 from graphllm import load_results
 from graphllm.report.names import display_name
 from graphllm.report.sentences.closing import closing_sentence
 from graphllm.report.task_text import task_text
-from graphllm.report.terminal import WIDTH, Column, display_width, fitted_table
+from graphllm.report.terminal import WIDTH, Column, fitted_table
 from tests.support.folders import instance_row, record_row, simple_run, write_run
 
 RULE = re.compile(r"^-+(  -+)+$", re.MULTILINE)
@@ -100,7 +101,7 @@ def test_long_names_and_many_arms_keep_within_the_width(report, layout):
 
     out = report(*layout, "report.metric=[accuracy,macro_f1,mae]", "report.order=[nothing]")
 
-    assert max(map(display_width, out.splitlines())) <= WIDTH
+    assert max(map(cell_len, out.splitlines())) <= WIDTH
     assert out.count("図") >= 140
     assert out.replace("\n", "").isprintable()
     assert "report.order has nothing, which is no row or column" in out

@@ -61,7 +61,7 @@ def test_second_requests_belong_to_their_instance(api, stopped):
     api.respond = lambda body, number: completion("Hard to say.")
     assert stopped(11, "clarify=true") == 8
     latest = {(row["instance"], row["arm"]): row for row in rows("run/records.jsonl")}
-    assert ["clarification" in row for row in latest.values()] == [True] * 4
+    assert [row["turns"] for row in latest.values()] == [2] * 4
 
 
 def test_shards_divide_the_limit(stopped):

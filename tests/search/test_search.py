@@ -12,7 +12,7 @@ import pytest
 from graphllm import encode, evaluate, load_results
 from graphllm.core.errors import UserError
 from graphllm.encoders.parts.layouts import Layout
-from graphllm.report.page.commands import Command
+from graphllm.report.page.commands import repeating
 from tests.support.fake_api import by_prompt, failure
 from tests.support.processes import start_graphllm
 
@@ -219,7 +219,7 @@ def test_the_preview_bounds_the_search_and_the_cache_repeats_it(cli, api):
 
     api.bodies.clear()
     # The command that the page gives for repeating the run.
-    again = shlex.split(Command(load_results("a").runs[0]).text)[3:]
+    again = shlex.split(repeating(load_results("a").runs[0])[0])[3:]
     cli(*again, f"llm.base_url={api.url}", "run_dir=b")
     assert Path("b/search.json").read_text() == Path("a/search.json").read_text()
     later = ["experiment=graph_reasoning", *ARGUMENTS[1:5], ARGUMENTS[-1], *api.overrides]

@@ -35,22 +35,22 @@ def test_a_right_reply_in_the_wordings_form_is_read_as_right(wording, every_stru
     job, words = every_structural_task, load_preset("prompt", wording)
     settings = PromptSettings(prompt=words)
     encoder = encoder_from_preset("composed", annotations=["wl_labels", "wl_colors", "degree"])
-    prompter, workload = EncoderSolver(encoder, settings, job.labeler(settings.wl)), job.workload
+    solver, workload = EncoderSolver(encoder, settings, job.labeler(settings.wl)), job.workload
     for name, task in workload.tasks.items():
-        requests = prompter.requests(workload, name, "generate")
+        requests = solver.requests(workload, name, "generate")
         for instance, request in zip(workload.instances[name], requests, strict=True):
             assert words["tasks"][name] in str(request)
-            reply = Reply(f"Let me see.\n{prompter.answers.solution(task, instance)}", "stop")
-            assert prompter.grade(reply, task, instance).correct, reply.text
+            reply = Reply(f"Let me see.\n{solver.answers.solution(task, instance)}", "stop")
+            assert solver.grade(reply, task, instance).correct, reply.text
 
 
 @pytest.mark.parametrize("wording", WORDINGS[1:])
 def test_a_class_in_the_wordings_form_is_read(wording):
     job = experiment_from_python({}, {"prompt": wording}, None)
-    prompter, task = builders.arm(job, "cl_owl"), job.workload.tasks["node_class"]
+    solver, task = builders.arm(job, "cl_owl"), job.workload.tasks["node_class"]
     for instance in job.workload.instances["node_class"]:
-        reply = Reply(f"Let me see.\n{prompter.answers.solution(task, instance)}", "stop")
-        assert prompter.grade(reply, task, instance).correct
+        reply = Reply(f"Let me see.\n{solver.answers.solution(task, instance)}", "stop")
+        assert solver.grade(reply, task, instance).correct
 
 
 def test_each_wording_has_its_gain_and_all_share_one_verdict():

@@ -48,7 +48,7 @@ def workload(data, name, limit=None, **settings):
     return Workload(data, {name: task(name, **settings)}, limit)
 
 
-def prompter(data, encoder, prompt="default", **around):
+def encoder_solver(data, encoder, prompt="default", **around):
     settings = PromptSettings(prompt=load_preset("prompt", prompt), **around)
     encoder = encoder_from_preset(encoder) if isinstance(encoder, str) else encoder
     return EncoderSolver(encoder, settings, Labeler(data, settings.wl))
@@ -56,7 +56,7 @@ def prompter(data, encoder, prompt="default", **around):
 
 def requests(work, encoder, decoding="generate", **around):
     [name] = work.tasks
-    return list(prompter(work.source, encoder, **around).requests(work, name, decoding))
+    return list(encoder_solver(work.source, encoder, **around).requests(work, name, decoding))
 
 
 def user_texts(work, encoder, **around):

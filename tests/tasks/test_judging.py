@@ -111,7 +111,7 @@ def test_metrics_count_the_feasible_answers_and_the_mistakes():
 
 def test_prompts_controls_and_rewards_use_the_tasks_score():
     work = workload(Route())
-    solver, [instance] = builders.prompter(work.source, "tlg_f"), work.all_instances()
+    solver, [instance] = builders.encoder_solver(work.source, "tlg_f"), work.all_instances()
     [example] = examples_of(work, [solver])
     assert example.messages[1]["content"].startswith("Give a shortest path, as in {0, 1}.\n")
     assert example.messages[1]["content"].endswith("«TARGET_PAIR» Joey,Rachel")
@@ -200,7 +200,8 @@ def test_a_report_regrades_only_what_the_package_can_know(task, encoder, outcome
     [instance] = workload(Route()).all_instances()
     stored = replace(record_of(instance, "«ANSWER» 3, 0"), reply="«ANSWER» D, B, A")
     encoder = {"_target_": "graphllm.encoders.composed.ComposedEncoder"} | encoder
-    config = {"task": {"mine": {"_target_": task}}, "arm_definitions": {"a": {"encoder": encoder}}}
+    arms = {"a": {"kind": "encoder", "settings": encoder}}
+    config = {"task": {"mine": {"_target_": task}}, "arm_definitions": arms}
     warnings = []
     [record] = regrade([stored], {instance.id: instance}, config, warnings.append)
     assert (record.outcome, len(warnings)) == (outcome, task.endswith("Gone"))

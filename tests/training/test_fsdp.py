@@ -2,10 +2,12 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 import torch
 
+from graphllm.core.ownership import claim
 from tests.support.models import save_tiny_model
 from tests.support.torchrun import torchrun
 from tests.training.conftest import SMALL, same_weights, stages, weights
@@ -96,5 +98,7 @@ def test_lora_is_merged(runs):
 
 @pytest.mark.parametrize("folder", ["full-in-warmup", "whole-in-warmup-in-warmup"])
 def test_a_sharded_checkpoint_is_refused_without_fsdp(runs, cli, small, folder):
+    cli(*small, "command=preview")
+    claim(Path("run"), ["checkpoints"])
     shutil.copytree(runs / folder / "checkpoints", "run/checkpoints")
     assert "saved with FSDP; set train.fsdp=true" in cli(*small, ok=False).error

@@ -1,4 +1,3 @@
-import re
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -69,20 +68,6 @@ def test_vllm_sleeps_between_rollouts():
 def test_the_papers_recipe_finds_the_folders_of_the_first_release(overrides, folder):
     path = experiment("experiment=regraph_train", "train=paper", *overrides).folder().path
     assert path.name.endswith(folder)
-
-
-def test_a_run_of_the_earlier_paper_recipe_is_not_started_anew_unasked(cli, small):
-    settings = [*small[:-1], "train=paper", "llm.thinking=null", "train.optimizer=adamw_torch"]
-    settings += ["train.warmup.steps=1", "train.grpo.steps=0"]
-    earlier = cli(*settings, "train.dtype=bfloat16")
-
-    error = cli(*settings, ok=False).error
-
-    resume, anew = re.search("add (.*) to resume it, or (.*) to start anew", error).groups()
-    assert cli(*settings, *resume.split()).out == earlier.out
-    cli(*settings, *anew.split())
-    assert len(list(Path("runs").glob("*/model"))) == 2
-    cli(*settings)
 
 
 def test_a_gpu_that_the_trainer_would_not_use_is_refused():

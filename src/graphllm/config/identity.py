@@ -12,6 +12,7 @@ from graphllm.core.api_keys import keys_in, masked_config
 from graphllm.core.nested import flatten
 from graphllm.encoders.formats.text import REWRITE_FORMATS
 from graphllm.hashing import digest, hash_file
+from graphllm.store.folder import read_config
 from graphllm.store.upgrade.folder_names import folder_named_by_a_key
 
 
@@ -90,4 +91,4 @@ def _whole_run_path(settings: Settings) -> Path:
     path = Path("runs") / f"{readable}-{digest(run_identity(settings))[:8]}"
     if path.exists() or not keys_in(settings.llm.extra_body):
         return path
-    return folder_named_by_a_key(path, _identity_with_keys(settings)) or path
+    return folder_named_by_a_key(path, _identity_with_keys(settings), read_config) or path

@@ -26,7 +26,7 @@ def score_options(
     """Yield each prompt's index and the scores of its options, a batch at a time.
 
     Each distinct prefix of the prompts runs once. A prompt ends in the tree of its options, under
-    a mask that lets each option see only its own beginning.
+    a mask that lets each option see only its own prefix.
     """
     shape = cache_shape(model)
     trees = [_option_tree(tuple(map(tuple, tails))) for tails in options]
@@ -51,22 +51,22 @@ def score_options(
 
 
 class _OptionTree:
-    """The distinct beginnings of the options, T in all. A last token is never an input.
+    """The distinct prefixes of the options, T in all. A last token is never an input.
 
     Attributes:
-        tokens: [T] the token that ends each beginning.
-        depths: [T] the length of each beginning.
-        subtree_sizes: [T] how many beginnings start with each.
+        tokens: [T] the token that ends each prefix.
+        depths: [T] the length of each prefix.
+        subtree_sizes: [T] how many prefixes start with each.
         steps: for each option and each of its tokens, the place that predicts it (0 is the end of
-            the prompt, and i + 1 is beginning i) and the token itself.
+            the prompt, and i + 1 is prefix i) and the token itself.
     """
 
     def __init__(self, options: tuple[tuple[int, ...], ...]) -> None:
-        beginnings = sorted({option[:end] for option in options for end in range(1, len(option))})
-        place = {beginning: index for index, beginning in enumerate([(), *beginnings])}
-        self.tokens = [beginning[-1] for beginning in beginnings]
-        self.depths = [len(beginning) for beginning in beginnings]
-        self.subtree_sizes = [sum(b[: len(a)] == a for b in beginnings) for a in beginnings]
+        prefixes = sorted({option[:end] for option in options for end in range(1, len(option))})
+        place = {prefix: index for index, prefix in enumerate([(), *prefixes])}
+        self.tokens = [prefix[-1] for prefix in prefixes]
+        self.depths = [len(prefix) for prefix in prefixes]
+        self.subtree_sizes = [sum(b[: len(a)] == a for b in prefixes) for a in prefixes]
         self.steps = [[(place[o[:i]], token) for i, token in enumerate(o)] for o in options]
 
 

@@ -17,6 +17,7 @@ from graphllm.report import table_files, tables
 from graphllm.report.charts import accuracy_figure, chart_figure, charts_of
 from graphllm.report.names import display_name
 from graphllm.report.page.build import write_page
+from graphllm.report.paper_table import PaperTable
 from graphllm.report.plotting import save_figure
 from graphllm.report.regraph_figures import regraph_figures
 from graphllm.report.sentences.caveats import counted_causes, verdict_text
@@ -36,7 +37,7 @@ def write_report(out: Path, results: Results, summary: SummaryTable) -> None:
     write_atomically(out / "metrics.json", [metrics, "\n"])
     table, notes = summary.text_rows, list(summary.notes())
     table_files.write_markdown(out / "table.md", table, notes)
-    write_atomically(out / "table.tex", [summary.latex()])
+    write_atomically(out / "table.tex", [PaperTable(summary).text()])
     write_atomically(out / "table.csv", [summary.csv()])
     _write_verdicts(out / "verdicts", results)
     columns = list(next(_record_rows(frame[:1])))

@@ -15,7 +15,6 @@ from graphllm.analysis.paired import ALPHA
 from graphllm.analysis.pivot import cells_of, column_dimensions
 from graphllm.analysis.results import Results
 from graphllm.core.errors import suggest
-from graphllm.report.paper_table import PaperTable
 from graphllm.report.sentences.caveats import why_no_figure
 from graphllm.report.sentences.closing import Namer, listed
 from graphllm.report.table_files import rows_as_csv
@@ -100,10 +99,6 @@ class SummaryTable:
         brief = copy(self)
         brief.settings = self.settings.model_copy(update={"intervals": False})
         return brief
-
-    def latex(self) -> str:
-        """With the best in bold, marks for real differences, and display names."""
-        return PaperTable(self).text()
 
     def csv(self) -> str:
         return rows_as_csv(self.number_rows())

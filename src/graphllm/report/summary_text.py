@@ -16,7 +16,7 @@ def summary_text(summary: SummaryTable) -> str:
         labels, columns = _columns(summary)
     is_free = summary.settings.rows is None and summary.settings.columns is None
     if is_free and not fits(labels, columns) and len(summary.columns) > len(summary.rows):
-        labels, columns = _turned_over(summary)
+        labels, columns = _transposed(summary)
     notes = " ".join([*summary.notes(titled=True), *summary.mark_notes()])
     return f"{fitted_table(labels, columns)}\n\n{paragraph(notes)}"
 
@@ -39,7 +39,7 @@ def _columns(summary: SummaryTable) -> tuple[list[Column], list[Column]]:
     return labels, columns
 
 
-def _turned_over(summary: SummaryTable) -> tuple[list[Column], list[Column]]:
+def _transposed(summary: SummaryTable) -> tuple[list[Column], list[Column]]:
     places = range(len(summary.columns))
     labels = [
         Column(name, [str(key[place]) for key in summary.columns], is_text=True)

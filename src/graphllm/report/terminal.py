@@ -1,10 +1,12 @@
 """Text and tables that keep within a terminal's width, whatever the names in them."""
 
-import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby, zip_longest
-from unicodedata import combining, east_asian_width
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
 
 from graphllm.report.tables import MISSING, columns_of, one_line
 
@@ -37,12 +39,12 @@ class _Wrapped:
         self.is_text, self.priority, self.group = column.is_text, column.priority, column.group
         self.entries = [_wrap(text, widest) for text in (column.heading, *column.cells)]
         if column.group:
-            needed = max(map(display_width, [*column.cells, *column.heading.split()]))
+            needed = max(map(cell_len, [*column.cells, *column.heading.split()]))
             self.entries[0] = _wrap(column.heading, min(needed, widest))
-        self.width = max(display_width(line) for entry in self.entries for line in entry)
+        self.width = max(cell_len(line) for entry in self.entries for line in entry)
 
     def pad(self, line: str) -> str:
-        padding = " " * (self.width - display_width(line))
+        padding = " " * (self.width - cell_len(line))
         return line + padding if self.is_text else padding + line
 
 
@@ -82,28 +84,20 @@ def rows_table(rows: Sequence[Mapping[str, object]]) -> str:
     return fitted_table([label], columns)
 
 
-def display_width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
-
-
 def _wrap(text: str, widest: int) -> list[str]:
     """Spaces that align a number stay, unless the text has to be broken."""
     if not text.isprintable():
         text = one_line(text)
-    lines, length = [text], widest
-    # textwrap counts characters, and some take two columns.
-    while length and max(map(display_width, lines)) > widest:
-        lines, length = textwrap.wrap(text, length, break_on_hyphens=False) or [""], length - 1
-    return lines
+    if cell_len(text) <= widest:
+        return [text]
+    return [line.plain.rstrip() for line in Text(text).wrap(Console(), widest, overflow="fold")]
 
 
 def _wrapped(columns: Sequence[Column]) -> list[_Wrapped]:
     """The first column of a group grows, so that the group's heading need not be broken."""
     wrapped = [_Wrapped(column) for column in columns]
     for group in _groups(wrapped):
-        needed = min(display_width(one_line(group[0].group)), _WIDEST_COLUMN)
+        needed = min(cell_len(one_line(group[0].group)), _WIDEST_COLUMN)
         group[0].width += max(0, needed - _width(group))
     return wrapped
 
@@ -149,7 +143,7 @@ def _lines(columns: Sequence[_Wrapped]) -> Iterator[str]:
         spans = [(group[0].group, _width(group)) for group in _groups(columns)]
         for parts in zip_longest(*(_wrap(*span) for span in spans), fillvalue=""):
             padded = (
-                part + " " * (width - display_width(part))
+                part + " " * (width - cell_len(part))
                 for part, (_, width) in zip(parts, spans, strict=True)
             )
             yield _GAP.join(padded).rstrip()

@@ -105,11 +105,8 @@ def add_source(
 
 def _most_shots(config: DictConfig) -> int:
     """The most examples in any arm's prompts. The experiment refuses a value that is no count."""
-    arms = [
-        *config.encoder.values(),
-        *(config.get("solver") or {}).values(),
-        *(config.get("arms") or {}).values(),
-    ]
+    groups = (config.get(group) or {} for group in ("encoder", "solver", "arms"))
+    arms = [arm for group in groups for arm in group.values()]
     counts = (one.get("shots") for one in [config, *arms] if isinstance(one, DictConfig))
     return max((count for count in counts if isinstance(count, int)), default=0)
 

@@ -93,7 +93,7 @@ class ReplyFiles:
                 self._bad_lines.add(line, _ANOTHER_REPLY)
         log.info(f"Imported {len(self.taken):,} new replies.")
         failed = _Faults()
-        for key, (line, cause) in self._failures.items():
+        for key, (line, cause) in sorted(self._failures.items(), key=_place_in_files):
             if replies.get(key) is None:
                 failed.add(line, f"the request failed, and stays pending: {cause}")
         for message in failed.messages():
@@ -131,6 +131,11 @@ class _Faults:
 
 def request_of(line: Line) -> str:
     return str(line.row.get("custom_id", "")).partition("-")[2]
+
+
+def _place_in_files(failure: tuple[str, tuple[Line, str]]) -> tuple[Path, int]:
+    _, (line, _) = failure
+    return line.file, line.number
 
 
 def _differs(line: Line, stored: Reply) -> bool:

@@ -122,6 +122,8 @@ class Session:
         return [self.folder.records, RecordLog(self.folder.path / "search-records.jsonl")]
 
     def _has_replies(self) -> bool:
+        if not self.folder.stored_config():
+            return False  # it was set aside; the replies' keys still tell whose they are
         return bool(self.folder.turns.replies) or any(x.has_replies for x in self._record_logs())
 
     def _usage_of_records(self) -> Usage:

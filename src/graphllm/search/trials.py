@@ -42,8 +42,8 @@ class Trials:
         # Screening counts only some prompts of a large space, so one may still pass the limit.
         self._runner = runner.aside(self._log, failures, plan.settings.max_prompt_tokens)
         self._instance_places = {one.id: place for place, one in enumerate(plan.instances)}
-        entrants = enumerate(plan.screening.admitted)
-        self._arm_places = {one.candidate.name: place for place, one in entrants}
+        admitted = enumerate(plan.screening.admitted)
+        self._arm_places = {one.candidate.name: place for place, one in admitted}
         self.requests: set[str] = set()
         self.num_failed = 0
 

@@ -31,7 +31,9 @@ def commands_in(config: Mapping[str, Any]) -> list[Command]:
 
 def stored_commands(earlier: Mapping[str, Any], latest: Command) -> list[dict[str, Any]]:
     """Those of the config `earlier` that are still the last to name some arm, and `latest`."""
-    kept = [replace(latest, overrides=list(map(masked_override, latest.overrides)))]
+    # Which files an import has read is no property of the run.
+    own = (one for one in latest.overrides if not one.startswith("replies="))
+    kept = [replace(latest, overrides=list(map(masked_override, own)))]
     for command in reversed(commands_in(earlier)):
         if set(command.arms).difference(*(later.arms for later in kept)):
             kept.insert(0, command)

@@ -135,7 +135,7 @@ def read_records(path: Path) -> Iterator[Record]:
                 record = Record(**fields)
                 record.replies()  # raises if the transcript is damaged
                 yield record
-            except (ValueError, TypeError, KeyError):
+            except (ValueError, TypeError, KeyError, AttributeError):
                 raise UserError(
                     f"Line {number} of {path} is not a record; delete that line and rerun."
                 ) from None

@@ -8,13 +8,15 @@ from graphllm.methods.baselines.llaga import templates
 from graphllm.methods.baselines.llaga.frozen import FrozenReader
 from graphllm.methods.baselines.naming import only_class_named
 from graphllm.methods.baselines.views import View
+from graphllm.run.evaluation import checked_arm
+from graphllm.run.session import Session
 from tests.support.builders import experiment, metrics, rows
 from tests.support.graphs import edge_index_of
 
 
 def llaga(karate, *overrides):
     run = experiment(*karate, "baseline=llaga", *overrides)
-    return run, run.checked_method("llaga", run.arms["llaga"])
+    return run, checked_arm(Session(run), run, "llaga")
 
 
 def view_of(graph, target):
@@ -80,7 +82,7 @@ def test_the_loss_falls_and_the_language_model_does_not_move(
     monkeypatch.setattr(FrozenReader, "loss", lambda *a: losses.append(loss(*a)) or losses[-1])
     own = [f"template={template}", f"projector={projector}", "passes=15", "learning_rate=0.05"]
     run, arm = llaga(karate, f"llm.device={device}", *(f"baseline.llaga.{item}" for item in own))
-    model = arm.resources.backend().model
+    model = arm._resources.backend().model
     before = {name: value.clone() for name, value in model.state_dict().items()}
 
     weights = arm.fit(run.source)
@@ -136,7 +138,7 @@ def test_a_released_projector_is_refused_on_the_datas_own_features(karate):
     run = experiment(*karate, "baseline=llaga", "data.features=null", released("p.bin", LINEAR))
     run.source.graph.x = torch.rand(34, 6)
     with pytest.raises(UserError, match="not trained on karate's own features"):
-        run.checked_method("llaga", run.arms["llaga"])
+        checked_arm(Session(run), run, "llaga")
 
 
 def test_a_checkpoint_that_holds_other_objects_is_refused(karate):

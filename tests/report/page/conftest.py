@@ -1,12 +1,11 @@
 import pytest
 import yaml
 
-from graphllm.config.arms import ArmSpec
-from graphllm.core.presets import load_preset
 from graphllm.report.page.build import write_page
 from graphllm.report.results import load_results
 from graphllm.report.summary_table import SummaryTable
 from tests.support.browser import tab, visit  # noqa: F401
+from tests.support.builders import experiment
 from tests.support.folders import instance_row, record_row, write_run
 
 TASKS = [f"task_{number}" for number in range(12)]
@@ -15,12 +14,9 @@ COUNT = 32
 
 def define(folder, *encoders, **config):
     """Write config.yaml again, with these arms in this order."""
-    kinds = dict.fromkeys(encoders, "encoder") | {"majority": "baseline"}
-    arms = {
-        name: ArmSpec.of_preset(kind, load_preset(kind, name)[name]).to_stored()
-        for name, kind in kinds.items()
-    }
-    config = {"format": 1, "arm_definitions": arms, **config}
+    specs = experiment(f"encoder=[{','.join(encoders)}]", "baseline=majority").arms
+    arms = {name: specs[name].to_stored() for name in [*encoders, "majority"]}
+    config = {"arm_definitions": arms, "format": 2, **config}
     (folder / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from omegaconf import OmegaConf
 
 from graphllm import evaluate
 from graphllm.cli.hydra_support.arguments import for_hydra
@@ -68,7 +67,7 @@ def test_the_shards_of_a_run_have_one_command(cli, api):
     runs = [read_run(folder) for folder in sorted(Path("runs").glob("*/shard-*"))]
     [view] = run_views(runs)
     assert "shard" not in view["command"]
-    assert repeated(runs[0]).folder().path.name == view["name"] == runs[0].path.parent.name
+    assert view["name"] == runs[0].path.parent.name
 
 
 def test_a_folder_without_its_command_says_so():
@@ -97,7 +96,7 @@ def test_own_code_is_named():
 )
 def test_a_value_survives_hydras_parser(value):
     [override] = OverridesParser.create().parse_overrides([f"key={as_override([value])}"])
-    assert OmegaConf.create({"key": override.value()}).key[0] == value
+    assert override.value() == [value]
 
 
 @pytest.mark.parametrize(

@@ -265,8 +265,8 @@ def test_a_runs_page_has_its_command_and_nothing_private(cli, api, visit, tmp_pa
     assert "Count the edges on a shortest path" in page.inner_text(".question")
     assert texts(page.locator("#arms dd"))[1].endswith("refinement. Here with hops=2.")
     command = page.inner_text("#runs pre")
-    assert command.startswith("python -m graphllm experiment=graph_reasoning data=file llm=server")
-    for part in ("data.path=path/to/roads.csv", "llm.base_url=URL", "api_key=KEY", "hops:2"):
+    assert command.startswith("python -m graphllm experiment=graph_reasoning task=shortest_path")
+    for part in ("data.path=path/to/roads.csv", "llm.base_url=URL", "api_key:KEY", "hops:2"):
         assert part in command
     assert not re.search(r"private.{1,2}folder|hunter22|127\.0\.0\.1", page.content())
     assert page.locator(".results svg circle").count() == 3

@@ -17,7 +17,7 @@ from graphllm.tasks.base import kind_of
 from graphllm.tasks.grading import grade_answer, score
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.workload import Workload
-from tests.support.builders import prompter, source, task, user_texts, workload
+from tests.support.builders import encoder_solver, source, task, user_texts, workload
 from tests.support.one_answer import SOLVERS, subsets, written
 from tests.support.prompts import GENERAL_LAYOUTS, NAMINGS, composed, read_prompt
 
@@ -115,7 +115,7 @@ def test_the_prompt_alone_gives_the_answer(name, directed):
         work = Workload(data, {name: task(name)}, variants=1)
         for naming in ("own", NAMINGS[1 + turn % 4]):
             encoder = composed(layout, nodes=naming)
-            grade = prompter(data, encoder).grade
+            grade = encoder_solver(data, encoder).grade
             for text, instance in zip(user_texts(work, encoder), work.instances[name], strict=True):
                 reply = Reply(solve_from_text(name, text), "stop")
                 assert grade(reply, work.tasks[name], instance).correct, (text, reply)

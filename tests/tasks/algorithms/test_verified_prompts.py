@@ -12,7 +12,7 @@ from graphllm.llm.base import Reply
 from graphllm.tasks.base import as_task
 from graphllm.tasks.workload import Workload
 from tests.support.brute_force import VALID_ANSWERS, best
-from tests.support.builders import prompter, source, user_texts, workload
+from tests.support.builders import encoder_solver, source, user_texts, workload
 from tests.support.prompts import GENERAL_LAYOUTS, NAMINGS, ORDERS, composed, read_prompt
 
 
@@ -33,7 +33,7 @@ def assert_solvable(name, data, encoders):
     task, rng = as_task(name), Random(0)
     work = Workload(data, {name: task}, variants=1)
     for encoder in encoders:
-        arm = prompter(data, encoder)
+        arm = encoder_solver(data, encoder)
         for instance, text in zip(work.instances[name], user_texts(work, encoder), strict=True):
             reply = reply_to(name, text, rng)
             assert arm.grade(Reply(reply, "stop"), task, instance).correct, (text, reply)

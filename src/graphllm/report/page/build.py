@@ -28,6 +28,7 @@ from graphllm.report.page.questions import question_of
 from graphllm.report.page.runs import run_views
 from graphllm.report.page.sections import section_view
 from graphllm.report.page.series import Role, series_of
+from graphllm.report.paper_table import PaperTable
 from graphllm.report.sentences.closing import Namer
 from graphllm.report.sentences.finding import finding
 from graphllm.report.summary_table import SummaryTable
@@ -112,7 +113,7 @@ def _table(summary: SummaryTable, results: Results) -> dict[str, Any]:
         "rows": summary.text_rows,
         "notes": " ".join(summary.notes()),
         "is_chosen": results.settings.rows is not None or results.settings.columns is not None,
-        "copies": {"LaTeX": summary.latex(), "CSV": summary.csv()},
+        "copies": {"LaTeX": PaperTable(summary).text(), "CSV": summary.csv()},
     }
 
 
