@@ -64,9 +64,8 @@ def step_and_reward_seconds(overrides: list[str]) -> tuple[float, float]:
         patch.object(Monitor, "on_step_begin", note("begin")),
         patch.object(Monitor, "on_step_end", note("end")),
     ):
-        train_model(
-            builders.experiment(*overrides, *STEPS, "wandb.mode=disabled", f"run_dir={folder}")
-        )
+        run = builders.experiment(*overrides, *STEPS, "wandb.mode=disabled", f"run_dir={folder}")
+        train_model(run, run.folder())
     steps = len(clock["reward"])
     total = sum(clock["end"][-steps:]) - sum(clock["begin"][-steps:])
     return total / steps, sum(clock["reward"]) / steps

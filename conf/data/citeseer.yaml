@@ -3,6 +3,7 @@ _target_: graphllm.data.citation.Planetoid
 name: citeseer
 sizes: [10, 20, 30, 40, 50]
 per_size: 30
+whole: null # true asks per_size questions about the whole graph, in place of samples
 visible_labels: all
 targets: sample
 text: null

@@ -3,7 +3,8 @@ _target_: graphllm.data.files.source.FileGraph
 name: file # its name in tables
 path: null
 # What the file is. null infers each.
-format: null # edges, matrix, adjacency, edge_index, graphml, gexf, gml, pajek, mtx, json or tgf
+format: null # edges, matrix, adjacency, edge_index, graphml, gexf, gml, pajek, mtx, json, tgf,
+# ntriples, turtle or openke
 columns: null # an edge list's two ends, by title or by number from 0, as [head,tail] or [0,2]
 header: null # whether a table's first row is a header
 weight: null # the column or edge attribute that holds the weights

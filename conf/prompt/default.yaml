@@ -68,6 +68,9 @@ examples:
 
 hops: The graph is shown only up to distance {hops} from the target; the question is about all of it.
 
+# Under solver=retrieve, where the graph does not fit whole.
+part: Only a part of the graph is shown, chosen for this question; the question is about all of it.
+
 target:
   node: «TARGET_NODE» {nodes}
   pair: «TARGET_PAIR» {nodes}
@@ -81,6 +84,23 @@ ignore_direction: For this question, take every edge to lead both ways.
 
 # A layout's legend is followed by `direction` for a directed graph, and `weights` for a weighted one.
 weighted_neighbor: "{node} (weight {weight})"
+# This follows it for a graph with relations, unless the layout has `relations` of its own.
+relations: >-
+  An edge's relations stand in brackets after the node that it leads to, and read from its start to
+  that node.
+
+triples:
+  legend: «GRAPH» has one line for each edge, as (head, relation, tail).
+  direction: "The edges are directed: each leads from its head to its tail only."
+  weights: An edge of weight w is written (head, relation, tail, weight w).
+  relations: null
+  block: "«GRAPH»\n{lines}"
+  edge: ({u}, {relation}, {v})
+  weighted_edge: ({u}, {relation}, {v}, weight {weight})
+  isolated: "Nodes with no edge: {nodes}"
+  unnamed: is linked to
+  directed:
+    unnamed: points to
 
 tuples:
   legend: «GRAPH» lists the nodes, then the edges; (u, v) is an edge between u and v.
@@ -136,6 +156,7 @@ matrix:
   legend: «GRAPH» is an adjacency matrix; the cell in row u and column v tells whether an edge joins u to v.
   direction: "The edges are directed: each leads from its row's node to its column's node only."
   weights: A cell holds the weight of its edge, or - where there is no edge.
+  relations: An edge's relations stand in brackets in its cell, and read from row to column.
   block: "«GRAPH»\nRows and columns: {nodes}\n{lines}"
   line: "{node}: {cells}"
   between: " "
@@ -147,6 +168,7 @@ json:
   legend: The graph is given in JSON; [u, v] is an edge between u and v.
   direction: "The edges are directed: [u, v] leads from u to v only."
   weights: An edge of weight w is written [u, v, w].
+  relations: An edge's relation follows u and v, before any weight, and reads from u to v.
 
 # A legend introduces a graph in this format, and a request asks for one.
 formats:
@@ -169,6 +191,7 @@ formats:
     legend: It is given in GraphML.
     direction: "The edges are directed: each leads from its source to its target only."
     weights: Each edge holds its weight.
+    relations: Each edge holds its relation, which reads from its source to its target.
     request: Write it in GraphML.
 
 # Right replies, for examples and for the warm-up.

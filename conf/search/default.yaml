@@ -6,6 +6,8 @@ space:
   annotations: [[], [degree], [wl_labels, wl_colors]] # each entry is a list; [] adds none
   hops: [null, 1]
   prompt: [default, terse, story]
+  select: null # as [bfs, pagerank]: each candidate retrieves a part; an entry null shows all
+  max_tokens: null # the budgets of retrieval, as [1000, 4000]
 budget: 4000 # requests for the search; the test of its winner comes on top
 max_prompt_tokens: null # drop a candidate whose prompts are longer
 split: val # or train

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from graphllm.llm.base import Reply, Request
     from graphllm.llm.loaded_model import unload_model
     from graphllm.methods.problem import Problem
+    from graphllm.methods.retrieval.solver import Retrieve
     from graphllm.methods.solver import Solution, Solver, TurnFailed
     from graphllm.run.one_prompt import prompt
     from graphllm.tasks.answer import Grade
@@ -34,6 +35,7 @@ __all__ = [
     "Reply",
     "Request",
     "Results",
+    "Retrieve",
     "Solution",
     "Solver",
     "Task",
@@ -66,6 +68,7 @@ _MODULE_OF = {
     "Reply": "llm.base",
     "Request": "llm.base",
     "Results": "api",
+    "Retrieve": "methods.retrieval.solver",
     "Solution": "methods.solver",
     "Solver": "methods.solver",
     "Task": "tasks.base",

@@ -6,7 +6,7 @@ from pathlib import Path
 import networkx as nx
 import pytest
 
-from graphllm import UserError, decode, encode, evaluate
+from graphllm import UserError, decode, encode, evaluate, preview
 from graphllm.core.presets import CONF_DIR, load_preset
 from graphllm.encoders.parts.layouts import LAYOUTS
 from graphllm.store.upgrade.encoders import upgraded_encoder
@@ -80,3 +80,11 @@ def test_a_releases_settings_become_those_of_the_preset(preset, target, stored):
     today = load_preset("encoder", preset)[preset]
     today.pop("hops", None)
     assert upgraded_encoder({"_target_": target, **stored}) == today == upgraded_encoder(today)
+
+
+def test_the_order_holds_for_the_classes_too():
+    arms = {"arms.a": {"encoder": "no_wl", "order": "bfs"}, "limit": 1}
+    [chat] = preview(encoder=[], llm=lambda _: "", settings=arms)["prompt"]
+    text = chat[-1]["content"]
+    written, classed = re.findall(r"^(\d+):", text, re.M), re.findall(r"^Class\((\d+)", text, re.M)
+    assert classed == [node for node in written if node in classed] != sorted(classed, key=int)

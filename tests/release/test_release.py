@@ -91,14 +91,19 @@ def test_a_run_resumes_from_its_records(cli, release, name):
     shutil.rmtree("cache/v1")
     cli(*LOCAL[release][name], "cache_dir=cache")
     assert_untouched(folder(name), release)
+    cli(*LOCAL[release][name], "cache_dir=cache")  # now from the format that it was rewritten in
+    assert_untouched(folder(name), release)
 
 
 @each(LOCAL)
 def test_the_cache_and_the_baseline_store_answer_a_new_run(cli, release, name):
-    cli(*LOCAL[release][name], "cache_dir=cache", "run_dir=new")
+    # A new run of the arm `mixed` lists the classes in that arm's order, as the release did not.
+    command = [item for item in LOCAL[release][name] if not item.startswith("+arms.mixed")]
+    cli(*command, "cache_dir=cache", "run_dir=new")
     found = latest_records("new")
     for key, record in latest_records(folder(name)).items():
-        assert_holds(found[key], record)
+        if record["arm"] != "mixed":
+            assert_holds(found[key], record)
 
 
 @pytest.mark.parametrize("release", [FIRST])

@@ -125,7 +125,7 @@ def _records_with(frame: pd.DataFrame, metric: str) -> pd.DataFrame:
     if metric.startswith("rewrites."):
         return in_groups("arm", lambda record: record.rewrite)
     if metric.endswith("_tokens"):
-        return frame.loc[[bool(one.decoding or one.prompt) for one in frame["record"].tolist()]]
+        return frame.loc[[record.has_prompt for record in frame["record"].tolist()]]
     return frame
 
 

@@ -31,7 +31,7 @@ def arm_metrics(
     overall = _summary(pairs, answer_type)
     metrics: dict[str, Any] = overall | {
         "decoding": "mixed" if len(modes) > 1 else next(iter(modes), None),
-        "prompt_tokens": _mean(record.prompt_tokens for record in prompted),
+        "prompt_tokens": _mean(record.prompt_tokens for record in prompted if record.has_prompt),
         "completion_tokens": _mean(one.completion_tokens for one in prompted if one.scored),
         "by": {},
     }
@@ -62,6 +62,13 @@ def _summary(pairs: Sequence[Pair], answer_type: AnswerType) -> dict[str, Any]:
         own |= {key: checked[key] for key in ("feasible", "optimal") if key in checked}
     if any(record.rewrite for _, record in scored):
         own["rewrites"] = rewrite_metrics(records)
+    if known := [record for record in records if record.covered is not None]:
+        wrong = Counter(record.covered for record in known if not record.correct)
+        own["retrieval"] = {
+            "covered": fmean(bool(record.covered) for record in known),
+            "not_retrieved": wrong[False],
+            "retrieved_but_wrong": wrong[True],
+        }
     if any(record.turns > 1 for _, record in scored):
         own["turns"] = fmean(record.turns for _, record in scored)
     return {

@@ -1,6 +1,6 @@
 """Records and comparisons as users get them: DataFrames."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -56,11 +56,26 @@ def records_view(frame: pd.DataFrame) -> pd.DataFrame:
         reply=of_records("reply"),
         transcript=as_objects([record.messages() for record in records]),
     )
-    details = [record.details or {} for record in records]
-    for key in dict.fromkeys(key for own in details for key in own):
-        column = f"details.{key}" if key in view else key
-        view[column] = _typed([own.get(key) for own in details])
+    optional = {
+        "id": [instance.own_id for instance in instances],
+        "covered": [record.covered for record in records],
+    }
+    for name, values in optional.items():
+        if any(value is not None for value in values):
+            view[name] = _typed(values)
+    if any(instance.also_right for instance in instances):
+        rows = zip(instances, frame["answer_type"].tolist(), names, strict=True)
+        others = [[with_names(x, *rest) for x in one.also_right or ()] for one, *rest in rows]
+        view["also_right"] = as_objects(others)
+    _add_columns(view, "details", [record.details or {} for record in records])
+    _add_columns(view, "metadata", [instance.metadata or {} for instance in instances])
     return view
+
+
+def _add_columns(view: pd.DataFrame, prefix: str, rows: Sequence[Mapping[str, Any]]) -> None:
+    """One for each key. It gets the prefix only if its name is taken."""
+    for key in dict.fromkeys(key for row in rows for key in row):
+        view[f"{prefix}.{key}" if key in view else key] = _typed([row.get(key) for row in rows])
 
 
 def _typed(values: Sequence[Any]) -> pd.Series:

@@ -8,6 +8,7 @@ from typing import Any
 from graphllm.cli.heading import task_heading
 from graphllm.cli.hydra_support.sweep_total import describe_charges, save_for_sweep
 from graphllm.cli.search_preview import most_charges, print_plan
+from graphllm.llm.base import TOO_LONG
 from graphllm.report.tables import table
 from graphllm.run.charges import Charge, total
 from graphllm.run.episode import Episode
@@ -29,12 +30,13 @@ def run(session: Session) -> None:
 
     by_task: dict[str, dict[str, list[Episode]]] = defaultdict(lambda: defaultdict(list))
     charges: dict[str, Charge] = {}
-    for episode in (one for one in episodes if one.calls):
+    for episode in (one for one in episodes if one.calls or status_of(one) == TOO_LONG):
         by_task[episode.player.task][episode.player.arm].append(episode)
         charges |= charges_of(episode, runner)
     first_task = next(iter(experiment.workload.tasks))
     for arm, own in by_task[first_task].items():
-        print(f"\n===== {arm}, {first_task} =====\n{own[0].calls[0].request}")
+        if written := next((episode for episode in own if episode.calls), None):
+            print(f"\n===== {arm}, {first_task} =====\n{written.calls[0].request}")
 
     summary: dict[str, Any] = {}
     for task, instances in experiment.workload.instances.items():
@@ -69,13 +71,13 @@ def run(session: Session) -> None:
 
 
 def _counts(episodes: list[Episode], runner: Runner) -> dict[str, Any]:
-    tokens = [runner.prompt_tokens(episode.calls[0]) for episode in episodes]
+    tokens = [runner.prompt_tokens(episode.calls[0]) for episode in episodes if episode.calls]
     statuses = Counter(map(status_of, episodes))
     return {
         "decoding": episodes[0].player.decoding,
-        "prompts": len(tokens),
-        "mean_tokens": round(fmean(tokens)),
-        "most_tokens": max(tokens),
+        "prompts": len(episodes),
+        "mean_tokens": round(fmean(tokens or [0])),
+        "most_tokens": max(tokens, default=0),
         "too_long": statuses["too_long"],
         "cached": statuses["cached"],
         "to_ask": len({call.key for episode in episodes for call in episode.unanswered}),
@@ -90,7 +92,10 @@ def _print_later_turns(players: list[Player]) -> None:
 
 
 def _answer_counts(instances: Sequence[Instance]) -> dict[str, int]:
-    golds = ("any" if instance.gold is None else instance.gold for instance in instances)
+    golds = (
+        "any" if one.gold is None else one.describe_gold() if one.shares_graph else one.gold
+        for one in instances
+    )
     names = (("Yes" if gold else "No") if isinstance(gold, bool) else str(gold) for gold in golds)
     return dict(Counter(names).most_common())
 

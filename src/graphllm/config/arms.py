@@ -21,6 +21,7 @@ NO_ARM_APPLIES = "No arm applies to these tasks; add an encoder, or baseline=maj
 _MERGED = "_merged_"
 # Settings that hold a preset of the group with their name, so an arm may give the preset's name.
 _PRESET_SETTINGS = ("palette", "prompt")
+_ENCODER_PARTS = ("layout", "order", "nodes", "annotations", "palette")
 _FROM_THE_RUN = {
     key: f"${{{key}}}" for key in ("prompt", "hops", "shots", "wl", "show_text", "text_words")
 }
@@ -118,6 +119,8 @@ def changed_preset(name: str, arm: dict[str, Any], composer: Composer | None) ->
     # A preset's first arm is the one it is named for; controls may follow it.
     preset = next(iter(load_preset(kind, preset_name, composer).values()))
     defaults = WrittenArm.of_preset(kind, preset).settings
+    if kind == "solver" and "encoder" in defaults:
+        changes = _with_parts_under_encoder(defaults, changes)
     changes = spelled_out(preset, changes)
     if "palette" not in changes and lacks_palette(preset | changes):
         changes["palette"] = "${palette}"
@@ -130,3 +133,14 @@ def changed_preset(name: str, arm: dict[str, Any], composer: Composer | None) ->
         elif key in preset.get(_MERGED, ()) and isinstance(value, dict):
             changes[key] = as_dict(cast(DictConfig, OmegaConf.merge(defaults[key], value)), False)
     return WrittenArm(kind, defaults | changes)
+
+
+def _with_parts_under_encoder(defaults: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """`{solver: retrieve, layout: triples}` changes the layout of the solver's encoder."""
+    parts = {key: changes[key] for key in _ENCODER_PARTS if key in changes and key not in defaults}
+    if not parts:
+        return changes
+    encoder = changes.get("encoder") or defaults["encoder"] or "composed"
+    encoder = encoder if isinstance(encoder, dict) else {"encoder": encoder}
+    others = {key: value for key, value in changes.items() if key not in parts}
+    return others | {"encoder": encoder | parts}

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 # Each of these presets of `data` has an experiment of its name, whose arms suit any of its graphs.
-WITH_OWN_EXPERIMENT = ("questions", "nlgraph")
+WITH_OWN_EXPERIMENT = ("questions", "nlgraph", "graph")
 _SOURCES = "graphllm.tasks.given."
 
 
@@ -62,7 +62,7 @@ def adopt_questions(
             log.warning(f"No question is of {absent}.")
         tasks = {name: tasks[name] for name in configured if name in tasks}
     with open_dict(config):
-        config.task = tasks
+        config.task, config.data.split = tasks, source.split
         config.data.fingerprint = source.fingerprint()
     return source
 

@@ -42,7 +42,8 @@ def _identity_with_keys(settings: Settings) -> dict[str, Any]:
     for key, file in data_files(settings).items():
         identity[key] = hash_file(file)[:12] if file.is_file() else file.name
     if "data.fingerprint" in identity:
-        identity.pop("data.path", None)  # the fingerprint is that of what the file says
+        for key in ("data.path", "data.graph"):  # the fingerprint is that of what they say
+            identity.pop(key, None)
     if settings.train is not None:
         # Here the arms are the training data, so they do change the result.
         arms = {*settings.encoder, *settings.arms}

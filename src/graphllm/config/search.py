@@ -4,7 +4,14 @@ from math import prod
 from typing import Annotated, Any, Literal, Self
 
 from omegaconf import DictConfig, OmegaConf, open_dict
-from pydantic import BeforeValidator, NonNegativeInt, PositiveInt, model_validator
+from pydantic import (
+    BeforeValidator,
+    NonNegativeInt,
+    PositiveInt,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+    model_validator,
+)
 
 from graphllm.core.composing import Composer
 from graphllm.core.errors import UserError
@@ -40,14 +47,30 @@ class Space(Configured):
     annotations: Annotated[tuple[tuple[PartSetting, ...], ...], BeforeValidator(_annotation_sets)]
     hops: Annotated[tuple[NonNegativeInt | None, ...], BeforeValidator(_listed)]
     prompt: Annotated[tuple[str, ...], BeforeValidator(_listed)]
+    select: Annotated[tuple[str | None, ...], BeforeValidator(_listed)] | None = None
+    max_tokens: Annotated[tuple[PositiveInt, ...], BeforeValidator(_listed)] | None = None
+
+    @property
+    def factors(self) -> dict[str, list[Any]]:
+        return {key: one for key, one in self.model_dump(mode="json").items() if one is not None}
 
     @property
     def size(self) -> int:
-        return prod(len(levels) for _, levels in self)
+        return prod(map(len, self.factors.values()))
+
+    @field_validator("select", "max_tokens", mode="wrap")
+    @classmethod
+    def _keep_null(cls, value: Any, check: ValidatorFunctionWrapHandler) -> Any:
+        """Null leaves the factor out."""
+        return None if value is None else check(value)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        for factor, levels in self:
+        if self.max_tokens and not any(self.select or ()):
+            raise UserError(
+                "search.space.max_tokens is for retrieval; add search.space.select=[bfs]."
+            )
+        for factor, levels in self.factors.items():
             if not levels:
                 plain = {"annotations": ", as in [[]] for none", "hops": ", as in [null]"}
                 raise UserError(

@@ -48,6 +48,7 @@ class DataSettings(DrawSettings):
     families: Annotated[Any, Affects.SAMPLE] = None
 
     path: Annotated[Any, Affects.FILE_CONTENT] = None
+    graph: Annotated[Any, Affects.FILE_CONTENT] = None
     class_file: Annotated[Any, Affects.FILE_CONTENT] = None
     split_file: Annotated[Any, Affects.FILE_CONTENT] = None
     text: Annotated[Any, Affects.FILE_CONTENT, Affects.NODE_INPUTS] = None

@@ -14,6 +14,7 @@ MAX_DRAWN_EDGES = 2_000_000
 MAX_WEIGHT = 1_000_000_000
 # One graph from Python. `ordered_wl` keeps no Python object for a node, so it takes more.
 MAX_NODES = 10_000_000
+MAX_EDGES = 10_000_000
 MAX_CLASSES = 1_000
 MAX_WL_NODES = 200_000_000
 # One run.

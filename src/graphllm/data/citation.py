@@ -10,7 +10,9 @@ import sys
 import warnings
 import zlib
 from abc import abstractmethod
+from collections.abc import Iterator, Sequence
 from contextlib import redirect_stderr, redirect_stdout
+from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
 from zipfile import BadZipFile, ZipFile
@@ -25,16 +27,20 @@ from torch_geometric.utils import index_to_mask, remove_self_loops, to_undirecte
 
 from graphllm.core.errors import UserError, first_line
 from graphllm.data.download import DownloadError, download, ensure_files
+from graphllm.data.graphs import make_graph
 from graphllm.data.node_inputs import SourceWithInputs
 from graphllm.data.planetoid_hashes import FILE_OF_HASH
 from graphllm.data.sampling import NO_CLASS
+from graphllm.data.settings import Split
+from graphllm.data.source import Sample
 
 
 class CitationGraph(SourceWithInputs):
     """A graph kept in `root/folder`, and fetched from `mirror` or `url` on first use.
 
     Copies of these graphs differ in their order of nodes and classes. The counts pin down the
-    one for which `class_names` is right.
+    one for which `class_names` is right. With `whole`, every question is about all of the graph,
+    and no class of the evaluated split shows.
     """
 
     folder: str
@@ -43,6 +49,7 @@ class CitationGraph(SourceWithInputs):
     num_nodes: int
     num_edges: int
     class_counts: tuple[int, ...]
+    whole: bool | None = None
 
     @abstractmethod
     def file_names(self) -> list[str]:
@@ -74,6 +81,38 @@ class CitationGraph(SourceWithInputs):
                 f"{folder} does not hold {self.name} ({error}); move that folder away to "
                 "download it again, or set data.root."
             ) from None
+
+    def draw(self, split: Split, sizes: Sequence[int], per_size: int) -> Iterator[Sample]:
+        if not self.whole:
+            yield from super().draw(split, sizes, per_size)
+            return
+        graph, nodes = self._whole_graph, self._all_nodes
+        shown = self.graph.y.masked_fill(self.mask(split) | self.mask(self.split), NO_CLASS)
+        shown = shown.masked_fill(~self.visible_mask(), NO_CLASS).tolist()
+        classes = [None if code == NO_CLASS else self.class_names[code] for code in shown]
+        for repeat, root in enumerate(self._roots(split, 1, per_size)):
+            yield Sample(
+                graph=graph,
+                split=split,
+                size=len(nodes),
+                index=0,
+                repeat=repeat,
+                root=root,
+                source_nodes=nodes,
+                root_class=self.class_names[int(self.graph.y[root])],
+                visible_classes=classes,
+                class_names=self.class_names,
+                is_shared=True,
+            )
+
+    @cached_property
+    def _all_nodes(self) -> list[int]:
+        return list(range(self.graph.num_nodes))
+
+    @cached_property
+    def _whole_graph(self) -> Data:
+        arcs = self.graph.edge_index
+        return make_graph(arcs[:, arcs[0] < arcs[1]].T.numpy(), list(map(str, self._all_nodes)))
 
     def _fetch_checked(self, folder: Path) -> None:
         address = (self.mirror or self.url).rstrip("/")

@@ -1,9 +1,11 @@
 """Small graphs as PyG `Data` with `node_names` and `directed`, and views of them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from copy import copy
-from typing import Any
+from functools import wraps
+from typing import Any, TypeVar
+from weakref import finalize
 
 import networkx as nx
 import numpy as np
@@ -26,6 +28,21 @@ from graphllm.data.type_names import edge_types, set_edge_types
 from graphllm.data.weights import as_weights
 
 Edge = tuple[int, int]
+Value = TypeVar("Value")
+
+
+def per_graph(function: Callable[[Data], Value]) -> Callable[[Data], Value]:
+    """Keep the result for as long as the graph lives. The result must not refer to the graph."""
+    results: dict[int, Value] = {}  # by id, since `Data` has no hash
+
+    @wraps(function)
+    def cached(graph: Data) -> Value:
+        if id(graph) not in results:
+            results[id(graph)] = function(graph)
+            finalize(graph, results.pop, id(graph)).atexit = False
+        return results[id(graph)]
+
+    return cached
 
 
 def make_graph(
@@ -84,9 +101,12 @@ def inherit_attributes(graph: Data, original: Data, nodes: Sequence[int]) -> Dat
 def as_graph(graph: Any) -> Data:
     """Whatever a user passes as a graph, as one of ours: no self-loop, and each edge once.
 
+    A multigraph of ours stays as it is.
     It keeps node and edge attributes, and `weight` or `edge_weight` becomes `edge_weight`.
     docs/data.md lists what is taken. Anything else, or with two readings, is a `UserError`.
     """
+    if isinstance(graph, Data) and is_multigraph(graph):
+        return copy(graph)
     parts = parts_of(graph)
     names = [str(node) for node in parts.nodes]
     if len(set(names)) < len(names):
@@ -96,7 +116,7 @@ def as_graph(graph: Any) -> Data:
     given.update(parts.graph_attributes | parts.node_attributes | parts.edge_attributes)
     given.edge_keys = frozenset(parts.edge_attributes)
     if parts.weights is not None:
-        given.edge_weight = _agreed_weights(given, parts.weights)
+        given.edge_weight = agreed_weights(given, parts.weights)
     if (types := edge_types(given)) is not None:  # the copies of an edge may differ in type
         set_edge_types(given, types)
     simple = simple_graph(arcs_of(given), names, parts.directed)
@@ -121,6 +141,11 @@ def keeps_names(graph: Data) -> bool:
     return graph.get("keeps_names", False) is True
 
 
+def is_multigraph(graph: Data) -> bool:
+    """Whether it keeps its self-loops, and each relation of an arc is an edge of its own."""
+    return graph.get("multigraph", False) is True
+
+
 def hides_names(graph: Data) -> bool:
     """Whether its names could give an answer away, so that prompts number its nodes."""
     return graph.get("hides_names", False) is True
@@ -143,7 +168,7 @@ def as_shown(graph: Data) -> Data:
 
 def written_edges(graph: Data) -> list[Edge]:
     """Each edge once, in the order in which it first appears."""
-    return distinct_edges(arcs_of(graph), graph.directed)
+    return distinct_edges(arcs_of(graph), graph.directed, keep_loops=is_multigraph(graph))
 
 
 def written_weights(graph: Data) -> list[int | float] | None:
@@ -221,6 +246,17 @@ def to_networkx(graph: Data) -> nx.Graph:
     return result
 
 
+@per_graph
+def frozen_networkx(graph: Data) -> nx.Graph:
+    """As `to_networkx`, made once."""
+    return nx.freeze(to_networkx(graph))
+
+
+@per_graph
+def frozen_undirected(graph: Data) -> nx.Graph:
+    return nx.freeze(nx.Graph(frozen_networkx(graph)))
+
+
 def diameter(graph: nx.Graph) -> int:
     """The longest distance between two nodes that a path joins."""
     lengths = (to_others for _, to_others in nx.all_pairs_shortest_path_length(graph))
@@ -241,11 +277,11 @@ def arcs_of(graph: Data) -> list[Edge]:
     return list(zip(*graph.edge_index.tolist(), strict=True))
 
 
-def distinct_edges(pairs: Iterable[Edge], directed: bool) -> list[Edge]:
-    """The first of each edge's copies, and no self-loop."""
+def distinct_edges(pairs: Iterable[Edge], directed: bool, keep_loops: bool = False) -> list[Edge]:
+    """The first of each edge's copies."""
     kept: dict[Edge, None] = {}
     for u, v in pairs:
-        if u != v and (directed or (v, u) not in kept):
+        if (u != v or keep_loops) and (directed or (v, u) not in kept):
             kept[u, v] = None
     return list(kept)
 
@@ -260,7 +296,7 @@ def _known(values: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
     return {key: value for key, value in values if value is not None}
 
 
-def _agreed_weights(graph: Data, values: Any) -> Tensor:
+def agreed_weights(graph: Data, values: Any) -> Tensor:
     """The weights, with NaN for each that is bad or whose copies disagree.
 
     Nothing is refused here, since most uses of a graph need no weights.

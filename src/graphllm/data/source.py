@@ -26,6 +26,7 @@ class Sample:
         visible_classes: each node's class where a method may see it; never the root's.
         pair: for link prediction, the two nodes. `graph` lacks any edge between them.
         graph_class: the class of the whole graph, one of `class_names`.
+        is_shared: whether many questions are about this graph, which is then stored once.
     """
 
     graph: Data
@@ -42,13 +43,21 @@ class Sample:
     pair: tuple[int, int] | None = None
     is_linked: bool | None = None
     graph_class: str | None = None
+    is_shared: bool = False
 
-    def as_networkx(self) -> nx.Graph:
-        """The graph on the nodes 0..N-1, with its attributes. Weights are called `weight`."""
+    def as_networkx(self, undirected: bool = False) -> nx.Graph:
+        """The graph on the nodes 0..N-1, with its attributes. Weights are called `weight`.
+
+        A shared graph is made once, and frozen: copy it to change it.
+        """
         # Imported here so that `parse_answer`, which looks tasks up, does not load torch.
-        from graphllm.data.graphs import to_networkx
+        from graphllm.data.graphs import frozen_networkx, frozen_undirected, to_networkx
 
-        return to_networkx(self.graph)
+        drops_direction = undirected and self.graph.directed
+        if self.is_shared:
+            return (frozen_undirected if drops_direction else frozen_networkx)(self.graph)
+        graph = to_networkx(self.graph)
+        return graph.to_undirected() if drops_direction else graph
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,11 @@ from graphllm.core.errors import UserError, first_line
 from graphllm.core.nested import flatten
 from graphllm.core.presets import as_dict, build, load_preset, names_a_file
 from graphllm.data.conversion import parts_of
-from graphllm.data.graphs import as_graph, check_weights, make_graph, without_weights
+from graphllm.data.graphs import as_graph, check_weights, is_multigraph, make_graph, without_weights
+from graphllm.data.multigraphs import as_multigraph, has_relations, triples_in
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.formats.base import one_weight_each
+from graphllm.encoders.parts.layouts import Triples
 from graphllm.encoders.reading import read_layout
 from graphllm.encoders.scene import Labels, write_scene
 from graphllm.encoders.shorthands import spelled_out
@@ -37,10 +39,10 @@ def encode(
     prompt: str | Path | Mapping[str, Any] | None = None,
     **settings: Any,
 ) -> str:
-    """Write a graph as a run's prompts do. Self-loops and repeated edges are dropped.
+    """Write a graph as a run's prompts do. Only triples keep their self-loops.
 
     Args:
-        graph: a networkx or PyG graph, an adjacency matrix or a list of edges.
+        graph: a networkx or PyG graph, an adjacency matrix, or a list of edges or of triples.
         encoder: a name in conf/encoder/, a preset's YAML file, or an `Encoder`. The `prompt` and WL
             rounds of a file, such as a search writes, count unless they are given here. So does
             its `hops`, if there is a query.
@@ -77,11 +79,16 @@ def encode(
             "such as composed with a shipped layout."
         )
 
-    simple = as_graph(graph) if weights else without_weights(as_graph(graph))
+    wants_triples = isinstance(getattr(encoder, "layout", None), Triples)
+    is_multi = triples_in(graph) is not None or (wants_triples and has_relations(graph))
+    simple = (as_multigraph if is_multi else as_graph)(graph)
+    simple = simple if weights else without_weights(simple)
     if weights:
         check_weights(simple)
     labels = None
-    if encoder.uses_wl:
+    if encoder.uses_wl and is_multigraph(simple):
+        labels = Labels.of_multigraph(simple, num_rounds)
+    elif encoder.uses_wl:
         values = OrderedWL(num_rounds)(simple).wl_label
         labels = Labels(values, max(values.tolist(), default=0))
     nodes = query_indices(graph, simple, query)
@@ -157,7 +164,8 @@ def query_indices(graph: Any, simple: Data, query: Any) -> list[int]:
     if query is None:
         return []
     index: dict[Hashable, int] = {name: i for i, name in enumerate(simple.node_names)}
-    own_nodes = range(simple.num_nodes) if isinstance(graph, Data) else parts_of(graph).nodes
+    is_indexed = isinstance(graph, Data) or triples_in(graph) is not None
+    own_nodes = range(simple.num_nodes) if is_indexed else parts_of(graph).nodes
     index |= {node: i for i, node in enumerate(own_nodes)}
     if hasattr(query, "tolist"):
         query = query.tolist()

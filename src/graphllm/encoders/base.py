@@ -15,8 +15,6 @@ if TYPE_CHECKING:
     from graphllm.data.graphs import Edge
     from graphllm.encoders.formats.base import Format
 
-_TYPED = ("node", "edge")
-
 
 class Encoder(ABC):
     """Subclass it and name the class as `_target_` in a file of conf/encoder/.
@@ -70,9 +68,17 @@ class Encoder(ABC):
         parts = [
             self.legend(wording),
             *(self.legend_for_aspect(aspect, wording) for aspect in shown),
-            *(wording(f"{of}_types.legend") for of in _TYPED if f"{of}_type_name" in graph),
+            wording("node_types.legend") if "node_type_name" in graph else "",
+            self.legend_for_relations(graph, wording) if "edge_type_name" in graph else "",
         ]
         return "\n".join(filter(None, parts))
+
+    def writes_relations(self, graph: Data) -> bool:
+        """Whether `write` has the relations of this graph's edges. If not, a block follows it."""
+        return False
+
+    def legend_for_relations(self, graph: Data, wording: Wording) -> str:
+        return wording("edge_types.legend")
 
     def written_order(self, graph: Data) -> tuple[Sequence[int], Sequence[Edge]] | None:
         """The nodes and the edges as `write` orders them, if that is not the graph's own order.

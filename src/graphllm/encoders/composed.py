@@ -10,7 +10,8 @@ from torch_geometric.data import Data
 from graphllm.core.aspects import Aspect
 from graphllm.core.errors import UserError, suggest
 from graphllm.core.presets import Configured, checking
-from graphllm.data.graphs import Edge
+from graphllm.data.graphs import Edge, is_multigraph
+from graphllm.data.type_names import EDGE_TYPES, edge_types
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.formats.base import Format, in_quotes, quote, unquote
 from graphllm.encoders.parts.annotations import (
@@ -22,7 +23,7 @@ from graphllm.encoders.parts.annotations import (
 )
 from graphllm.encoders.parts.arranging import put_in_order
 from graphllm.encoders.parts.base import as_part, as_setting
-from graphllm.encoders.parts.layouts import LAYOUTS, FormatLayout, Layout
+from graphllm.encoders.parts.layouts import LAYOUTS, FormatLayout, Layout, Triples
 from graphllm.encoders.parts.listing import Listing
 from graphllm.encoders.parts.namings import NAMINGS, Naming, OwnNames, People
 from graphllm.encoders.parts.orders import ORDERS, Order
@@ -100,6 +101,19 @@ class ComposedEncoder(Encoder, Configured):
             return ""
         return self.layout.explain(aspect, wording)
 
+    def writes_relations(self, graph: Data) -> bool:
+        if EDGE_TYPES not in graph or not self.layout.writes_relations:
+            return False
+        # Beside an undirected edge, a relation would not say which way it reads.
+        return isinstance(self.layout, Triples) or (
+            is_multigraph(graph) and "direction" in self.shows
+        )
+
+    def legend_for_relations(self, graph: Data, wording: Wording) -> str:
+        if self.writes_relations(graph):
+            return self.layout.explain_relations(wording)
+        return super().legend_for_relations(graph, wording)
+
     def written_order(self, graph: Data) -> tuple[Sequence[int], Sequence[Edge]] | None:
         if self.order == "given":
             return None
@@ -133,9 +147,10 @@ class ComposedEncoder(Encoder, Configured):
 
     def _listing(self, graph: Data) -> Listing:
         names = graph.node_names
+        relations = edge_types(graph) if self.writes_relations(graph) else None
         if self.quotes == "separators":
-            return Listing.of(graph, names, list(map(_without_quotes, names)))
-        return Listing.of(graph, list(map(quote, names)), names)
+            return Listing.of(graph, names, list(map(_without_quotes, names)), relations)
+        return Listing.of(graph, list(map(quote, names)), names, relations)
 
     @field_validator("layout", mode="plain")
     @classmethod

@@ -3,16 +3,20 @@
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
+from typing import Self
 
+import torch
 from torch import Tensor
 from torch_geometric.data import Data
 
 from graphllm.core.errors import UserError
+from graphllm.data.edge_table import edge_table
 from graphllm.data.graphs import as_shown, neighbor_lists, subgraph, written_edges
 from graphllm.data.type_names import EDGE_TYPES, NODE_TYPES
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.type_blocks import type_blocks
 from graphllm.encoders.wording import Wording, node_block
+from graphllm.wl.relational import relational_wl
 
 _TARGET_KEYS = {1: "target.node", 2: "target.pair", 3: "target.triple"}
 
@@ -24,6 +28,13 @@ class Labels:
     values: Tensor
     span: int
 
+    @classmethod
+    def of_multigraph(cls, graph: Data, num_rounds: int | None) -> Self:
+        edges = edge_table(graph)
+        ends = edges.source, edges.target, edges.relation
+        values = relational_wl(*ends, graph.num_nodes, graph.directed, num_rounds)
+        return cls(torch.tensor(values, dtype=torch.long), max(values, default=0))
+
 
 def write_scene(
     encoder: Encoder,
@@ -31,18 +42,21 @@ def write_scene(
     graph: Data,
     query: Sequence[int] = (),
     *,
+    names: Sequence[str] | None = None,
     hops: int | None = None,
     labels: Labels | None = None,
     classes: Sequence[str | None] | None = None,
     texts: Sequence[str | None] | None = None,
+    unordered_blocks: bool = False,
 ) -> str:
     """The encoder's text, then any types, nodes' own texts and visible classes, then the target.
 
     The graph that the encoder gets also has `own_names`, those from before the encoder's naming.
     Under `hops` its `cut_from` is the whole graph and the indices that its nodes have there.
+    `names` takes the place of the encoder's naming.
     """
     shown = whole = copy(as_shown(graph))
-    names = encoder.name_nodes(whole, wording)
+    names = names or encoder.name_nodes(whole, wording)
     whole["own_names"], whole["node_names"] = graph.node_names, list(names)
     if labels is not None:
         whole["wl_label"], whole["wl_span"] = labels.values, labels.span
@@ -53,14 +67,17 @@ def write_scene(
         shown.cut_from = whole, kept
 
     blocks = [encoder.write(shown, wording)]
-    if NODE_TYPES in shown or EDGE_TYPES in shown:
+    has_types = NODE_TYPES in shown or (EDGE_TYPES in shown and not encoder.writes_relations(shown))
+    if has_types or texts is not None or classes is not None:
         order = encoder.written_order(shown) or (range(len(kept)), written_edges(shown))
         mentions = [encoder.mention_after_graph(names[v]) for v in kept]
-        blocks += type_blocks(shown, mentions, *order, wording)
-    for part, values in [("texts", texts), ("classes", classes)]:
-        if values is not None:
-            mentions = [encoder.mention_after_graph(names[node]) for node in kept]
-            blocks.append(node_block(part, mentions, [values[node] for node in kept], wording))
+        blocks += type_blocks(shown, mentions, *order, wording, not encoder.writes_relations(shown))
+        places = range(len(kept)) if unordered_blocks else order[0]
+        listed = [mentions[place] for place in places]
+        for part, values in [("texts", texts), ("classes", classes)]:
+            if values is not None:
+                own = [values[kept[place]] for place in places]
+                blocks.append(node_block(part, listed, own, wording))
     if query:
         blocks.append(target_line([encoder.mention_after_graph(names[v]) for v in query], wording))
     return "\n".join(blocks)

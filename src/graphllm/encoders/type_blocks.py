@@ -15,13 +15,22 @@ _PUNCTUATION = re.compile(r'[,\r\n«"]')
 
 
 def type_blocks(
-    graph: Data, names: Sequence[str], nodes: Sequence[int], edges: Sequence[Edge], wording: Wording
+    graph: Data,
+    names: Sequence[str],
+    nodes: Sequence[int],
+    edges: Sequence[Edge],
+    wording: Wording,
+    of_edges: bool,
 ) -> Iterator[str]:
-    """A block for each kind of type that the graph has, in the order of `nodes` and `edges`."""
+    """A block for each kind of type that the graph has, in the order of `nodes` and `edges`.
+
+    Args:
+        of_edges: false where the graph's own text has the relations.
+    """
     if (of_nodes := node_types(graph)) is not None:
         values = [_written(name) if (name := of_nodes[node]) else None for node in nodes]
         yield node_block("node_types", [names[node] for node in nodes], values, wording)
-    if (of_arcs := edge_types(graph)) is not None:
+    if of_edges and (of_arcs := edge_types(graph)) is not None:
         between = wording("edge_types.between_types")
         items = [
             wording(key, u=names[u], v=names[v], types=between.join(map(_written, types)))

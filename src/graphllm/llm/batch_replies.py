@@ -72,7 +72,11 @@ def _parse(raw: bytes) -> tuple[Mapping[str, Any], str | None]:
     try:
         row = json.loads(raw.decode("utf-8-sig"))
     except (ValueError, RecursionError) as error:
-        if raw.startswith(b'{"'):
+        if b"\r" in raw.rstrip() and b"\0" not in raw:
+            return {}, "its lines end in a carriage return alone; save it with LF or CRLF line ends"
+        # A cut falls at the end of a line, and a foreign encoding anywhere.
+        is_cut = not isinstance(error, UnicodeDecodeError) or error.end >= len(raw.rstrip()) - 3
+        if raw.startswith(b'{"') and is_cut:
             return {}, "it is cut off or damaged; fetch the file again, or export what is pending"
         if isinstance(error, UnicodeError) or b"\0" in raw:
             return {}, "it is not UTF-8 text; unpack the file, or save it as UTF-8"

@@ -1,10 +1,13 @@
 """The answers to an encoder's prompts: grading a model's, and writing a right one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import cast
 
-from graphllm.data.graphs import as_shown
+from torch_geometric.data import Data
+
+from graphllm.data.graphs import as_shown, per_graph
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.formats.base import Format
 from graphllm.encoders.formats.text import REWRITE_FORMATS, can_hold
@@ -82,4 +85,15 @@ class Answers:
         return self.wording("rewrite.block", graph=graph_text(instance.graph, format))
 
     def node_names(self, instance: Instance) -> list[str]:
-        return self.encoder.name_nodes(as_shown(instance.graph), self.wording)
+        return (
+            self._names_of_shared(instance.graph)
+            if instance.shares_graph
+            else self._names(instance.graph)
+        )
+
+    def _names(self, graph: Data) -> list[str]:
+        return self.encoder.name_nodes(as_shown(graph), self.wording)
+
+    @cached_property
+    def _names_of_shared(self) -> Callable[[Data], list[str]]:
+        return per_graph(self._names)

@@ -8,7 +8,8 @@ from torch_geometric.data import Data
 
 from graphllm.core.devices import pick_device
 from graphllm.core.errors import UserError
-from graphllm.data.graphs import batch_of
+from graphllm.data.edge_table import Part
+from graphllm.data.graphs import batch_of, is_multigraph
 from graphllm.data.pairs import NodePairs
 from graphllm.data.sampling import SampledSource
 from graphllm.data.settings import Split
@@ -26,7 +27,10 @@ class Labeler:
     """Labels each sample by itself, or with `scope="graph"` the graph that they were drawn from."""
 
     def __init__(self, source: Source, settings: WLSettings) -> None:
-        if settings.scope == "graph" and not isinstance(source, SampledSource):
+        has_one_graph = (
+            isinstance(source, SampledSource) or getattr(source, "graph", None) is not None
+        )
+        if settings.scope == "graph" and not has_one_graph:
             raise UserError(
                 f"wl.scope=graph labels the graph that samples are drawn from, and {source.name} "
                 "has none; use wl.scope=sample."
@@ -39,7 +43,7 @@ class Labeler:
         self._by_split: dict[tuple[Link, Split], Labels] = {}
 
     def __call__(self, instances: Sequence[Instance]) -> list[Labels]:
-        if self._settings.scope == "graph":
+        if self._settings.scope == "graph" and not any(one.shares_graph for one in instances):
             return [
                 self._without_asked_edge(item, item.posed_by)
                 if isinstance(item.posed_by, Link)
@@ -53,9 +57,16 @@ class Labeler:
         return [self._by_graph[item.graph_id] for item in instances]
 
     def of_sample(self, sample: Sample) -> Labels:
-        if self._settings.scope == "graph":
+        if self._settings.scope == "graph" and not sample.is_shared:
             return self._in_whole_graph(sample.source_nodes)
         return next(self._label([sample.graph]))
+
+    def of_part(self, instance: Instance, part: Part) -> Labels:
+        """The labels of the part by itself or, with `scope="graph"`, within the whole."""
+        if self._settings.scope == "sample":
+            return next(self._label([part.graph]))
+        [whole] = self([instance])
+        return Labels(whole.values[part.nodes], whole.span)
 
     def _without_asked_edge(self, item: Instance, task: Link) -> Labels:
         """The labels in the graph that a pair's sample grew in. Unlinked pairs share theirs."""
@@ -87,6 +98,12 @@ class Labeler:
         return next(self._label([cast(SampledSource, self._source).graph]))
 
     def _label(self, graphs: list[Data]) -> Iterator[Labels]:
+        simple = self._label_simple([graph for graph in graphs if not is_multigraph(graph)])
+        for graph in graphs:
+            is_multi = is_multigraph(graph)
+            yield Labels.of_multigraph(graph, self._settings.rounds) if is_multi else next(simple)
+
+    def _label_simple(self, graphs: list[Data]) -> Iterator[Labels]:
         for chunk in _chunks(graphs):
             edge_index, batch = (tensor.to(self._device) for tensor in batch_of(chunk))
             values = ordered_wl(edge_index, batch, num_rounds=self._settings.rounds)

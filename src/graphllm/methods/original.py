@@ -32,7 +32,7 @@ class OriginalSolver(EncoderSolver):
             )
         super()._refuse_unanswerable(name, task, instances)
 
-    def _context(self, task: Task, instance: Instance, decoding: str) -> str:
+    def _context(self, task: Task, instance: Instance, decoding: str, is_part: bool) -> str:
         instruction = kind_of(task).instruction(self._wording, decoding)
         if sides := _sides_of(instance):
             return f"{instruction}\nWrite each pair as ({sides[0]}, {sides[1]}), by their numbers."

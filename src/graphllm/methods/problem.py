@@ -10,12 +10,14 @@ import networkx as nx
 from torch_geometric.data import Data
 
 from graphllm.core.errors import UserError
-from graphllm.data.graphs import as_shown, shown_names, to_networkx
+from graphllm.data.edge_table import Part
+from graphllm.data.graphs import as_shown, shown_names
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.wording import Wording
-from graphllm.llm.base import Backend, Message, Reply, Request
+from graphllm.llm.base import TOO_LONG, Backend, Message, Reply, Request
+from graphllm.methods.named_graph import named_networkx
 from graphllm.methods.questions import question_text
-from graphllm.methods.solver import PromptSolver, Solution
+from graphllm.methods.solver import PromptSolver, PromptTooLong, Solution, Solver, TurnFailed
 from graphllm.tasks.base import Task, kind_of
 from graphllm.tasks.grading import Reading
 from graphllm.tasks.instance import Instance
@@ -23,7 +25,7 @@ from graphllm.tasks.named_values import from_names, with_names
 from graphllm.tasks.workload import Workload
 
 # A preset's name, an object, or an arm's settings such as {"encoder": "tlg_a", "hops": 2}.
-EncoderChoice = str | Encoder | Mapping[str, Any] | PromptSolver
+EncoderChoice = str | Encoder | Mapping[str, Any] | Solver
 
 
 class TaskPrompts:
@@ -60,6 +62,7 @@ class TaskPrompts:
 
     def write(self, solver: PromptSolver, instance: Instance) -> tuple[Request, Instance]:
         """The request, and the instance as that shows it."""
+        solver.refuse_too_long(instance, self.backend)
         if id(solver) not in self._writers:
             shown = {one.id: one for one in solver.instances(self.workload, self.task)}
             self._writers[id(solver)] = (
@@ -124,8 +127,8 @@ class Problem:
         return None if kind_of(self._task).rewrites_graph else self._reader.answer_line(self._task)
 
     def as_networkx(self) -> nx.Graph:
-        """A copy of the graph whose nodes are their names. Weights are called `weight`."""
-        return nx.relabel_nodes(to_networkx(self.graph), dict(enumerate(self.graph.node_names)))
+        """A copy of the graph whose nodes are their names. Edges may have `weight`, `relation`."""
+        return named_networkx(self._instance.graph)
 
     def prompt(self, encoder: EncoderChoice) -> list[Message]:
         """The chat that an arm of this encoder sends. Replies are then read under its names."""
@@ -134,7 +137,10 @@ class Problem:
     def request(self, encoder: EncoderChoice) -> Request:
         """As `prompt`, with the options to score if the arm scores them."""
         solver = self._prompts.solver(encoder)
-        request, shown = self._prompts.write(solver, self._instance)
+        try:
+            request, shown = self._prompts.write(solver, self._instance)
+        except PromptTooLong as error:
+            raise TurnFailed(Reply(None, TOO_LONG, error=str(error))) from None
         self._reader, self._shown = solver, _without_answer(shown)
         return request
 
@@ -153,8 +159,8 @@ class Problem:
 
 
 def _without_answer(instance: Instance) -> Instance:
-    line = instance.line and replace(instance.line, answer=None)
-    return replace(instance, gold=None, line=line)
+    line = instance.line and replace(instance.line, answer=None, also_right=None, metadata=None)
+    return replace(instance, gold=None, also_right=None, metadata=None, line=line)
 
 
 def reading_of(problem: Problem, solution: Solution) -> Reading:
@@ -165,12 +171,17 @@ def reading_of(problem: Problem, solution: Solution) -> Reading:
         misfit = f"the value is no answer of the kind {kind_of(task).name}"
         return Reading(answer, reason=misfit if answer is None else None)
     if reply is None:
-        return Reading(None)
+        return Reading(None, reason=solution.reason)
     if isinstance(reply, str):
         reply = Reply(reply, "stop")
     elif problem._prompts.decoding != "score":
         reply = replace(reply, scores=None)  # of options that the solver chose itself
     return problem._reader.read(reply, task, problem._shown)
+
+
+def part_in_prompt(problem: Problem) -> Part | None:
+    """What the last prompt showed of the graph, if it chose a part."""
+    return problem._reader.shown_part(problem._shown)
 
 
 def names_in_prompt(problem: Problem) -> list[str] | None:

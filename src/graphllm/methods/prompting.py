@@ -1,12 +1,14 @@
 """The arm that asks a model: context, examples, graph and query in one prompt."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
 from graphllm.core.errors import UserError
 from graphllm.data.graphs import indices_of, without_weights
 from graphllm.data.source import Sample, Source
 from graphllm.data.type_names import EDGE_TYPES, NODE_TYPES
 from graphllm.encoders.base import Encoder
+from graphllm.encoders.composed import ComposedEncoder
 from graphllm.encoders.scene import write_scene
 from graphllm.encoders.wording import Wording
 from graphllm.llm.base import Backend, Message, Reply, Request
@@ -21,6 +23,9 @@ from graphllm.tasks.base import Task, kind_of
 from graphllm.tasks.grading import Reading
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.workload import Workload
+
+# From the text of a graph and its query, and whether it `is_part`, to the whole request.
+Compose = Callable[..., Request]
 
 
 def decoding_for(name: str, task: Task, backend: Backend) -> str:
@@ -69,9 +74,20 @@ class EncoderSolver(PromptSolver):
 
     def writer(self, workload: Workload, task: str, decoding: str) -> Callable[[Instance], Request]:
         examples = self._examples(workload, task)
-        if self._encoder.uses_wl:
-            self._labeler(workload.instances[task])  # in large batches, which it then keeps
+        self._prepare(workload.instances[task])
         return self._writer(workload.source, workload.tasks[task], decoding, examples)
+
+    def fewest_tokens(self, instance: Instance) -> int:
+        """Only for a shared graph, since the record of any other keeps its prompt."""
+        is_whole = self._settings.hops is None and type(self._encoder) is ComposedEncoder
+        if not (instance.shares_graph and is_whole):
+            return 0
+        return max(instance.graph.num_nodes, instance.graph.edge_index.size(1))
+
+    def _prepare(self, instances: Sequence[Instance]) -> None:
+        """Label in large batches. A shared graph waits until a prompt shows it."""
+        if self._encoder.uses_wl:
+            self._labeler([one for one in instances if not one.shares_graph])
 
     def lone_request(self, source: Source, task: Task, instance: Instance) -> Request:
         """For an instance that belongs to no run, and so has no examples."""
@@ -84,12 +100,12 @@ class EncoderSolver(PromptSolver):
         opening = self._opening()
         contexts: dict[tuple[object, ...], str] = {}
 
-        def write(instance: Instance) -> Request:
-            explained = (key in instance.graph for key in ("edge_weight", NODE_TYPES, EDGE_TYPES))
-            kind = (instance.graph.directed, *explained, *(instance.options or ()))
+        def compose(instance: Instance, scene: str, is_part: bool = False) -> Request:
+            keys = ("edge_weight", NODE_TYPES, EDGE_TYPES, "multigraph")
+            explained = (key in instance.graph for key in keys)
+            kind = (is_part, instance.graph.directed, *explained, *(instance.options or ()))
             if kind not in contexts:
-                contexts[kind] = self._context(task, instance, decoding)
-            [scene] = self._scenes(source, [instance])
+                contexts[kind] = self._context(task, instance, decoding, is_part)
             text = "\n\n".join([contexts[kind], *examples, scene])
             messages = [*map(dict, opening), {"role": "user", "content": text}]
             if decoding != "score":
@@ -97,7 +113,10 @@ class EncoderSolver(PromptSolver):
             messages.append({"role": "assistant", "content": self.answers.lead(instance)})
             return Request(messages, tuple(self.answers.choices(instance)))
 
-        return write
+        return lambda instance: self._request(source, instance, partial(compose, instance))
+
+    def _request(self, source: Source, instance: Instance, compose: Compose) -> Request:
+        return compose(*self._scenes(source, [instance]))
 
     def free_request(self, sample: Sample, question: str, query: Sequence[str] = ()) -> Request:
         """A question in the user's own words, after the graph."""
@@ -136,7 +155,7 @@ class EncoderSolver(PromptSolver):
             )
         refuse_hidden_aspects(name, task, instances, self._encoder)
 
-    def _context(self, task: Task, instance: Instance, decoding: str) -> str:
+    def _context(self, task: Task, instance: Instance, decoding: str, is_part: bool) -> str:
         wording, hops = self._wording, self._settings.hops
         parts = [
             task_statement(task, instance, wording),
@@ -145,6 +164,7 @@ class EncoderSolver(PromptSolver):
             wording("texts.legend") if self._settings.show_text else "",
             wording("classes.legend") if instance.visible_classes is not None else "",
             wording("hops", hops=hops) if hops is not None else "",
+            wording("part") if is_part else "",
             kind_of(task).instruction(wording, decoding),
         ]
         return "\n".join(filter(None, parts))
@@ -184,19 +204,20 @@ class EncoderSolver(PromptSolver):
                 labels=labels[index] if labels else None,
                 classes=instance.visible_classes,
                 texts=self._texts(source, instance) if self._settings.show_text else None,
+                unordered_blocks=self._settings.unordered_blocks,
             )
             yield scene + "".join(question_details(instance, self._encoder, self._wording))
 
-    def _texts(self, source: Source, instance: Instance) -> list[str | None]:
+    def _texts(
+        self, source: Source, instance: Instance, nodes: Sequence[int] | None = None
+    ) -> list[str | None]:
         texts = getattr(source, "node_texts", None)
         if texts is None:
             raise UserError("show_text needs node text; give data.text=FILE, or set it to null.")
-        shown = (
-            range(instance.graph.num_nodes) if self._settings.show_text == "all" else instance.query
-        )
+        in_source, shows_all = instance.source_nodes or (), self._settings.show_text == "all"
         return [
-            " ".join(texts[node].split()[: self._settings.text_words])
-            if place in shown and texts[node]
+            " ".join(text.split()[: self._settings.text_words])
+            if (text := texts[in_source[node]]) and (shows_all or node in instance.query)
             else None
-            for place, node in enumerate(instance.source_nodes or ())
+            for node in (range(len(in_source)) if nodes is None else nodes)
         ]

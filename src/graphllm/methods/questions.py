@@ -35,6 +35,15 @@ def question_text(task: Task, instance: Instance, wording: Wording) -> str:
     return "\n".join(lines) + "".join(question_details(instance, NoGraph(), wording))
 
 
+def question_in_words(instance: Instance) -> str:
+    """What is particular to this question: its own values, and the names of its query."""
+    names = shown_names(instance.graph)
+    query = [names[node] for node in instance.query]
+    params = [str(value) for value in _with_query(dict(instance.params or {}), query).values()]
+    text = " ".join(params)
+    return " ".join([*params, *(name for name in query if name not in text)])
+
+
 def task_statement(task: Task, instance: Instance, wording: Wording) -> str:
     """The task's entry under `prompt.tasks`, or else its own `wording`.
 
@@ -58,9 +67,11 @@ def task_statement(task: Task, instance: Instance, wording: Wording) -> str:
     return re.sub(r"\{(\w+)\}", lambda name: str(values.get(name[1], name[0])), own or "")
 
 
-def question_details(instance: Instance, encoder: Encoder, wording: Wording) -> Iterator[str]:
+def question_details(
+    instance: Instance, encoder: Encoder, wording: Wording, names: list[str] | None = None
+) -> Iterator[str]:
     """What follows the graph and the target: the question's own values, and a format to write."""
-    for name, value in _params(instance, encoder, wording).items():
+    for name, value in _params(instance, encoder, wording, names).items():
         try:
             wording.entry(f"params.{name}")
         except UserError:
@@ -71,14 +82,22 @@ def question_details(instance: Instance, encoder: Encoder, wording: Wording) -> 
         yield f"\n\n{wording(f'formats.{instance.target}.request')}"
 
 
-def _params(instance: Instance, encoder: Encoder, wording: Wording) -> dict[str, Any]:
+def _params(
+    instance: Instance, encoder: Encoder, wording: Wording, names: list[str] | None
+) -> dict[str, Any]:
     """The question's values, with its nodes under the names that this prompt gives them."""
     params, task = dict(instance.params or {}), instance.posed_by
     is_free = isinstance(task, FreeQuestion)
     if is_shipped(type(task)) and not is_free:
         return params
-    names, own = encoder.name_nodes(as_shown(instance.graph), wording), instance.graph.node_names
-    kept = [new in (old, in_quotes(old)) for new, old in zip(names, own, strict=True)]
+    names = names or encoder.name_nodes(as_shown(instance.graph), wording)
+    own = instance.graph.node_names
+    pairs = zip(names, own, strict=True)
+    kept = (
+        [True] * len(own)
+        if names == own
+        else [new == old or new == in_quotes(old) for new, old in pairs]
+    )
     refuse_renaming(instance, kept, "an encoder of this run")
     if is_free and keeps_names(instance.graph) and not all(kept):
         raise UserError(

@@ -29,3 +29,4 @@ class PromptSettings(Configured):
     wl: WLSettings = WLSettings()
     show_text: ShowText | None = None
     text_words: PositiveInt = 64
+    unordered_blocks: bool = False  # see store/upgrade/config.py

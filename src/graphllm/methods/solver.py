@@ -7,8 +7,10 @@ from collections.abc import Callable, Generator, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from graphllm.core.errors import UserError
+from graphllm.data.edge_table import Part
 from graphllm.encoders.wording import Wording
-from graphllm.llm.base import Reply, Request
+from graphllm.llm.base import Backend, Reply, Request
 from graphllm.methods.base import Arm
 from graphllm.tasks.base import Task
 from graphllm.tasks.grading import Grade, Reading, grade_reading
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
 
 # What `solve` yields, what it is sent, and what it returns; see `Solver.solve`.
 Steps = Generator[Any, Any, Any]
+# `fewest_tokens` is several times too low, so this stands for a context of millions.
+_LARGEST_UNSTATED_CONTEXT = 500_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,11 +33,14 @@ class Solution:
     Attributes:
         reply: a reply or its text, to read the answer from.
         value: or else the answer itself, such as 7, True or a list of node names.
+        reason, category: why there is no answer, in words and as a name that tables count.
         details: JSON values that the record keeps. Each is a column of `Results.records`.
     """
 
     reply: Reply | str | None = None
     value: Any = None
+    reason: str | None = None
+    category: str | None = None
     details: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
@@ -49,6 +56,10 @@ class TurnFailed(Exception):
     def __init__(self, reply: Reply) -> None:
         super().__init__(reply.error or reply.finish_reason)
         self.reply = reply
+
+
+class PromptTooLong(UserError):
+    """A prompt cannot fit, which shows before it is written."""
 
 
 class Solver(Arm, ABC):
@@ -110,6 +121,24 @@ class PromptSolver(Solver):
     @abstractmethod
     def node_names(self, instance: Instance) -> list[str]:
         """What its prompt calls each node."""
+
+    def fewest_tokens(self, instance: Instance) -> int:
+        """A number that the prompt's length surely reaches, found without writing it."""
+        return 0
+
+    def refuse_too_long(self, instance: Instance, backend: Backend) -> None:
+        window = backend.context_window
+        if self.fewest_tokens(instance) > (window or _LARGEST_UNSTATED_CONTEXT):
+            limit = (
+                f"{window:,} tokens" if window else "any usual size (llm.context_window sets one)"
+            )
+            raise PromptTooLong(
+                f"The graph cannot fit a context of {limit}; use solver=retrieve, tools or code."
+            )
+
+    def shown_part(self, instance: Instance) -> Part | None:
+        """What its prompt showed, if it chooses a part of the graph."""
+        return None
 
     def requests(self, workload: Workload, task: str, decoding: str) -> Iterator[Request]:
         """One request for each of `instances`, in their order."""

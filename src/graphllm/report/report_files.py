@@ -40,7 +40,7 @@ def write_report(out: Path, results: Results, summary: SummaryTable) -> None:
     write_atomically(out / "table.tex", [PaperTable(summary).text()])
     write_atomically(out / "table.csv", [summary.csv()])
     _write_verdicts(out / "verdicts", results)
-    columns = list(next(_record_rows(frame[:1])))
+    columns = list(dict.fromkeys(key for row in _record_rows(frame) for key in row))
     table_files.write_csv(out / "records.csv", columns, _record_rows(frame))
     write_plots(out / "plots", results.sections)
     write_page(
@@ -100,7 +100,7 @@ def _record_rows(frame: pd.DataFrame) -> Iterator[dict[str, Any]]:
     columns = (frame[name].tolist() for name in ("instance", "record", *_NAMES))
     for instance, record, *names in zip(*columns, strict=True):
         gold, prediction = instance.gold, record.prediction
-        yield dict(zip(_NAMES, names, strict=True)) | {
+        row = dict(zip(_NAMES, names, strict=True)) | {
             "instance": instance.id,
             "repeat": record.repeat,
             "size": instance.size,
@@ -113,3 +113,7 @@ def _record_rows(frame: pd.DataFrame) -> Iterator[dict[str, Any]]:
             "prompt_tokens": record.prompt_tokens,
             "reply": record.reply,
         }
+        optional = {"id": instance.own_id, "covered": record.covered}
+        row |= {key: value for key, value in optional.items() if value is not None}
+        own = (instance.metadata or {}).items()
+        yield row | {f"metadata.{key}" if key in row else key: value for key, value in own}

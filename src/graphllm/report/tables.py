@@ -109,6 +109,20 @@ def rewrite_rows(arms: Arms) -> TableRows:
     return rows
 
 
+def retrieval_rows(arms: Arms) -> TableRows:
+    """How often the part held the answer, in percent, and how that divides the wrong replies."""
+    return [
+        {
+            "retrieval": name,
+            "covered": percent(own["covered"]),
+            "not retrieved": f"{own['not_retrieved']:,}",
+            "retrieved, but wrong": f"{own['retrieved_but_wrong']:,}",
+        }
+        for name, metrics in arms.items()
+        if (own := metrics.get("retrieval"))
+    ]
+
+
 def flip_rows(arms: Arms) -> TableRows:
     """How often each arm's answer changes, in percent."""
     titles = {"variants": "when renumbered", "repeats": "when repeated"}

@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
+from omegaconf import DictConfig
+
 from graphllm.config.arms import changed_preset
 from graphllm.core.errors import UserError
-from graphllm.core.presets import build
+from graphllm.core.presets import as_dict, build
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.original import OriginalText
 from graphllm.llm.base import Backend
@@ -15,6 +17,7 @@ from graphllm.methods.original import OriginalSolver
 from graphllm.methods.problem import TaskPrompts
 from graphllm.methods.prompting import EncoderSolver, decoding_for
 from graphllm.methods.questions import NoGraph
+from graphllm.methods.retrieval.solver import Retrieve, RetrievingSolver
 from graphllm.methods.settings import PromptSettings
 from graphllm.methods.solver import PromptSolver, Solver
 from graphllm.run.episode import Episode
@@ -93,6 +96,11 @@ def task_prompts(
     task: str,
     spec: ArmSpec | None = None,
 ) -> TaskPrompts:
+    if isinstance(solver, Retrieve):
+        solver, spec = (
+            _solver_for(experiment, name, spec or experiment.arms[name], backend, solver),
+            None,
+        )
     if isinstance(solver, PromptSolver) and (spec is None or spec.kind != "solver"):
         decoding = decoding_for(task, workload.tasks[task], backend)
         return TaskPrompts(workload, task, backend, decoding, solver, lambda _: solver)
@@ -101,20 +109,36 @@ def task_prompts(
             f"llm.decoding=score, but the solver {name} needs written replies; use "
             "llm.decoding=generate."
         )
-    solver_for = partial(_solver_for, experiment, name, spec or experiment.arms[name])
+    solver_for = partial(_solver_for, experiment, name, spec or experiment.arms[name], backend)
     return TaskPrompts(workload, task, backend, "generate", solver_for(NoGraph()), solver_for)
 
 
-def _solver_for(experiment: Experiment, name: str, spec: ArmSpec, choice: Any) -> PromptSolver:
-    """The prompts of an encoder that a solver asks for, under the settings of the solver's arm."""
-    if isinstance(choice, Encoder):
-        return encoder_solver(experiment, choice, experiment.prompt_settings(name, spec))
+def _solver_for(
+    experiment: Experiment, name: str, spec: ArmSpec, backend: Backend, choice: Any
+) -> PromptSolver:
+    """The prompts that a solver asks for, under the settings of the solver's arm."""
+    built, spec = _built(experiment, name, spec, choice)
+    if not isinstance(built, Retrieve):
+        return encoder_solver(experiment, built, experiment.prompt_settings(name, spec))
+    encoder, spec = _built(experiment, name, spec, built.encoder)
+    around = experiment.prompt_settings(name, spec)
+    return RetrievingSolver(built, encoder, around, experiment.labeler(around.wl), backend)
+
+
+def _built(experiment: Experiment, name: str, spec: ArmSpec, choice: Any) -> tuple[Any, ArmSpec]:
+    """The encoder or `Retrieve` that `choice` stands for, and the settings around its text."""
+    if isinstance(choice, Encoder | Retrieve):
+        return choice, spec
     if not isinstance(choice, str | Mapping):
         raise UserError(
             f"{name} asks for the encoder {choice!r}; give a preset's name, an Encoder, or "
             'settings such as {"encoder": "tlg_a", "hops": 2}.'
         )
-    named = {"encoder": choice} if isinstance(choice, str) else dict(choice)
+    named = {"encoder": choice} if isinstance(choice, str) else dict(as_dict(DictConfig(choice)))
+    if "solver" not in named:
+        named.setdefault("encoder", "composed")
     own = changed_preset(name, named, experiment.composer).resolved_within(spec, experiment.config)
-    encoder = build(f"arms.{name}.encoder", own.settings)
-    return encoder_solver(experiment, encoder, experiment.prompt_settings(name, own))
+    built = build(f"arms.{name}.encoder", own.settings)
+    if not isinstance(built, Encoder | Retrieve):
+        raise UserError(f"{name} asks for the prompt of {choice!r}; name an encoder, or retrieve.")
+    return built, own

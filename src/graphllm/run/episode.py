@@ -191,8 +191,7 @@ class Episode:
             error=reply.error if reply else None,
             rewrite=grade.rewrite.to_dict() if grade.rewrite else None,
             transcript=None if is_told_by_reply else transcript_of(turns),
-            node_names=judged.node_names,
-            **fields,
+            **fields | dict(judged.fields),
         )
         self._attempt, self._turn = None, []
         self._times_asked.clear()

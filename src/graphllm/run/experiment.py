@@ -28,6 +28,7 @@ from graphllm.llm.base import Backend
 from graphllm.store.arm_spec import ArmSpec, arms_in
 from graphllm.store.commands import Command, stored_commands
 from graphllm.store.folder import RunFolder, names_written_by
+from graphllm.store.upgrade.config import UNORDERED_BLOCKS
 from graphllm.store.wording_mark import without_wording
 
 if TYPE_CHECKING:
@@ -140,7 +141,14 @@ class Experiment:
         return self._data.whole_workload
 
     def prompt_settings(self, name: str, spec: ArmSpec) -> PromptSettings:
-        return spec.prompt_settings(name, self._resolved)
+        settings = spec.prompt_settings(name, self._resolved)
+        return settings.model_copy(update={UNORDERED_BLOCKS: UNORDERED_BLOCKS in self._resolved})
+
+    def continuing(self, stored: Mapping[str, Any]) -> Self:
+        """With the prompts that the folder of this config.yaml began with."""
+        if not stored.get(UNORDERED_BLOCKS):
+            return self
+        return replace(self, _resolved={**self._resolved, UNORDERED_BLOCKS: True})
 
     def labeler(self, settings: WLSettings) -> Labeler:
         """One for all arms with these settings."""
@@ -181,7 +189,7 @@ class Experiment:
                 self.write_instances(folder)
 
     def write_instances(self, folder: RunFolder) -> None:
-        folder.write_instances(one.to_row() for one in self.workload.all_instances())
+        folder.write_instances(self.workload.all_instances())
 
     def description(
         self,

@@ -1,6 +1,7 @@
 """From the arguments of `evaluate` to the experiment that the command line would make of them."""
 
 from collections.abc import Mapping
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from graphllm.core.overrides import as_override, override_for
 from graphllm.core.presets import load_preset, names_a_file
 from graphllm.run.experiment import Experiment
 from graphllm.run.given_objects import (
+    add_graph,
     add_members,
     add_model,
     add_source,
@@ -35,6 +37,10 @@ def experiment_from_python(
     """`arguments` holds `run_dir`, and a preset's name or objects for each config group."""
     chosen, settings = _split_groups(arguments, {} if settings is None else settings)
     members = {group: members_of(group, chosen.pop(group)) for group in _LISTS if group in chosen}
+    graph = settings.get("data.graph")
+    graph = None if isinstance(graph, str | PathLike | None) else settings.pop("data.graph")
+    if graph is not None or "data.graph" in settings:
+        chosen.setdefault("data", "questions" if "data.path" in settings else "graph")
     if experiment := _own_experiment(chosen.get("data")):
         chosen.setdefault("experiment", experiment)
     reward = settings.get("train.reward")
@@ -53,6 +59,8 @@ def experiment_from_python(
                 objects |= add_members(config, group, own, composer)
         _refuse_changes_to(objects, settings)
         objects |= _apply(config, chosen, settings, objects)
+        if graph is not None:
+            objects["data"] = add_graph(config, graph, objects.get("data"))
         if callable(reward):
             objects["train.reward"] = reward
         OmegaConf.to_container(config, resolve=True, throw_on_missing=True)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig, OmegaConf, open_dict
 
 from graphllm.config.dotted_keys import plain
 from graphllm.config.objects import default_name, describe, describe_arm, qualified_name
@@ -13,6 +13,7 @@ from graphllm.core.errors import UserError
 from graphllm.core.nested import flatten
 from graphllm.core.presets import as_dict, build, checking, load_preset, names_a_file
 from graphllm.data.in_memory import source_of
+from graphllm.data.one_graph import SourceWithGraph
 from graphllm.data.source import Source
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.parts.base import Part
@@ -100,6 +101,19 @@ def add_source(
     else:
         source = data
     config.data = describe(source)
+    return source
+
+
+def add_graph(config: DictConfig, graph: Any, source: Source | None) -> Source:
+    """The run's source, with this object as its `data.graph`."""
+    source = source or build("data", as_dict(config.data))
+    if not isinstance(source, SourceWithGraph):
+        raise UserError(
+            f'data.graph does not apply to {source.name}; use data="graph", or questions.'
+        )
+    source = source.model_copy(update={"graph": graph})
+    with open_dict(config):
+        config.data = describe(source)
     return source
 
 

@@ -8,7 +8,8 @@ from typing import Any
 from torch_geometric.data import Data
 
 from graphllm.core.errors import UserError, suggest
-from graphllm.data.graphs import as_graph, check_weights, without_weights
+from graphllm.data.graphs import check_weights, is_multigraph, without_weights
+from graphllm.data.multigraphs import as_multigraph, simplified
 from graphllm.encoders.api import query_indices
 from graphllm.encoders.base import Encoder
 from graphllm.llm.base import Message, Reply
@@ -58,7 +59,7 @@ def prompt(
     ['Ada', 'Bo', 'Hal']
 
     Args:
-        graph: a networkx or PyG graph, an adjacency matrix or a list of edges.
+        graph: a networkx or PyG graph, an adjacency matrix, or a list of edges or of triples.
         task: a task, or its name; or else give `question`.
         query: the nodes that the question is about.
         question: your own words, in which `{query[0]}` stands for that node.
@@ -71,7 +72,7 @@ def prompt(
     """
     if (task is None) == (question is None):
         raise UserError("prompt() needs a task or a question; give one of the two.")
-    shown = as_graph(graph)
+    shown = as_multigraph(graph)
     nodes = query_indices(graph, shown, query)
     if question is not None:
         question, task = read_question(question, len(nodes)), _free_task(answer_type, options)
@@ -92,7 +93,7 @@ def prompt(
         dataset="",
         graph_id="",
         task=name,
-        graph=_with_needed_weights(shown, posed_by),
+        graph=_as_task_sees(shown, posed_by),
         size=shown.num_nodes,
         split="test",
         query=nodes,
@@ -140,7 +141,9 @@ def _check(
         raise UserError(f'{name} needs a depth; give one, as in params={{"depth": 2}}.')
 
 
-def _with_needed_weights(graph: Data, task: Task) -> Data:
+def _as_task_sees(graph: Data, task: Task) -> Data:
+    if is_multigraph(graph) and not task.takes_multigraph:
+        graph = simplified(graph)
     if "weights" not in task.needs:
         return without_weights(graph)
     if "edge_weight" in graph or not task.weights_are_optional:

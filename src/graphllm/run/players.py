@@ -2,8 +2,9 @@
 
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -12,18 +13,25 @@ from graphllm.core.plug_ins import is_shipped
 from graphllm.llm.base import Backend, Reply
 from graphllm.methods.base import Baseline
 from graphllm.methods.clarifying import Clarifying
-from graphllm.methods.problem import Problem, TaskPrompts, names_in_prompt, reading_of
+from graphllm.methods.problem import (
+    Problem,
+    TaskPrompts,
+    names_in_prompt,
+    part_in_prompt,
+    reading_of,
+)
 from graphllm.methods.solver import PromptSolver, Solution, Solver, Steps
+from graphllm.tasks.coverage import is_covered
 from graphllm.tasks.grading import Grade, grade_answer, grade_reading
 from graphllm.tasks.instance import Instance
 from graphllm.tasks.workload import Workload
 
 
 class Judged(NamedTuple):
-    """`node_names` lets a report read the reply again, where the arm's spec does not tell them."""
+    """`fields` are further ones of the record."""
 
     grade: Grade
-    node_names: list[str] | None = None
+    fields: Mapping[str, Any] = {}
 
 
 class Attempt(NamedTuple):
@@ -75,8 +83,15 @@ class SolverPlayer(Player):
         def judge(solution: Solution) -> Judged:
             task = self._prompts.workload.tasks[self.task]
             grade = grade_reading(reading_of(problem, solution), task, instance)
-            is_plain = isinstance(self._own, PromptSolver)
-            return Judged(grade, None if is_plain else names_in_prompt(problem))
+            if grade.prediction is None and solution.category:
+                grade = replace(grade, category=solution.category)
+            fields: dict[str, Any] = {}
+            if not isinstance(self._own, PromptSolver) and (names := names_in_prompt(problem)):
+                # With these a report reads the reply again, but a shared graph has too many.
+                fields = {"computed": True} if instance.shares_graph else {"node_names": names}
+            if part := part_in_prompt(problem):
+                fields |= {"retrieved": part.rows, "covered": is_covered(task, instance, part)}
+            return Judged(grade, fields)
 
         return Attempt(self._solver.solve(problem), judge)
 

@@ -36,13 +36,19 @@ class Session:
     def __init__(
         self, experiment: Experiment, path: Path | None = None, sweep_dir: Path | None = None
     ) -> None:
-        self.experiment, self.sweep_dir = experiment, sweep_dir
+        self._experiment, self.sweep_dir = experiment, sweep_dir
         self._settings, self._path = experiment.settings, path
         self.spending = Spending(self._settings.llm)
 
     @cached_property
+    def experiment(self) -> Experiment:
+        if self._settings.command in ("ask", "prepare", "report", "sync"):  # they continue no run
+            return self._experiment
+        return self._experiment.continuing(self.folder.stored_config())
+
+    @cached_property
     def folder(self) -> RunFolder:
-        return self.experiment.folder(self._path, self.sweep_dir)
+        return self._experiment.folder(self._path, self.sweep_dir)
 
     @cached_property
     def backend(self) -> Backend:

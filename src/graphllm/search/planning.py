@@ -64,9 +64,9 @@ def _check_test_arms(experiment: Experiment, backend: Backend) -> None:
             continue
         try:
             for task in tasks_for(arm, workload):
-                list(
-                    arm.requests(workload, task, decoding_for(task, workload.tasks[task], backend))
-                )
+                arm.refuse_too_long(workload.instances[task][0], backend)
+                decoding = decoding_for(task, workload.tasks[task], backend)
+                list(arm.requests(workload, task, decoding))
         except UserError as error:
             # The user may not have named this arm, and would take it for a candidate.
             raise UserError(f"The winner cannot be tested beside {name}: {error}") from None

@@ -1,6 +1,5 @@
 """One search, from its experiment to the results of its winner's test."""
 
-import json
 import logging
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,9 +18,10 @@ from graphllm.run.runner import Runner
 from graphllm.search.halving import Outcome, halve
 from graphllm.search.planning import SearchPlan, plan_search
 from graphllm.search.space import Candidate
-from graphllm.search.summary import PRESET, preset_text, summarize, verdict_on_winner
+from graphllm.search.summary import preset_text, summarize, verdict_on_winner
 from graphllm.search.trials import OtherWeightsError, Trials
 from graphllm.store.folder import RunFolder
+from graphllm.store.instance_files import write_instances
 from graphllm.store.search_file import write_search
 
 log = logging.getLogger(__name__)
@@ -43,8 +43,8 @@ def run_search(
         with folder.locked():
             winner, summary = _search(experiment, plan, runner, folder.path)
         log.info(f"Testing {winner.name} against {against} on the test split.")
-        spec, encoder = plan.candidates.definition(winner), plan.candidates.encoder(winner)
-        test = plan_test(experiment.with_arm(WINNER, spec, encoder))
+        spec, arm = plan.candidates.definition(winner), plan.candidates.arm(winner)
+        test = plan_test(experiment.with_arm(WINNER, spec, arm))
         if test.confirm_weights():
             raise OtherWeightsError
 
@@ -68,8 +68,8 @@ def _search(
     winner = plan.screening.admitted[outcome.ranking[0] if outcome else 0]
     summary = summarize(plan, winner, outcome, requests) | {"failed": failed}
     write_search(folder, summary)
-    (folder / PRESET).parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(folder / PRESET, [preset_text(experiment, plan, winner)])
+    (preset := folder / str(summary["preset"])).parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(preset, [preset_text(experiment, plan, winner)])
     return winner.candidate, summary
 
 
@@ -78,8 +78,7 @@ def _choose(
 ) -> tuple[Outcome, int, int]:
     """Returns also the number of requests that it took, and of those that failed."""
     admitted = plan.screening.admitted
-    rows = (json.dumps(one.to_row()) + "\n" for one in plan.instances)
-    write_atomically(folder / "search-instances.jsonl", rows)
+    write_instances(folder / "search-instances.jsonl", plan.instances)
     log.info(f"Searching {len(admitted):,} candidates in {len(plan.rounds)} rounds.")
     levels = np.array([entry.candidate.places for entry in admitted])
     tokens = np.array([entry.tokens for entry in admitted])

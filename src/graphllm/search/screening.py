@@ -65,7 +65,7 @@ class Screening:
         self._decoding = {name: decoding_for(name, task, backend) for name, task in tasks}
         for candidate in every:
             try:
-                self.admitted.append(self._admit(candidate, candidates.solver(candidate)))
+                self.admitted.append(self._admit(candidate, candidates.solver(candidate, backend)))
             except UserError as error:
                 self.dropped[str(error).partition(";")[0].rstrip(".")] += 1
         if not self.admitted:
@@ -75,6 +75,8 @@ class Screening:
         """By the instance's id."""
         workload = self._experiment.workload.with_instances(instances)
         found: dict[str, Request] = {}
+        for instance in instances:
+            solver.refuse_too_long(instance, self._backend)
         for task in tasks_for(solver, workload):
             ids = [one.id for one in solver.instances(workload, task)]
             found |= zip(ids, solver.requests(workload, task, self._decoding[task]), strict=True)

@@ -12,13 +12,17 @@ from graphllm.config.search import Space
 from graphllm.config.wordings import changed_words, wording_name
 from graphllm.core.errors import UserError
 from graphllm.core.nested import flatten
+from graphllm.core.presets import checking
 from graphllm.encoders.composed import ComposedEncoder
+from graphllm.llm.base import Backend
 from graphllm.methods.prompting import EncoderSolver
+from graphllm.methods.retrieval.solver import Retrieve, RetrievingSolver
 from graphllm.methods.settings import PromptSettings
 from graphllm.run.experiment import Experiment
 from graphllm.store.arm_spec import ArmSpec
 
 _PARTS = ("layout", "order", "nodes", "annotations")
+_RETRIEVAL = ("select", "max_tokens")
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,12 @@ class Candidate:
     def settings(self) -> dict[str, Any]:
         return {factor: _unmarked(level.setting) for factor, level in self.levels.items()}
 
+    @property
+    def retrieval(self) -> dict[str, Any]:
+        """The settings of `Retrieve`, or none if it shows the whole graph."""
+        own = {factor: self.settings[factor] for factor in _RETRIEVAL if factor in self.levels}
+        return own if own.get("select") else {}
+
 
 class Candidates:
     """The product of `search.space`. Making it refuses a level that does not exist."""
@@ -54,8 +64,7 @@ class Candidates:
             for wording in space.prompt
         }
         self.factors = {
-            factor: self._levels(factor, settings)
-            for factor, settings in space.model_dump(mode="json").items()
+            factor: self._levels(factor, settings) for factor, settings in space.factors.items()
         }
 
     def __iter__(self) -> Iterator[Candidate]:
@@ -74,22 +83,35 @@ class Candidates:
         worded: PromptSettings = candidate.levels["prompt"].value
         return worded.model_copy(update={"hops": candidate.levels["hops"].value})
 
-    def solver(self, candidate: Candidate) -> EncoderSolver:
-        settings = self.prompt_settings(candidate)
+    def arm(self, candidate: Candidate) -> ComposedEncoder | Retrieve:
+        """The object that its `definition` describes."""
+        encoder = self.encoder(candidate)
+        return Retrieve(encoder=encoder, **own) if (own := candidate.retrieval) else encoder
+
+    def solver(self, candidate: Candidate, backend: Backend) -> EncoderSolver:
+        settings, arm = self.prompt_settings(candidate), self.arm(candidate)
+        if isinstance(arm, Retrieve):
+            labeler = self._experiment.labeler(settings.wl)
+            return RetrievingSolver(arm, arm.encoder, settings, labeler, backend)
         return EncoderSolver(
             self.encoder(candidate), settings, self._experiment.labeler(settings.wl)
         )
 
     def definition(self, candidate: Candidate) -> ArmSpec:
         """The candidate as an arm of the run."""
-        changes = candidate.settings
+        changes = {key: one for key, one in candidate.settings.items() if key not in _RETRIEVAL}
         if any(level.setting != _unmarked(level.setting) for level in candidate.levels.values()):
             changes[PYTHON_OBJECT] = True
-        return self._arm(changes)
+        if not candidate.retrieval:
+            return self._arm(changes)
+        encoder = {"encoder": "composed"} | {part: changes.pop(part) for part in _PARTS}
+        retrieve = changed_preset("retrieve", {"solver": "retrieve"}, self._experiment.composer)
+        return self._arm(changes | candidate.retrieval | {"encoder": encoder}, retrieve)
 
-    def _arm(self, changes: dict[str, Any]) -> ArmSpec:
+    def _arm(self, changes: dict[str, Any], base: WrittenArm | None = None) -> ArmSpec:
         words = {"prompt": self._words[changes["prompt"]]}
-        written = WrittenArm("encoder", self._composed.settings | changes | words)
+        base = base or self._composed
+        written = WrittenArm(base.kind, base.settings | changes | words)
         return written.resolved(self._experiment.config)
 
     def _levels(self, factor: str, settings: list[Any]) -> list[Level]:
@@ -105,7 +127,10 @@ class Candidates:
     def _value(self, factor: str, given: Any) -> Any:
         if factor == "prompt":
             return self._experiment.prompt_settings("search", self._arm({"prompt": given}))
-        if factor == "hops":
+        if factor == "select" and given is not None:
+            with checking("search.space"):
+                return Retrieve(select=given).select
+        if factor not in _PARTS:
             return given
         try:
             encoder = ComposedEncoder(**{factor: given}, palette=self._experiment.settings.palette)

@@ -16,8 +16,6 @@ from graphllm.search.halving import Outcome
 from graphllm.search.planning import SearchPlan
 from graphllm.search.screening import Admitted
 
-# Within the run's folder. Its grandparent is a folder for --config-dir.
-PRESET = f"presets/encoder/{WINNER}.yaml"
 _WORDS_OF_BASELINES = ("graphtext", "llaga", "ofa")
 
 
@@ -32,7 +30,8 @@ def summarize(
         "best_levels": _level_names(winner),
         "requests": requests,
         "comparison": None,
-        "preset": PRESET,
+        # Within the run's folder. Its grandparent is a folder for --config-dir.
+        "preset": f"presets/{'solver' if winner.candidate.retrieval else 'encoder'}/{WINNER}.yaml",
         "prompt": str(example),
         "candidates": len(screening.admitted),
         "dropped": dict(screening.dropped.most_common()),
@@ -63,9 +62,12 @@ def preset_text(experiment: Experiment, plan: SearchPlan, winner: Admitted) -> s
         for key, value in around.prompt.items()
         if key.partition(".")[0] not in _WORDS_OF_BASELINES
     }
-    palette = settings.pop("palette")
+    palette = {"palette": settings.pop("palette")} if "palette" in settings else {}
+    if winner.candidate.retrieval:
+        own = experiment.settings.palette.model_dump(mode="json")
+        settings["encoder"] = settings["encoder"] | {"palette": own}
     preset = settings | {"hops": around.hops, "wl": {"rounds": around.wl.rounds}}
-    preset |= {"palette": palette, "prompt": _nested(words)}
+    preset |= palette | {"prompt": _nested(words)}
     text = yaml.safe_dump({WINNER: as_text(preset)}, sort_keys=False, allow_unicode=True, width=100)
     return f"# The winner of a search by graphllm.\n{text}"
 

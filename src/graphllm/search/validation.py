@@ -50,6 +50,8 @@ def _graph_keys(source: Source, one: Sample | Instance) -> list[Hashable]:
 
     Where all questions are about one whole graph there is no key, and only their targets differ.
     """
+    if one.is_shared if isinstance(one, Sample) else one.shares_graph:
+        return []
     if one.source_nodes is not None:
         whole = getattr(source, "graph", None)
         is_whole = isinstance(whole, Data) and len(one.source_nodes) == whole.num_nodes
@@ -69,6 +71,8 @@ def _named_edges(graph: Data) -> Iterator[Sequence[str]]:
 
 def _target_key(one: Instance) -> Hashable | None:
     """For a sample of a larger graph, the nodes of that graph which the question is about."""
+    if one.shares_graph:
+        return one.task, one.graph_id, frozenset(one.query) or one.id
     if one.source_nodes is None:
         return None
     targets = [one.source_nodes[node] for node in one.query]
@@ -80,7 +84,8 @@ def _fix(source: Source, split: Split) -> str:
         files = "train.json files that hold other graphs"
         return f"add {files}" if split == "train" else f"set search.split=train, with {files}"
     if isinstance(source, Questions):
-        return f'add lines with "split": "{split}" on other graphs'
+        others = "graphs" if source.graph is None else "nodes"
+        return f'add lines with "split": "{split}" on other {others}'
     if getattr(source, "split_file", None):
         return f"put some nodes in the {split} split in data.split_file"
     if getattr(source, "whole", False) and getattr(source, f"{split}_share", 1):

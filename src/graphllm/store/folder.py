@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import yaml
 from filelock import FileLock, Timeout
@@ -22,6 +22,9 @@ from graphllm.store.tracking import Tracker, WandbSettings, tracking
 from graphllm.store.turn_log import TurnLog
 from graphllm.store.upgrade.config import upgraded_config
 from graphllm.store.upgrade.keys import remove_stored_keys
+
+if TYPE_CHECKING:
+    from graphllm.tasks.instance import Instance
 
 FORMAT = 2
 # Of metrics.json and the other summaries.
@@ -183,8 +186,11 @@ class RunFolder:
         text = yaml.safe_dump(json.loads(json.dumps(content)), sort_keys=False, allow_unicode=True)
         write_atomically(self.path / "config.yaml", [text])
 
-    def write_instances(self, rows: Iterable[Mapping[str, Any]]) -> None:
-        write_atomically(self.path / "instances.jsonl", (json.dumps(row) + "\n" for row in rows))
+    def write_instances(self, instances: Iterable["Instance"]) -> None:
+        # Imported here, since it loads torch, and checking a config reads folders.
+        from graphllm.store.instance_files import write_instances
+
+        write_instances(self.path / "instances.jsonl", instances)
 
     def write_summary(self, name: str, summary: Mapping[str, Any]) -> None:
         """Write `name`.json."""

@@ -24,6 +24,7 @@ Key = tuple[str, str, str | None, int]
 OUTCOMES = ("correct", "wrong", "unparsed", "truncated", "too_long", "error")
 _OMITTED_IF_NONE = {"decoding", "request", "finish_reason", "scores", "error", "rewrite"}
 _OMITTED_IF_NONE |= {"category", "feasible", "transcript", "node_names", "computed", "details"}
+_OMITTED_IF_NONE |= {"retrieved", "covered"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +59,9 @@ class Record:
     node_names: list[str] | None = None
     computed: bool | None = None
     details: dict[str, Any] | None = None
+    # The rows of the graph's `EdgeTable` that the prompt showed, and whether they held the answer.
+    retrieved: list[int] | None = None
+    covered: bool | None = None
 
     @property
     def key(self) -> Key:
@@ -71,6 +75,11 @@ class Record:
     @property
     def correct(self) -> bool:
         return self.outcome == "correct"
+
+    @property
+    def has_prompt(self) -> bool:
+        """Whether a prompt was written for it. One that surely cannot fit is not."""
+        return bool(self.prompt or (self.decoding and self.outcome != TOO_LONG))
 
     def as_reply(self) -> Reply:
         usage = self.prompt_tokens, self.completion_tokens

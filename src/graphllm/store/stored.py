@@ -1,6 +1,5 @@
 """Reading a run folder, with no model and no data set."""
 
-import json
 import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,6 +12,7 @@ from graphllm.core.errors import UserError
 from graphllm.store.arm_spec import ArmSpec, arms_in
 from graphllm.store.find_runs import Warn
 from graphllm.store.folder import read_config
+from graphllm.store.instance_files import read_instances
 from graphllm.store.judged import Judging, place_in_training, with_sizes_apart
 from graphllm.store.records import Record, read_records
 from graphllm.store.regrade import regrade
@@ -153,7 +153,7 @@ def read_run(path: Path, warn: Warn = log.warning) -> StoredRun:
     config = read_config(path)
     if not config:
         raise UserError(f"{path} has lost its config.yaml; restore it, or leave the folder out.")
-    instances = {instance.id: instance for instance in _read_instances(path / "instances.jsonl")}
+    instances = {instance.id: instance for instance in read_instances(path / "instances.jsonl")}
     latest = {record.key: record for record in read_records(path / "records.jsonl")}
     if _ends_torn(path / "records.jsonl"):
         warn(f"The last line of {path}/records.jsonl is unfinished, and is left out.")
@@ -169,19 +169,6 @@ def read_run(path: Path, warn: Warn = log.warning) -> StoredRun:
 
 def _gradings(metrics: Mapping[str, Any]) -> dict[str, Any]:
     return {name: task.get("grading") for name, task in (metrics.get("tasks") or {}).items()}
-
-
-def _read_instances(file: Path) -> Iterator[Instance]:
-    if not file.is_file():
-        raise UserError(f"{file} is missing; rerun that folder's command, which writes it.")
-    with file.open("rb") as lines:
-        for number, line in enumerate(lines, start=1):
-            try:
-                yield from [Instance.from_row(json.loads(line))] if line.strip() else ()
-            except (ValueError, TypeError, KeyError):
-                raise UserError(
-                    f"Line {number} of {file} is not an instance; rerun that folder's command."
-                ) from None
 
 
 def _ends_torn(file: Path) -> bool:

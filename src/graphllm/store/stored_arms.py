@@ -1,14 +1,14 @@
 """How each arm of a stored run reads a reply, rebuilt from the package's own classes alone."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from hydra.utils import get_object
 
 from graphllm.core.errors import UserError
 from graphllm.core.presets import build
-from graphllm.data.graphs import as_shown, shown_names
+from graphllm.data.graphs import shown_names
 from graphllm.data.sampling import NO_CLASS
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.wording import Wording
@@ -34,6 +34,8 @@ class StoredArm:
         self._spec = spec
         self.wording = Wording(spec.wording(config))
         self._encoder = self._shipped_encoder(spec.settings) if spec.kind == "encoder" else None
+        # Kept, since each remembers its names for a shared graph.
+        self._answers = cache(partial(Answers, self._encoder, self.wording))  # type: ignore[arg-type]
 
     def names(self, instance: Instance, record: Record) -> list[str] | None:
         """What the prompt called the nodes, or None if only outside code knows."""
@@ -41,7 +43,7 @@ class StoredArm:
             return record.node_names
         if self._encoder is None:
             return None
-        return self._encoder.name_nodes(as_shown(instance.graph), self.wording)
+        return self._answers(None).node_names(instance)
 
     def grader(self, record: Record, task: Task) -> Grader | None:
         """None where the record has no text to read, or only outside code can read it."""
@@ -62,7 +64,7 @@ class StoredArm:
         format = self._encoder.rewrite_format if record.rewrite else None
         if kind.rewrites_graph and format is None:
             return None
-        return Answers(self._encoder, self.wording, format).grade
+        return self._answers(format).grade
 
     def _shipped_encoder(self, settings: Mapping[str, Any]) -> Encoder | None:
         """With the settings that decide its names and its format, and no others."""

@@ -62,6 +62,8 @@ class Task(Configured):
     hops_needed: ClassVar[float] = 0
     # Whether a task that needs weights also takes a graph with none. Its wording must cover both.
     weights_are_optional: ClassVar[bool] = False
+    # Whether its golds hold with self-loops and parallel edges. If not, it gets the simple graph.
+    takes_multigraph: ClassVar[bool] = True
     # Whether `score` tells valid answers from invalid ones, so that a feasible share is reported.
     grades_feasibility: ClassVar[bool] = False
     # Set it where a word of its params, options or text golds only looks like a node's name.
@@ -86,7 +88,9 @@ class Task(Configured):
 
         Override it where there are many. `answer` is never None, and every node in it exists.
         """
-        return kind_of(self).compare(answer, instance.gold, instance.graph.node_names)
+        kind, names = kind_of(self), instance.graph.node_names
+        grades = [kind.compare(answer, gold, names) for gold in instance.golds]
+        return next((grade for grade in grades if grade.correct), grades[0])
 
     def needs_for(self, instance: Instance) -> Set[Aspect]:
         """What this instance's prompt must show. An undirected graph has no direction to show."""

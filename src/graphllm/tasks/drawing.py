@@ -37,14 +37,15 @@ class GraphSampler:
         check_questions(
             source.requested_graph_count(), source.nodes_and_edges(), len(tasks), limit, variants
         )
-        for name in () if getattr(source, "whole", False) else tasks:
+        for name in () if getattr(source, "whole", False) or not source.sizes else tasks:
             self._check_size(name, max(source.sizes), "use smaller graphs, as with data.sizes=[12]")
         weighted = (one for one in tasks.values() if "weights" in one.needs)
         if not all(one.weights_are_optional for one in weighted):
             source.check_weights()
         for name in tasks:
             graphs = [sample.graph for sample in self.samples(name)]
-            check_questions(len(graphs), sum(map(_size_of, graphs)), len(tasks), limit, variants)
+            own = (_size_of(one.graph) for one in self.samples(name) if not one.is_shared)
+            check_questions(len(graphs), sum(own), len(tasks), limit, variants)
             largest = max((graph.num_nodes for graph in graphs), default=0)
             self._check_size(name, largest, "ask about samples: data.whole=false data.sizes=[12]")
 
@@ -63,12 +64,15 @@ class GraphSampler:
         source = self._source
         work = self._cost_of_one_each(task, lambda graph: graph.num_nodes * _size_of(graph))
         affordable = 0 if self._largest_size(task) else int(_HELD_OUT_WORK / work)
-        per_size = max(source.per_size, min(_HELD_OUT_DRAWS // len(source.sizes), affordable))
+        per_size = max(
+            source.per_size, min(_HELD_OUT_DRAWS // (len(source.sizes) or 1), affordable)
+        )
         return self._draw(task, split or self._other_split, source.sizes, per_size)
 
     def for_examples(self, task: str, shots: int) -> list[Sample | Skip]:
         """Graphs of another split and of a size that is not evaluated, so none can be asked too."""
-        sizes = self._source.sizes
+        if not (sizes := self._source.sizes):
+            return []
         start = max(_SMALLEST_EXAMPLE, min(sizes) - 1)
         size = next(size for size in count(start) if size not in sizes)
         self._check_size(task, size, "its examples need a size that is not in data.sizes")

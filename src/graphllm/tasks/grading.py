@@ -11,10 +11,13 @@ from graphllm.core.errors import UserError
 from graphllm.core.limits import MAX_REPLY_CHARACTERS
 from graphllm.encoders.formats.similarity import CopyRule, Rewrite, compare_rewrite
 from graphllm.encoders.formats.text import graph_block
-from graphllm.tasks.answer import Answer, Grade
+from graphllm.tasks.answer import UNKNOWN_NODE, Answer, Grade
 from graphllm.tasks.base import Task, as_task, kind_of
+from graphllm.tasks.kinds import EdgeSet
+from graphllm.tasks.kinds.nodes import Nodes
 from graphllm.tasks.parsing import read_answer, rewritten_graph
 from graphllm.tasks.question_checks import plain_gold
+from graphllm.tasks.replies.mentions import nodes_mentioned
 
 if TYPE_CHECKING:
     from graphllm.tasks.instance import Instance
@@ -145,7 +148,12 @@ def _read(
     if graph_text is not None and kind_of(task).rewrites_graph:
         rewrite = compare_rewrite(graph_text, rewritten_graph(reply, cut), copies)
         return (rewrite if rewrite.readable else None), rewrite
-    answer = read_answer(reply, task, words or (), cut)
+    kind, words = kind_of(task), words or ()
+    if isinstance(kind, Nodes | EdgeSet) and (nodes := nodes_mentioned(reply, words)) is not None:
+        answer = read_answer(reply, task, [words[node] for node in nodes], cut)
+        answer = kind.renumber(answer, [*nodes, UNKNOWN_NODE])
+    else:
+        answer = read_answer(reply, task, words, cut)
     if graph_text is None or len(reply) > MAX_REPLY_CHARACTERS:
         return answer, None
     return answer, compare_rewrite(graph_text, graph_block(reply), copies)

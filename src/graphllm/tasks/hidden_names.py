@@ -2,6 +2,7 @@
 
 from copy import copy
 from dataclasses import replace
+from typing import Any
 
 from torch_geometric.data import Data
 
@@ -19,6 +20,8 @@ class NameHider:
         self._seed = seed
         self._hidden: dict[int, Data] = {}
         self._shuffled: dict[int, tuple[Data, list[int]]] = {}
+        # Each holds the original too, so that its id stays taken.
+        self._reordered: dict[tuple[int, int], tuple[list[Any], list[Any]]] = {}
 
     def graph_for(self, task: Task, sample: Sample, question: Question) -> Data:
         """The sample's graph, marked with `hides_names` where the question is a prediction."""
@@ -40,13 +43,18 @@ class NameHider:
             ascending = [(min(edge), max(edge)) for edge in edges]
             self._shuffled[id(graph)] = Cutter(graph).cut(nodes, ascending), nodes
         graph, nodes = self._shuffled[id(graph)]
-        classes = sample.visible_classes
+
+        def reordered(values: list[Any] | None) -> list[Any] | None:
+            if values and (key := (id(nodes), id(values))) not in self._reordered:
+                self._reordered[key] = values, [values[node] for node in nodes]
+            return values and self._reordered[key][1]
+
         return replace(
             sample,
             graph=graph,
             root=None if sample.root is None else nodes.index(sample.root),
-            source_nodes=sample.source_nodes and [sample.source_nodes[node] for node in nodes],
-            visible_classes=classes and [classes[node] for node in nodes],
+            source_nodes=reordered(sample.source_nodes),
+            visible_classes=reordered(sample.visible_classes),
         )
 
 

@@ -12,10 +12,11 @@ from torch_geometric.data import Data
 from graphllm.core.errors import UserError
 from graphllm.core.plug_ins import is_shipped
 from graphllm.data.graphs import (
+    frozen_networkx,
     hides_names,
+    is_multigraph,
     keeps_names,
     make_graph,
-    to_networkx,
     written_edges,
     written_weights,
 )
@@ -58,6 +59,13 @@ class Instance:
     variant_of: str | None = None
     original_nodes: list[int] | None = None
     params: Mapping[str, Any] | None = None
+    # Other answers that are as right as the gold.
+    also_right: list[Answer] | None = None
+    # What the user's own question came with.
+    own_id: str | int | None = None
+    metadata: Mapping[str, Any] | None = None
+    # True where many instances have this very graph, which is then stored once.
+    shares_graph: bool | None = None
     # What a prompt of `make_dataset` calls each node, if not by the graph's own names.
     shown_names: list[str] | None = None
     # The kind's name, where the other fields do not tell it.
@@ -67,7 +75,10 @@ class Instance:
     posed_by: PosingTask | None = field(default=None, repr=False, compare=False)
     # For a given question, the line that it was made from.
     line: Line | None = field(default=None, repr=False, compare=False)
-    _networkx: nx.Graph | None = field(default=None, init=False, repr=False, compare=False)
+
+    @property
+    def golds(self) -> list[Any]:
+        return [self.gold, *(self.also_right or ())]
 
     @property
     def kind(self) -> AnswerKind:
@@ -87,9 +98,7 @@ class Instance:
 
     def as_networkx(self) -> nx.Graph:
         """The graph on the nodes 0..N-1. It is made once, and frozen: copy it to change it."""
-        if self._networkx is None:
-            object.__setattr__(self, "_networkx", nx.freeze(to_networkx(self.graph)))
-        return self._networkx
+        return frozen_networkx(self.graph)
 
     def name(self, *nodes: int) -> str:
         """A node's name, or an edge's as "3-7", for the reason of a grade."""
@@ -104,7 +113,9 @@ class Instance:
 
     @property
     def cluster(self) -> str | int:
-        """Instances that share this are not independent."""
+        """Instances that share this are not independent. On one graph, it is their first node."""
+        if self.shares_graph:
+            return f"{self.graph_id}/{self.query[0]}" if self.query else self.id
         if self.source_root is not None:
             return self.source_root
         return self.graph_id.partition(VARIANT_MARK)[0]
@@ -114,23 +125,17 @@ class Instance:
         return "no answer" if answer is None else self.kind.describe(answer, self.graph.node_names)
 
     def describe_gold(self) -> str:
-        return "any format" if self.gold is None else self.describe(self.gold)
+        return "any format" if self.gold is None else " or ".join(map(self.describe, self.golds))
 
     @classmethod
-    def from_row(cls, row: Mapping[str, Any]) -> Self:
-        names = list(map(str, row.get("node_names") or range(row["num_nodes"])))
-        graph = make_graph(row["edges"], names, row.get("directed", False), row.get("weights"))
-        set_types_from_row(graph, row)
-        if row.get("hides_names"):
-            graph.hides_names = True
-        if row.get("keeps_names"):
-            graph.keeps_names = True
-        fields: dict[str, Any] = {"size": len(names), "split": "test", "query": []}
+    def from_row(cls, row: Mapping[str, Any], graph: Data | None = None) -> Self:
+        """`graph` is that of a row which holds none."""
+        graph = graph_of_row(row) if graph is None else graph
+        fields: dict[str, Any] = {"size": graph.num_nodes, "split": "test", "query": []}
         fields |= {name: row[name] for name in _ROW_FIELDS if name in row}
         return cls(**fields, graph=graph)
 
-    def to_row(self) -> dict[str, Any]:
-        edges, weights = written_edges(self.graph), written_weights(self.graph)
+    def to_row(self, with_graph: bool = True) -> dict[str, Any]:
         fields = {name: getattr(self, name) for name in _ROW_FIELDS}
         if self.posed_by is not None and self.kind.name != self._implied_kind():
             fields["answer_type"] = self.kind.name
@@ -140,23 +145,46 @@ class Instance:
             **{name: value for name, value in fields.items() if value is not None},
             "gold": self.gold,
             "num_nodes": self.graph.num_nodes,
-            "directed": self.graph.directed,
-            "node_names": self.graph.node_names,
-            "edges": edges,
-            **({} if weights is None else {"weights": weights}),
-            **types_as_row(self.graph, edges),
-            **({"keeps_names": True} if keeps_names(self.graph) else {}),
-            **({"hides_names": True} if hides_names(self.graph) else {}),
+            **(row_of_graph(self.graph) if with_graph else {}),
         }
 
 
-_ROW_FIELDS = [n for n in Instance.__slots__ if n not in ("graph", "posed_by", "line", "_networkx")]
+def row_of_graph(graph: Data) -> dict[str, Any]:
+    edges, weights = written_edges(graph), written_weights(graph)
+    return {
+        "directed": graph.directed,
+        "node_names": graph.node_names,
+        "edges": edges,
+        **({} if weights is None else {"weights": weights}),
+        **types_as_row(graph, edges),
+        **flags_of(graph),
+    }
+
+
+def flags_of(graph: Data) -> dict[str, bool]:
+    return {flag: True for flag, is_set in _FLAGS.items() if is_set(graph)}
+
+
+def graph_of_row(row: Mapping[str, Any]) -> Data:
+    names = list(map(str, row.get("node_names") or range(row["num_nodes"])))
+    graph = make_graph(row["edges"], names, row.get("directed", False), row.get("weights"))
+    set_types_from_row(graph, row)
+    return graph.update({flag: True for flag in _FLAGS if row.get(flag)})
+
+
+_FLAGS = {"keeps_names": keeps_names, "hides_names": hides_names, "multigraph": is_multigraph}
+_ROW_FIELDS = [n for n in Instance.__slots__ if n not in ("graph", "posed_by", "line")]
 
 
 def as_instance(instance: Any) -> Instance:
     """An instance, from itself, its row of instances.jsonl, or that row's JSON text."""
     if isinstance(instance, Instance):
         return instance
+    if isinstance(instance, Mapping) and "graph_file" in instance:
+        raise UserError(
+            "This row's graph is in a file of its own; take the instance from "
+            "load_results(folder).runs[0].instances."
+        )
     try:
         return _from_json(instance) if isinstance(instance, str) else Instance.from_row(instance)
     except (ValueError, TypeError, KeyError, AttributeError):

@@ -5,16 +5,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from torch_geometric.data import Data
-
 from graphllm.core.errors import UserError
+from graphllm.data.edge_table import graph_digest
 from graphllm.data.graphs import (
     check_weights,
     indices_of,
+    is_multigraph,
+    per_graph,
     without_weights,
     written_edges,
     written_weights,
 )
+from graphllm.data.multigraphs import simplified
 from graphllm.data.settings import Split
 from graphllm.data.source import Sample, Skip, Source
 from graphllm.data.type_names import types_as_row
@@ -26,6 +28,7 @@ from graphllm.tasks.node_class import NodeClass
 from graphllm.tasks.question_checks import checked_question
 
 _ID_LENGTH = 16
+_unweighted = per_graph(without_weights)
 
 
 def first_turn(task: str, source: Source, split: Split, family: str | None, size: int) -> int:
@@ -44,7 +47,6 @@ class InstanceBuilder:
         self.source = source
         self.tasks = tasks
         self.rejected_answers: dict[str, dict[str, str]] = {}
-        self._unweighted: dict[int, Data] = {}
         self._hider = NameHider(source.seed)
 
     def pose(self, task: str, draws: Iterable[Sample | Skip]) -> Iterator[Instance | Skip]:
@@ -71,7 +73,10 @@ class InstanceBuilder:
                 seen.add(instance.id)
 
     def _as_task_sees(self, task: str, sample: Sample) -> Sample:
-        task_object, sample = self.tasks[task], self._with_needed_weights(task, sample)
+        task_object = self.tasks[task]
+        if is_multigraph(sample.graph) and not task_object.takes_multigraph:
+            sample = replace(sample, graph=simplified(sample.graph))
+        sample = self._with_needed_weights(task, sample)
         is_whole = getattr(self.source, "whole", False) and sample.source_nodes is not None
         if is_whole and isinstance(task_object, NodeClass) and not task_object.show_names:
             return self._hider.shuffled(sample)
@@ -85,9 +90,7 @@ class InstanceBuilder:
                 check_weights(graph)
         elif "edge_weight" in graph:
             # Samples that share a graph still do: held-out questions are told apart by that.
-            if id(graph) not in self._unweighted:
-                self._unweighted[id(graph)] = without_weights(graph)
-            return replace(sample, graph=self._unweighted[id(graph)])
+            return replace(sample, graph=_unweighted(graph))
         return sample
 
     def pose_about(
@@ -106,21 +109,11 @@ class InstanceBuilder:
     def _instance(self, task: str, sample: Sample, question: Question) -> Instance:
         task_object = self.tasks[task]
         question = checked_question(task_object, question, sample.graph.num_nodes)
-        draw = (self.source.name, sample.split, sample.family, sample.size, sample.index)
-        edges = written_edges(sample.graph)
-        # A pair's index names it, and a file's numbering may depend on the edge that is asked for.
-        content = [sample.graph.num_nodes, edges, None if sample.pair else sample.source_nodes]
-        if (
-            "weights" in task_object.needs
-            and (weights := written_weights(sample.graph)) is not None
-        ):
-            content.append(weights)
-        if types := types_as_row(sample.graph, edges):
-            content.append(types)
-        graph_id = digest(draw, content)[:_ID_LENGTH]
+        graph_id = self._graph_id(task_object, sample)
         extras = [question.target, question.params]
         # The gold stays out of the id, which methods can see.
-        asked = (task, question.query, question.visible_classes, *filter(None, extras))
+        classes = None if sample.is_shared else question.visible_classes
+        asked = (task, question.query, classes, *filter(None, extras))
         gold = kind_of(task_object).to_json(question.gold)
         fields: dict[str, Any] = vars(question) | {"gold": gold, "params": question.params or None}
         return Instance(
@@ -134,6 +127,20 @@ class InstanceBuilder:
             family=sample.family,
             root=sample.root,
             source_nodes=sample.source_nodes,
+            shares_graph=sample.is_shared or None,
             posed_by=task_object,
             **fields,
         )
+
+    def _graph_id(self, task: Task, sample: Sample) -> str:
+        if sample.is_shared:
+            return graph_digest(sample.graph)
+        draw = (self.source.name, sample.split, sample.family, sample.size, sample.index)
+        edges = written_edges(sample.graph)
+        # A pair's index names it, and a file's numbering may depend on the edge that is asked for.
+        content = [sample.graph.num_nodes, edges, None if sample.pair else sample.source_nodes]
+        if "weights" in task.needs and (weights := written_weights(sample.graph)) is not None:
+            content.append(weights)
+        if types := types_as_row(sample.graph, edges):
+            content.append(types)
+        return digest(draw, content)[:_ID_LENGTH]

@@ -25,6 +25,7 @@ class StructuralTask(Task):
     """
 
     hops_needed = math.inf
+    takes_multigraph = False
     # Whether `ask` gets a directed graph as an undirected one.
     ignores_direction: ClassVar[bool] = False
     # For an NP-hard task, the most nodes for which it computes a gold. Larger graphs are refused.
@@ -42,8 +43,7 @@ class StructuralTask(Task):
         return sparse_graph(size, rng)
 
     def _graph_of(self, sample: Sample) -> nx.Graph:
-        graph = sample.as_networkx()
-        return graph.to_undirected() if self.ignores_direction and graph.is_directed() else graph
+        return sample.as_networkx(undirected=self.ignores_direction)
 
 
 def _on_cycles(graph: nx.Graph) -> set[int]:
@@ -146,6 +146,7 @@ class PairTask(StructuralTask):
 class Reachability(PairTask):
     """Does a path join the two nodes?"""
 
+    takes_multigraph = True
     answer_type = "boolean"
     ignores_direction = True
     answer_phrases: ClassVar[dict[str, Answer]] = dict.fromkeys(_A_PATH, True) | dict.fromkeys(
@@ -172,6 +173,7 @@ class Reachability(PairTask):
 class ShortestPath(PairTask):
     """How many edges does a shortest path have?"""
 
+    takes_multigraph = True
     answer_type = "number"
     ignores_direction = True
     answer_phrases: ClassVar[dict[str, Answer]] = dict.fromkeys(_NO_PATH, INFINITY)

@@ -10,6 +10,7 @@ from torch_geometric.data import Data
 
 from graphllm.core.errors import UserError
 from graphllm.data.graphs import make_graph
+from graphllm.data.multigraphs import make_multigraph
 from graphllm.data.settings import Split
 from graphllm.data.source import Sample, Source
 from graphllm.hashing import seeded
@@ -49,10 +50,16 @@ class SuitedGraphs(Source):
 
 def _renumbered(graph: nx.Graph, rng: Random) -> Data:
     number = dict(zip(graph, rng.sample(range(len(graph)), len(graph)), strict=True))
+    names = [str(node) for node in range(len(graph))]
+    if graph.is_multigraph():
+        triples = sorted(
+            (number[u], number[v], name) for u, v, name in graph.edges(data="relation")
+        )
+        relations = [name for *_, name in triples]
+        return make_multigraph([(u, v) for u, v, _ in triples], names, True, relations=relations)
     arcs = ((number[u], number[v], weight) for u, v, weight in graph.edges(data="weight"))
     directed = graph.is_directed()
     weights = {(u, v) if directed or u < v else (v, u): weight for u, v, weight in arcs}
     edges = sorted(weights)
     is_weighted = any(weight is not None for weight in weights.values())
-    names = [str(node) for node in range(len(graph))]
     return make_graph(edges, names, directed, [weights[e] for e in edges] if is_weighted else None)

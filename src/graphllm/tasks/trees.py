@@ -36,10 +36,11 @@ class EdgeCount(Task):
     answer_type = "number"
 
     def pose(self, sample: Sample, rng: Random, turn: int) -> Question:
-        return Question([], sample.as_networkx().number_of_edges())
+        graph = sample.as_networkx()
+        return Question([], _count_edges(graph, graph.edges))
 
     def needs_for(self, instance: "Instance") -> Set[Aspect]:
-        return {"direction"} if _on_opposite_arcs(instance) else set()
+        return {"direction"} if _has_opposite_arcs(instance) else set()
 
     def suited_graph(self, size: int, rng: Random, wanted: bool) -> nx.Graph:
         return sparse_graph(size, rng)
@@ -56,21 +57,33 @@ class NodeDegree(Task):
         return self.pose_about(sample, [rng.randrange(sample.graph.num_nodes)])
 
     def pose_about(self, sample: Sample, query: list[int]) -> Question:
-        return Question(query, sample.as_networkx().degree(query[0]))
+        graph = sample.as_networkx()
+        if not graph.is_directed():
+            return Question(query, graph.degree(query[0]))
+        return Question(
+            query, _count_edges(graph, [*graph.out_edges(query), *graph.in_edges(query)])
+        )
 
     def needs_for(self, instance: "Instance") -> Set[Aspect]:
-        return {"direction"} if instance.query[0] in _on_opposite_arcs(instance) else set()
+        return {"direction"} if _has_opposite_arcs(instance, instance.query) else set()
 
     def suited_graph(self, size: int, rng: Random, wanted: bool) -> nx.Graph:
         return sparse_graph(size, rng)
 
 
-def _on_opposite_arcs(instance: "Instance") -> set[int]:
-    """The ends of arcs that run both ways. A text without direction shows such a pair as one."""
+def _count_edges(graph: nx.Graph, edges: Iterable[tuple[int, int]]) -> int:
+    """How many edges these are. In a multigraph, each of an arc's relations is one."""
+    if not graph.graph.get("multigraph"):
+        return sum(1 for _ in edges)
+    return sum(len(graph.edges[edge].get("edge_type_name", ())) or 1 for edge in edges)
+
+
+def _has_opposite_arcs(instance: "Instance", nodes: Iterable[int] | None = None) -> bool:
+    """A text without direction shows two arcs that run both ways as one."""
     if not instance.graph.directed:
-        return set()
-    arcs = set(zip(*instance.graph.edge_index.tolist(), strict=True))
-    return {u for u, v in arcs if u != v and (v, u) in arcs}
+        return False
+    graph = instance.as_networkx()
+    return any(u != v and graph.has_edge(v, u) for u, v in graph.edges(nodes))
 
 
 class Traversal(Task):
@@ -78,6 +91,7 @@ class Traversal(Task):
 
     answer_type = "nodes"
     hops_needed = math.inf
+    takes_multigraph = False
     needs = frozenset({"direction", "order"})
 
     @abstractmethod

@@ -28,13 +28,16 @@ def variant(instance: Instance, number: int) -> Instance:
     names = graph.node_names if is_numbered else [graph.node_names[node] for node in original]
     refuse_renaming(instance, [not is_numbered] * graph.num_nodes, "a variant")
     edges = [(new[u], new[v]) for u, v in _reordered(graph, rng)]
+    places = [new[node] for node in range(len(new))]
     return replace(
         instance,
         id=digest(instance.id, number)[: len(instance.id)],
         graph_id=f"{instance.graph_id}{VARIANT_MARK}{number}",
         graph=inherit_attributes(make_graph(edges, names, graph.directed), graph, original),
         query=[new[node] for node in instance.query],
-        gold=instance.kind.renumber(instance.gold, [new[node] for node in range(len(new))]),
+        gold=instance.kind.renumber(instance.gold, places),
+        also_right=instance.also_right
+        and [instance.kind.renumber(one, places) for one in instance.also_right],
         root=None if instance.root is None else new[instance.root],
         source_nodes=moved(instance.source_nodes),
         visible_classes=moved(instance.visible_classes),

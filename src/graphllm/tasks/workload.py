@@ -73,6 +73,10 @@ class Workload:
                     f"No graph gives a {task} question ({', '.join(self.skipped[task])}); raise "
                     "data.sizes or data.per_size, or loosen that setting."
                 )
+            if variants and instances[0].shares_graph:
+                raise UserError(
+                    "variants would copy the one graph that all questions share; set variants=null."
+                )
             if is_given:
                 self._given[task] = instances
             kept = instances if limit is None else _subset(instances, limit)
@@ -154,6 +158,10 @@ class Workload:
         if len(found) < shots:
             is_whole = getattr(self.source, "whole", False)
             fix = "set data.whole=false" if is_whole else self.source.more_examples
+            if any(one.shares_graph for one in self.instances[task]):
+                raise UserError(
+                    "An example would repeat the one graph that is asked about; set shots=0."
+                )
             raise UserError(
                 f"shots={shots}, but the held-out graphs give {len(found)} {task} examples; "
                 f"lower shots or {fix}."

@@ -238,7 +238,7 @@ def _as_writer(
         own: dict[str, Any] = {"model": model.describe(), "training_basis": basis}
         own["training_format"] = _rows_format(folder)
         folder.write_config(experiment.description(experiment.arms) | own)
-        folder.write_instances(one.to_row() for one in data.workload.all_instances())
+        folder.write_instances(data.workload.all_instances())
         keep_scratch_model(experiment, folder.path, model)
         folder.join_sweep()
         with folder.tracking(experiment.settings.wandb) as tracker:

@@ -57,6 +57,13 @@ def test_a_wrong_answer_of_the_file_is_reported_and_not_used(caplog):
     assert results.records["gold"][0] == ["0", "1", "2"]
 
 
+def test_the_main_files_are_a_split():
+    run({"hamilton": RECORDS["hamilton"]})
+    Path("nl/hamilton/test.json").rename("nl/hamilton/main.json")
+    settings = {"data.path": "nl", "data.split": "main"}
+    assert len(evaluate("nlgraph", llm=lambda _: "", settings=settings).runs[0].instances) == 1
+
+
 def test_fixed_text_is_refused_under_variants():
     with pytest.raises(UserError, match="fixed text"):
         run({"hamilton": RECORDS["hamilton"]}, variants=1)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from graphllm.core.errors import UserError, first_line, suggest
-from graphllm.data.files import library_formats, xml_formats
+from graphllm.data.files import library_formats, triple_formats, xml_formats
 from graphllm.data.files.node_lists import is_tgf, read_tgf
 from graphllm.data.files.pajek import read_pajek
 from graphllm.data.files.raw_graph import RawGraph, ReadOptions
@@ -36,8 +36,14 @@ _FORMATS = {
     "pajek": Format("Pajek", read_pajek, (".net", ".paj"), r"^\*(?i:vertices)\s"),
     "gml": Format("GML", library_formats.read_gml, (".gml",), r"^graph\s*\["),
     "tgf": Format("TGF", read_tgf, (".tgf",), r"(?!)"),
+    "turtle": Format("Turtle", triple_formats.read_turtle, (".ttl",), triple_formats.TURTLE_START),
+    "ntriples": Format(
+        "N-Triples", triple_formats.read_ntriples, (".nt",), triple_formats.NTRIPLES_START
+    ),
+    "openke": Format("OpenKE's ids", triple_formats.read_openke, (), r"(?!)"),
 }
 _OTHER_NAMES = {"matrixmarket": "mtx", "nodelink": "json", "nodelinkjson": "json", "net": "pajek"}
+_OTHER_NAMES |= {"nt": "ntriples", "ttl": "turtle"}
 _OTHER_NAMES |= {"edgelist": "edges", "adjlist": "adjacency", "edgeindex": "edge_index"}
 
 # Formats that we do not read, though some would pass for a table.
@@ -49,13 +55,16 @@ _UNREAD_FORMATS = {
     "GDF": r"\A\s*nodedef>",
     "LEDA": r"^LEDA\.GRAPH",
     "VNA": r"\A\s*\*(?i:node data|tie data)",
-    "Turtle": r"^@prefix\s",
 }
 
 
 def parse_graph_file(text: str, path: Path, options: ReadOptions) -> tuple[str, RawGraph]:
     """What messages call the file's format, and what the file holds."""
     name = options.format or (None if options.columns else _named_format(text, path))
+    if options.format is None and triple_formats.is_openke(text, path):
+        name = "openke"
+    if name is None and '"' in text and re.match(triple_formats.NTRIPLES_START, text):
+        raise file_error(path, None, "this is N-Triples, and no table; leave data.columns out.")
     if name not in _FORMATS:
         kind, raw = read_graph_table(text, path, options)
         return TABLE_FORMATS[kind], raw
@@ -94,4 +103,6 @@ def _named_format(text: str, path: Path) -> str | None:
             fix = "save it as GML, GraphML or an edge list."
             raise file_error(path, None, f"this seems to be {title}, and cannot be read; {fix}")
     by_suffix = next((key for key, known in _FORMATS.items() if suffix in known.suffixes), None)
+    if (by_text, by_suffix) == ("ntriples", "turtle"):
+        return by_suffix  # Turtle may begin as N-Triples does
     return by_text or by_suffix or ("tgf" if is_tgf(text) else None)

@@ -22,6 +22,7 @@ class ReadOptions:
     header: bool | None = None
     weight: str | int | None = None
     relation: str | int | None = None
+    multigraph: bool = False
 
 
 @dataclass

@@ -41,6 +41,7 @@ def read_graph(
     columns: Sequence[str | int] | None = None,
     weight: str | int | None = None,
     relation: str | int | None = None,
+    multigraph: bool = False,
 ) -> Data:
     """Read a graph from a table or a file in a named format, gzipped or not.
 
@@ -52,19 +53,22 @@ def read_graph(
         directed: default: as the file declares, and undirected if it does not.
         header: whether a table's first row is a header. Default: inferred.
         format: "edges", "matrix", "adjacency", "edge_index", "graphml", "gexf", "gml", "pajek",
-            "mtx", "json" or "tgf". Default: what the content shows, or else the suffix.
+            "mtx", "json", "tgf", "ntriples", "turtle" or "openke". Default: what the content
+            shows, or else the suffix.
         columns: the two columns of an edge list that hold the ends, by title or by number from 0.
         weight: the column or edge attribute that holds the weights. Default: the one called
             weight, or the third column of an edge list that has no header.
         relation: the column or edge attribute that names each edge's type, or False for none.
             Default: the middle column of triples.
+        multigraph: read it as `data.graph` does. Self-loops stay, triples are directed, and
+            encoders write each relation beside its edge.
 
     Returns:
         A graph with `node_names` and `directed`. An undirected one holds each edge both ways. If
         the file has weights, so has `edge_weight`, with NaN where one is missing or ambiguous.
         Relations are in `edge_type_name`.
     """
-    options = ReadOptions(format, columns, header, weight, relation)
+    options = ReadOptions(format, columns, header, weight, relation, multigraph)
     try:
         return read_file(Path(path).expanduser(), directed, options).graph
     except UserError as error:
@@ -86,12 +90,20 @@ def read_file(path: Path, directed: bool | None, options: ReadOptions) -> GraphF
 
     if raw.relations is None and options.relation not in (None, False):
         raw.relations = _take_edge_attribute(raw, str(options.relation), path)
+    if options.multigraph and options.relation is None and "relation" in raw.edge_attributes:
+        raw.relations = _take_edge_attribute(raw, "relation", path)
+    if options.relation is False:
+        raw.relations = None
+    if options.multigraph and directed is None and raw.relations is not None:
+        directed = True
 
     names, pairs = _nodes_in_order(raw, path)
     is_directed = bool(raw.directed) if directed is None else directed
     # Asked for as directed, a graph that is declared undirected has each edge both ways.
     is_doubled = is_directed and raw.directed is False
-    first_copy = _first_copies(pairs, len(names), is_directed and not is_doubled)
+    is_multigraph = options.multigraph and (is_directed or raw.relations is None)
+    keep_loops = is_multigraph and not is_doubled
+    first_copy = _first_copies(pairs, len(names), is_directed and not is_doubled, keep_loops)
     edges = pairs[first_copy == np.arange(len(pairs))]
     weights = read_weights(raw, options.weight, first_copy, path)
 
@@ -106,6 +118,8 @@ def read_file(path: Path, directed: bool | None, options: ReadOptions) -> GraphF
     if is_doubled:
         edges, values = _both_ways(pairs, len(names), values, first_copy)
     graph = make_graph(edges, names, is_directed, values)
+    if is_multigraph and (raw.relations is not None or (edges[:, 0] == edges[:, 1]).any()):
+        graph.multigraph = True
     if raw.relations is not None:
         _add_relations(graph, raw, pairs)
         title += f" with {len(set(map(str, raw.relations)) - {'', 'None'}):,} relations"
@@ -173,13 +187,15 @@ def _nodes_in_order(raw: RawGraph, path: Path) -> tuple[list[str], np.ndarray]:
     return names, pairs
 
 
-def _first_copies(pairs: np.ndarray, num_nodes: int, directed: bool) -> np.ndarray:
-    """For each pair the place where its edge first stands, or -1 for a self-loop."""
+def _first_copies(
+    pairs: np.ndarray, num_nodes: int, directed: bool, keep_loops: bool = False
+) -> np.ndarray:
+    """For each pair the place where its edge first stands, or -1 for a self-loop that goes."""
     u, v = pairs.T
     keys = u * num_nodes + v if directed else np.minimum(u, v) * num_nodes + np.maximum(u, v)
     edge, _ = pd.factorize(keys)  # numbered by first appearance
     first_copy = np.flatnonzero(~pd.Index(edge).duplicated())[edge]
-    first_copy[u == v] = -1
+    first_copy[(u == v) & (not keep_loops)] = -1
     return first_copy
 
 

@@ -42,7 +42,13 @@ def read_graph_table(text: str, path: Path, options: ReadOptions) -> tuple[str, 
 
     columns = find_edge_columns(table, options)
     names_the_middle = kind is None and options.relation in (1, "1") and columns.ends == (0, 1)
-    if names_the_middle or (kind is None and _are_surely_triples(table, columns)):
+    if kind is None and options.multigraph and _are_likely_triples(table, columns):
+        first, *others = table.sample()
+        is_edge = any(cells[1] == first[1] or {*first[::2]} & {*cells} for cells in others)
+        header = False if options.header is None and is_edge else options.header
+        options = replace(options, columns=(0, 2), header=header)
+        columns = find_edge_columns(table, options)
+    elif names_the_middle or (kind is None and _are_surely_triples(table, columns)):
         options = replace(options, columns=(0, 2))
         columns = find_edge_columns(table, options)
     # A column of weights or relations, or an arrow in each row, shows that the rows are edges.
@@ -140,3 +146,14 @@ def _are_surely_triples(table: GraphTable, columns: EdgeColumns) -> bool:
     is_clear = not any(map(is_value, middles | tails)) and table.separator is not None
     is_linked = not heads.isdisjoint(tails) and middles.isdisjoint(heads | tails)
     return is_clear and is_linked and starts_with_an_edge and len(middles) < len(data)
+
+
+def _are_likely_triples(table: GraphTable, columns: EdgeColumns) -> bool:
+    """Less strict, where a knowledge graph is expected: its tails may be years, and never heads."""
+    data = table.sample()
+    if columns != EdgeColumns(0, (0, 1)) or {len(cells) for cells in data} != {3}:
+        return False
+    heads, middles, tails = ({cells[column] for cells in data} for column in range(3))
+    are_relations = not any(map(is_value, middles)) and middles.isdisjoint(heads | tails)
+    are_weights = all(map(is_value, tails)) and not all(map(is_id, heads | tails))
+    return are_relations and not are_weights and len(middles) <= max(len(tails), len(heads))

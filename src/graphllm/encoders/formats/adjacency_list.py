@@ -25,7 +25,7 @@ _NODE_WORD = re.compile(r"(?<![^\s,])node +(?=\w)", re.IGNORECASE)
 
 
 def write(graph: NamedGraph) -> str:
-    notes = graph.weight_notes()
+    notes = graph.notes()
     return "\n".join(
         f"{quote(u)}: [{','.join([quote(v) + notes.get((u, v), '') for v in others])}]"
         for u, others in graph.neighbors().items()

@@ -25,7 +25,7 @@ def write(graph: NamedGraph) -> str:
     """Several trees follow one another. An undirected one hangs from its first node."""
     # A word alone would be read as prose.
     name = quote if graph.edges else lambda node: node if node.isdecimal() else in_quotes(node)
-    below, notes = graph.neighbors(), graph.weight_notes()
+    below, notes = graph.neighbors(), graph.notes()
     targets = {v for _, v in graph.edges} if graph.directed else set()
     lines: list[str] = []
     drawn: set[str] = set()

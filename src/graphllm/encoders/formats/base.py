@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
@@ -48,6 +48,7 @@ class NamedGraph:
     edges: tuple[NamedEdge, ...]
     directed: bool = True
     weights: tuple[Weight, ...] | None = None
+    relations: tuple[tuple[str, ...], ...] | None = None
 
     def weight_notes(self, template: str = " (weight {})") -> dict[NamedEdge, str]:
         """The text of each edge's weight, both ways round if undirected. Empty without weights."""
@@ -55,6 +56,21 @@ class NamedGraph:
             return {}
         notes = dict(zip(self.edges, map(template.format, self.weights), strict=True))
         return notes if self.directed else notes | {(v, u): note for (u, v), note in notes.items()}
+
+    def notes(self, weight_template: str = " (weight {})") -> dict[NamedEdge, str]:
+        """What follows each edge's target: its relations, and then its weight."""
+        weights = self.weight_notes(weight_template)
+        if self.relations is None:
+            return weights
+        pairs = zip(self.edges, self.relations, strict=True)
+        return {edge: relation_note(names) + weights.get(edge, "") for edge, names in pairs}
+
+    def rows(self) -> Iterator[tuple[str, str, str | None, Weight | None]]:
+        """The ends, relation and weight of each edge, which stands once for each relation."""
+        for place, (u, v) in enumerate(self.edges):
+            weight = None if self.weights is None else self.weights[place]
+            for relation in (self.relations and self.relations[place]) or [None]:
+                yield u, v, relation, weight
 
     def children(self) -> dict[str, list[str]]:
         """The targets of each node's edges, in written order."""
@@ -85,12 +101,13 @@ def one_weight_each(
     weights: Sequence[Weight] | None,
     names: Sequence[str],
     directed: bool,
+    keep_loops: bool = False,
 ) -> tuple[list[tuple[int, int]], list[Weight] | None]:
-    """The first of each edge's copies with its weight, and no self-loop. Copies must agree."""
+    """The first of each edge's copies with its weight. Copies must agree."""
     kept: dict[tuple[int, int], Weight] = {}
     for (u, v), weight in zip(edges, weights or [1] * len(edges), strict=True):
         first = (v, u) if not directed and (v, u) in kept else (u, v)
-        if u != v and kept.setdefault(first, weight) != weight:
+        if (u != v or keep_loops) and kept.setdefault(first, weight) != weight:
             raise UserError(
                 f"The edge between {names[u]} and {names[v]} has the weights {kept[first]} and "
                 f"{weight}; give it one, or keep the graph's direction, as encoder=composed does."
@@ -101,6 +118,10 @@ def one_weight_each(
 def quote(name: str) -> str:
     """The name itself, or a JSON string where a reader could take it for syntax."""
     return name if _IS_BARE(name) and not _KEYWORD.fullmatch(name) else in_quotes(name)
+
+
+def relation_note(relations: Sequence[str]) -> str:
+    return f" [{', '.join(map(quote, relations))}]" if relations else ""
 
 
 def in_quotes(name: str) -> str:

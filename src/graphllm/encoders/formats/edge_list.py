@@ -33,7 +33,7 @@ def write(graph: NamedGraph) -> str:
             f"edge_list cannot hold node {quote(isolated[0])}, which has no edge; use "
             "adjacency_list or graphml."
         )
-    notes = graph.weight_notes(", weight {}")
+    notes = graph.notes(", weight {}")
     return "\n".join(f"({quote(u)},{quote(v)}{notes.get((u, v), '')})" for u, v in graph.edges)
 
 

@@ -6,7 +6,7 @@ and so that no entity is ever expanded.
 
 import re
 from dataclasses import replace
-from xml.sax.saxutils import quoteattr, unescape
+from xml.sax.saxutils import escape, quoteattr, unescape
 
 from graphllm.encoders.formats.base import NUMBER, NamedGraph, graph_of
 
@@ -16,23 +16,29 @@ _ATTRIBUTE = re.compile(r"""(?<=\s)(\w++) ?= ?(?:"([^"]*+)"|'([^']*+)'|([^\s/]++
 _KEY = re.compile(r"<key(\s[^<>]*+)>")
 _DATA = re.compile(rf"<data(\s[^<>]*+)>\s*+({NUMBER})\s*+<")
 _WEIGHT_KEY = '<key id="weight" for="edge" attr.name="weight" attr.type="double"/>'
+_RELATION_KEY = '<key id="relation" for="edge" attr.name="relation" attr.type="string"/>'
 _ESCAPES = {"&quot;": '"', "&apos;": "'", "&#9;": "\t", "&#10;": "\n", "&#13;": "\r"}
 
 
 def write(graph: NamedGraph) -> str:
-    ends = graph.weight_notes('><data key="weight">{}</data></edge>')
-    edges = ((quoteattr(u), quoteattr(v), ends.get((u, v), "/>")) for u, v in graph.edges)
     return "\n".join(
         [
             '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">',
             *([] if graph.weights is None else [_WEIGHT_KEY]),
+            *([] if graph.relations is None else [_RELATION_KEY]),
             f'<graph id="G" edgedefault="{"directed" if graph.directed else "undirected"}">',
             *(f"<node id={quoteattr(node)}/>" for node in graph.nodes),
-            *(f"<edge source={u} target={v}{end}" for u, v, end in edges),
+            *(_edge(*row) for row in graph.rows()),
             "</graph>",
             "</graphml>",
         ]
     )
+
+
+def _edge(u: str, v: str, relation: str | None, weight: float | None) -> str:
+    values = {"relation": relation and escape(relation), "weight": weight}
+    data = "".join(f'<data key="{k}">{one}</data>' for k, one in values.items() if one is not None)
+    return f"<edge source={quoteattr(u)} target={quoteattr(v)}{f'>{data}</edge>' if data else '/>'}"
 
 
 def read(text: str) -> NamedGraph | None:

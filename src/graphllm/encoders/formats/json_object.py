@@ -1,6 +1,6 @@
 """A JSON object: `{"directed": false, "nodes": [0, 1], "edges": [[0, 1]]}`.
 
-An edge's weight is its third entry. No model is asked to rewrite a graph in this form.
+An edge's relation and weight follow its ends. No model is asked to rewrite a graph in this form.
 """
 
 import json
@@ -13,9 +13,8 @@ _INTEGER = re.compile(r"0|[1-9][0-9]{0,14}")
 
 def write(graph: NamedGraph) -> str:
     name = {node: node if _INTEGER.fullmatch(node) else in_quotes(node) for node in graph.nodes}
-    edges = [f"{name[u]}, {name[v]}" for u, v in graph.edges]
-    if graph.weights is not None:
-        edges = [f"{ends}, {weight}" for ends, weight in zip(edges, graph.weights, strict=True)]
+    rows = ((name[u], name[v], by and in_quotes(by), weight) for u, v, by, weight in graph.rows())
+    edges = [", ".join(str(part) for part in row if part is not None) for row in rows]
     return (
         f'{{"directed": {json.dumps(graph.directed)}, "nodes": [{", ".join(name.values())}], '
         f'"edges": [{", ".join(f"[{edge}]" for edge in edges)}]}}'

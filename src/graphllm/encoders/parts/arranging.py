@@ -76,7 +76,12 @@ def put_in_order(
         weight_of = dict(zip(renumbered, shown.weights, strict=True))
         weights = [weight_of[edge] for edge in edges]
     names, plain = [shown.names[v] for v in nodes], [shown.plain_names[v] for v in nodes]
-    return Listing(names, plain, edges, shown.directed, weights), [kept[v] for v in nodes]
+    relations = None
+    if shown.relations is not None:
+        arcs = _renumbered(shown.relations, nodes, directed=True)
+        relations = dict(zip(arcs, shown.relations.values(), strict=True))
+    listing = Listing(names, plain, edges, shown.directed, weights, relations)
+    return listing, [kept[v] for v in nodes]
 
 
 @lru_cache(maxsize=16)

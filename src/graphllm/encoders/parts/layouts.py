@@ -1,14 +1,14 @@
 """Layouts: the syntax in which the nodes and edges are written."""
 
 from abc import abstractmethod
-from collections.abc import Set
+from collections.abc import Callable, Set
 from functools import lru_cache
 from typing import ClassVar
 
 from graphllm.core.aspects import Aspect
 from graphllm.core.errors import UserError
 from graphllm.encoders.formats import json_object
-from graphllm.encoders.formats.base import Format
+from graphllm.encoders.formats.base import Format, quote, relation_note
 from graphllm.encoders.formats.text import write_graph
 from graphllm.encoders.parts.base import Part
 from graphllm.encoders.parts.listing import Listing
@@ -22,10 +22,12 @@ _format_text = lru_cache(maxsize=2048)(write_graph)  # every task writes the sam
 class Layout(Part):
     """Subclass it and implement `write`.
 
-    A layout is given direction and weights only if it says that it `shows` them.
+    A layout is given direction and weights only if it says that it `shows` them, and relations
+    only if it `writes_relations`.
     """
 
     shows: ClassVar[Set[Aspect]] = frozenset()
+    writes_relations: ClassVar[bool] = False
 
     def legend(self, wording: Wording) -> str:
         """How to read the text of any graph."""
@@ -33,6 +35,10 @@ class Layout(Part):
 
     def explain(self, aspect: Aspect, wording: Wording) -> str:
         """What the legend adds for a graph that has "direction" or "weights"."""
+        return ""
+
+    def explain_relations(self, wording: Wording) -> str:
+        """What the legend adds for a graph that has relations."""
         return ""
 
     @abstractmethod
@@ -44,6 +50,7 @@ class _Worded(Layout):
     """A layout whose words stand under `section` in the wording."""
 
     shows: ClassVar[Set[Aspect]] = frozenset(["direction", "order", "weights"])
+    writes_relations: ClassVar[bool] = True
     section: ClassVar[str]
 
     def legend(self, wording: Wording) -> str:
@@ -52,6 +59,10 @@ class _Worded(Layout):
     def explain(self, aspect: Aspect, wording: Wording) -> str:
         return wording(f"{self.section}.{aspect}")
 
+    def explain_relations(self, wording: Wording) -> str:
+        own = f"{self.section}.relations"
+        return wording(own if wording.has(own) else "relations")
+
     def _templates(self, graph: Listing) -> str:
         return f"{self.section}.directed" if graph.directed else self.section
 
@@ -59,7 +70,8 @@ class _Worded(Layout):
 class _EdgeByEdge(_Worded):
     def write(self, graph: Listing, wording: Wording) -> str:
         names, templates = graph.names, self._templates(graph)
-        rows: list[dict[str, object]] = [{"u": names[u], "v": names[v]} for u, v in graph.edges]
+        target = _target_namer(graph)
+        rows: list[dict[str, object]] = [{"u": names[u], "v": target(u, v)} for u, v in graph.edges]
         if graph.weights is None:
             edges = wording.each(f"{templates}.edge", rows)
         else:
@@ -70,6 +82,40 @@ class _EdgeByEdge(_Worded):
             nodes=wording("between_nodes").join(names),
             edges=wording(f"{self.section}.between").join(edges) or wording("none"),
         )
+
+
+def _target_namer(graph: Listing) -> Callable[[int, int], str]:
+    """What to write for the node that an edge leads to."""
+    names, relations = graph.names, graph.relations
+    if relations is None:
+        return lambda _, v: names[v]
+    return lambda u, v: names[v] + relation_note(relations[u, v])
+
+
+class Triples(_Worded):
+    """A line for each edge, as `(cat, eats, mouse)`, and then the nodes that have none."""
+
+    section: ClassVar[str] = "triples"
+
+    def write(self, graph: Listing, wording: Wording) -> str:
+        names, weight_of, relations = graph.names, graph.weight_of(), graph.relations or {}
+        unnamed = wording("triples.directed.unnamed" if graph.directed else "triples.unnamed")
+        rows: list[dict[str, object]] = []
+        for u, v in graph.edges:
+            forward = relations.get((u, v), ())
+            backward = () if graph.directed else relations.get((v, u), ())
+            triples = [(u, quote(name), v) for name in forward]
+            triples += [(v, quote(name), u) for name in backward if name not in forward]
+            weight = weight_of.get((u, v))
+            rows += (
+                {"u": names[head], "relation": name, "v": names[tail], "weight": weight}
+                for head, name, tail in triples or [(u, unnamed, v)]
+            )
+        lines = wording.each("triples.weighted_edge" if weight_of else "triples.edge", rows)
+        linked = {node for edge in graph.edges for node in edge}
+        if isolated := [name for node, name in enumerate(names) if node not in linked]:
+            lines.append(wording("triples.isolated", nodes=wording("between_nodes").join(isolated)))
+        return wording("triples.block", lines="\n".join(lines))
 
 
 class Tuples(_EdgeByEdge):
@@ -103,11 +149,13 @@ class _NodeByNode(_Worded):
 
 def _neighbor_names(graph: Listing, wording: Wording) -> list[list[str]]:
     """Each node's neighbours by name, with the weights of the edges if the graph has any."""
-    names, weight_of = graph.names, graph.weight_of()
-    if not weight_of:
+    names, weight_of, target = graph.names, graph.weight_of(), _target_namer(graph)
+    if not weight_of and graph.relations is None:
         return [[names[v] for v in around] for around in graph.neighbors()]
+    if not weight_of:
+        return [[target(u, v) for v in around] for u, around in enumerate(graph.neighbors())]
     return [
-        [wording("weighted_neighbor", node=names[v], weight=weight_of[u, v]) for v in around]
+        [wording("weighted_neighbor", node=target(u, v), weight=weight_of[u, v]) for v in around]
         for u, around in enumerate(graph.neighbors())
     ]
 
@@ -142,7 +190,8 @@ class Matrix(_Worded):
         for u, around in enumerate(graph.neighbors()):
             cells = [no_edge] * len(names)
             for v in around:
-                cells[v] = str(weight_of.get((u, v), 1))
+                note = relation_note(graph.relations[u, v]) if graph.relations else ""
+                cells[v] = f"{weight_of.get((u, v), 1)}{note.lstrip()}"
             rows.append(wording("matrix.line", node=names[u], cells=between.join(cells)))
         return wording(
             f"{self._templates(graph)}.block",
@@ -175,6 +224,7 @@ class FormatLayout(_Worded):
 
 LAYOUTS: dict[str, Layout] = {
     "tuples": Tuples(),
+    "triples": Triples(),
     "arrows": Arrows(),
     "adjacency": Adjacency(),
     "incident": Incident(),

@@ -1,6 +1,6 @@
 """A graph in the form that a layout writes down."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -19,6 +19,7 @@ class Listing:
         plain_names: the same without quotes, for a syntax that escapes names in its own way.
         edges: each edge once.
         weights: one for each edge, or None.
+        relations: the names that read along each arc, where they are to be written.
     """
 
     names: Sequence[str]
@@ -26,16 +27,24 @@ class Listing:
     edges: Sequence[Edge]
     directed: bool
     weights: Sequence[Weight] | None = None
+    relations: Mapping[Edge, Sequence[str]] | None = None
 
     @classmethod
-    def of(cls, graph: Data, names: Sequence[str], plain_names: Sequence[str]) -> Self:
-        return cls(names, plain_names, written_edges(graph), graph.directed, written_weights(graph))
+    def of(
+        cls,
+        graph: Data,
+        names: Sequence[str],
+        plain_names: Sequence[str],
+        relations: Mapping[Edge, Sequence[str]] | None = None,
+    ) -> Self:
+        edges, weights = written_edges(graph), written_weights(graph)
+        return cls(names, plain_names, edges, graph.directed, weights, relations)
 
     def undirected(self) -> Self:
         """The same graph, with two opposite edges as one."""
         if not self.directed:
             return self
-        found = one_weight_each(self.edges, self.weights, self.names, directed=False)
+        found = one_weight_each(self.edges, self.weights, self.names, False, keep_loops=True)
         return replace(self, edges=found[0], weights=found[1], directed=False)
 
     def neighbors(self) -> list[list[int]]:
@@ -45,7 +54,7 @@ class Listing:
             around[u].append(v)
         if not self.directed:
             for u, v in self.edges:
-                around[v].append(u)
+                around[v] += [u] * (u != v)
             for nodes in around:
                 nodes.sort()
         return around
@@ -61,4 +70,5 @@ class Listing:
         names = tuple(self.plain_names)
         edges = tuple((names[u], names[v]) for u, v in self.edges)
         weights = None if self.weights is None else tuple(self.weights)
-        return NamedGraph(names, edges, self.directed, weights)
+        relations = self.relations and tuple(tuple(self.relations[edge]) for edge in self.edges)
+        return NamedGraph(names, edges, self.directed, weights, relations or None)

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from graphllm.analysis.results import Results
-from graphllm.report.page.drawings import PromptReader, graph_of
+from graphllm.report.page.drawings import PromptReader, answer_on, graph_of
 from graphllm.report.page.privacy import Redactor
 from graphllm.report.page.sample import Entry, Reply, disagreement, failure_of, in_order_of_choice
 from graphllm.store.records import Record
@@ -24,9 +24,12 @@ def gallery(results: Results, redact: Redactor, spare_bytes: int) -> list[dict[s
     for entry in islice(in_order_of_choice(results.sections), MOST_INSTANCES):
         item = _item(entry, redact)
         for own, (_, instance, record, _, run) in zip(item["replies"], entry.replies, strict=True):
-            if item["graph"]:
-                own |= reader_of(run, record.arm).marks(instance, record)
-                own |= {"answer": record.prediction} if item["graph"]["shape"] else {}
+            if record.retrieved is not None:
+                own["graph"] = graph_of(instance, record.retrieved)
+            drawn = own.get("graph", item["graph"])
+            own |= reader_of(run, record.arm).marks(instance, record, drawn.get("nodes"))
+            if drawn["shape"]:
+                own["answer"] = answer_on(drawn, instance, record.prediction)
         room -= len(as_script(item))
         if room < 0:
             break
@@ -65,6 +68,8 @@ def _reply(reply: Reply, several_seeds: bool, redact: Redactor) -> dict[str, Any
         details.append(f"seed {reply.seed}")
     if record.repeat:
         details.append(f"repeat {record.repeat}")
+    if record.covered is not None and not record.correct:
+        details.append("retrieved, but wrong" if record.covered else "not retrieved")
     prompt = "\n\n".join(f"[{message['role']}]\n{message['content']}" for message in record.prompt)
     text = record.reply or redact.message(record.error or "")
     return {

@@ -35,7 +35,7 @@ def section_view(section: Section, series: Mapping[str, Series], name_of: Namer)
     metrics = dict.fromkeys([*section.chosen, *(one["metric"] for one in section.comparisons)])
     more = [
         [_named(row, series) for row in make(section.metrics)]
-        for make in (tables.rewrite_rows, tables.flip_rows)
+        for make in (tables.rewrite_rows, tables.retrieval_rows, tables.flip_rows)
     ]
     matrices = confusion(section)
     task = "All tasks" if section.task == POOLED else name_of(section.task)
@@ -68,7 +68,10 @@ def _counts(section: Section) -> Iterator[str]:
         instances.update(zip(own, frame["instance"].tolist(), strict=True))
     clusters = len({(one.dataset, one.cluster) for one in instances.values()})
     asked = _counted(len(instances), "instance")
-    if all(one.source_root is not None for one in instances.values()):
+    if all(one.shares_graph for one in instances.values()):
+        graphs = _counted(len({one.graph_id for one in instances.values()}), "graph")
+        yield f"{asked} on {graphs}, about {_counted(clusters, 'different first node')}."
+    elif all(one.source_root is not None for one in instances.values()):
         yield f"{asked}, sampled from one graph around {_counted(clusters, 'independent target')}."
     else:
         yield f"{asked} on {_counted(clusters, 'independent graph')}."

@@ -19,7 +19,7 @@ def notes_of(results: Results) -> list[str]:
     [run] = results.runs
     notes = [*results.reading_notes, *_unanswered_notes(results.sections)]
     notes += _metric_notes(results.settings.metric, results.shown_metrics)
-    notes += _unscored(run.records)
+    notes += [*_unscored(run.records), *_scope_notes([run])]
     if missing := run.metrics.get("missing"):
         notes.append(f"Unfinished: {missing:,} replies are missing. A rerun asks for them.")
     notes += [*_left_out_notes([run]), *_rejected_answer_notes([run])]
@@ -35,7 +35,16 @@ def report_notes(results: Results) -> list[str]:
         *_overruled_notes(results),
         *_comparability_notes(results.runs, results.sections, results.settings.against),
         *_unanswered_notes(results.sections),
+        *_scope_notes(results.runs),
     ]
+
+
+def _scope_notes(runs: Sequence[StoredRun]) -> Iterator[str]:
+    if any(instance.shares_graph for run in runs for instance in run.instances.values()):
+        yield (
+            "The questions share their graph, so an interval is about further such questions on "
+            "it, and not about other graphs. Those with the same first node count as one cluster."
+        )
 
 
 def _overruled_notes(results: Results) -> Iterator[str]:
@@ -124,11 +133,12 @@ def _unanswered_notes(sections: Sequence[Section]) -> Iterator[str]:
 
 
 def _unscored(records: Sequence[Record]) -> Iterator[str]:
-    if too_long := sum(record.outcome == "too_long" for record in records):
+    if too_long := [record for record in records if record.outcome == "too_long"]:
+        unwritten = next((record.error for record in too_long if not record.has_prompt), None)
+        fix = unwritten or "Lower data.sizes or hops, or for generation llm.max_new_tokens."
         yield (
-            f"{too_long:,} prompts leave no room for a reply in the context. They count as wrong "
-            "in the share solved, and accuracy leaves them out. Lower data.sizes or hops, or for "
-            "generation llm.max_new_tokens."
+            f"{len(too_long):,} prompts leave no room for a reply in the context. They count as "
+            f"wrong in the share solved, and accuracy leaves them out. {fix}"
         )
     if errors := [record.error for record in records if record.outcome == "error"]:
         yield (

@@ -10,6 +10,9 @@ from graphllm.store.upgrade.encoders import upgraded_encoder
 
 # What the first release did, which had no setting for it.
 _LATER_SETTINGS = {"clarify": False}
+# Set in a folder whose prompts list texts and classes in the graph's own order, whatever `order`
+# says. The folder keeps to that, so that its replies stay valid.
+UNORDERED_BLOCKS = "unordered_blocks"
 _LATER_PROMPTING = {"show_text": None, "text_words": 64}
 
 # Not OmegaConf's to resolve: under `${oc.env:...}`, another's folder would read our variables.
@@ -22,6 +25,7 @@ def upgraded_config(config: dict[str, Any]) -> dict[str, Any]:
     if int(config["format"]) != 1:
         return config
     config = config | {key: config.get(key, value) for key, value in _LATER_SETTINGS.items()}
+    config[UNORDERED_BLOCKS] = True
     if presets := config.get("encoder"):
         config["encoder"] = {name: upgraded_encoder(one) for name, one in presets.items()}
     if arms := config.get("arm_definitions"):

@@ -21,6 +21,7 @@ _PART_SIZES = (1, 1, 3, 4, 5)
 class Components(SolvedTask):
     """How many connected components does the graph have?"""
 
+    takes_multigraph = True
     answer_type = "number"
     ignores_direction = True
     wording = (

@@ -43,6 +43,7 @@ class GraphProperty(SolvedTask):
 class HasCycle(GraphProperty):
     """Does the graph have a cycle?"""
 
+    takes_multigraph = True
     needs = frozenset({"direction"})
     answer_phrases: ClassVar[dict[str, Answer]] = {"a cycle": True, "acyclic": False}
     wording = (
@@ -79,6 +80,7 @@ class HasCycle(GraphProperty):
 class Bipartite(GraphProperty):
     """Can the nodes be split in two, so that every edge joins the two sides?"""
 
+    takes_multigraph = True
     ignores_direction = True
     answer_phrases: ClassVar[dict[str, Answer]] = {"bipartite": True}
     wording = (

@@ -31,6 +31,7 @@ _SOURCES_TRIED = 5
 class Diameter(SolvedTask):
     """How many edges does the longest of the shortest paths have?"""
 
+    takes_multigraph = True
     answer_type = "number"
     ignores_direction = True
     wording = (
@@ -93,6 +94,7 @@ class NodesAtDepth(SolvedTask):
             question about a node that the user names takes 2.
     """
 
+    takes_multigraph = True
     answer_type = "node_set"
     needs = frozenset({"direction"})
     query_size = 1

@@ -24,6 +24,7 @@ _SOURCES_TRIED = 4
 class Distance(SolvedTask):
     """What is the least total weight of a path from the first node to the second?"""
 
+    takes_multigraph = True
     answer_type = ExactSum()
     needs = frozenset({"direction", "weights"})
     answer_phrases: ClassVar[dict[str, Answer]] = ShortestPath.answer_phrases
@@ -48,7 +49,7 @@ class Distance(SolvedTask):
             far = [node for node, (edges, _) in direct.items() if edges > 1]
             if detours := [node for node in far if lightest[node] < direct[node][1]]:
                 break
-        target = rng.choice(detours or far or list(graph[source]))
+        target = rng.choice(detours or far or [v for v in graph[source] if v != source])
         return Question([source, target], as_number(lightest[target]), distance=direct[target][0])
 
     def solve(self, graph: nx.Graph, query: list[int]) -> Answer:

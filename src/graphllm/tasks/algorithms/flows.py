@@ -24,6 +24,7 @@ _CANDIDATES = 4
 class Flow(SolvedTask):
     """How much can flow from the first node to the second?"""
 
+    takes_multigraph = True
     answer_type = ExactSum()
     needs = frozenset({"direction", "weights"})
     query_size = 2

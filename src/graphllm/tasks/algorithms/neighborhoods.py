@@ -28,6 +28,7 @@ class EdgeExists(SolvedTask):
         balanced: let edges and non-edges take turns. Otherwise any two nodes are drawn.
     """
 
+    takes_multigraph = True
     answer_type = "boolean"
     hops_needed = 1
     needs = frozenset({"direction"})
@@ -47,7 +48,7 @@ class EdgeExists(SolvedTask):
             return _NO_PAIR
         if not self.balanced:
             return self.question(graph, rng.sample(list(graph), 2))
-        arcs = [(u, v) for u, around in graph.adjacency() for v in around]
+        arcs = [(u, v) for u, around in graph.adjacency() for v in around if v != u]
         pair = (rng.choice(arcs) if arcs else None) if wanted else _non_edge(graph, arcs, rng)
         return UNBALANCED if pair is None else self.question(graph, list(pair))
 
@@ -76,6 +77,7 @@ def _non_edge(graph: nx.Graph, arcs: list[tuple[int, int]], rng: Random) -> tupl
 class Neighbors(SolvedTask):
     """To which nodes does an edge lead from the node? No rule is cheaper than looking them up."""
 
+    takes_multigraph = True
     answer_type = "node_set"
     hops_needed = 1
     needs = frozenset({"direction"})

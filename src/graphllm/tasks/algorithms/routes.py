@@ -18,6 +18,7 @@ from graphllm.tasks.algorithms.checks import (
     total_weight,
 )
 from graphllm.tasks.algorithms.hard_graphs import add_random_weights, tree_with_chords
+from graphllm.tasks.algorithms.solved import nodes_with_edges
 from graphllm.tasks.answer import NO_SOLUTION, Answer, Grade
 from graphllm.tasks.base import Question
 
@@ -31,6 +32,7 @@ _ENOUGH_EDGES = 4
 class Route(VerifiedTask):
     """Find a shortest path: by weight if the graph has weights, and otherwise by edges."""
 
+    takes_multigraph = True
     answer_type = "nodes"
     needs = frozenset({"direction", "weights"})
     weights_are_optional = True
@@ -48,7 +50,7 @@ class Route(VerifiedTask):
 
     def ask(self, graph: nx.Graph, rng: Random, wanted: bool) -> Question | Skip:
         """Ask for a route with many edges, since one of one or two can be read off the graph."""
-        sources = [node for node, around in graph.adjacency() if around]
+        sources = nodes_with_edges(graph)
         if not sources:
             return Skip("no edge")
         route: list[int] = []

@@ -35,5 +35,5 @@ def as_undirected(graph: nx.Graph) -> nx.Graph:
 
 
 def nodes_with_edges(graph: nx.Graph) -> list[int]:
-    """The nodes from which an edge leads somewhere."""
-    return [node for node, around in graph.adjacency() if around]
+    """The nodes from which an edge leads to another."""
+    return [node for node, around in graph.adjacency() if len(around) > (node in around)]

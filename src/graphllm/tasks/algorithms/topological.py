@@ -28,6 +28,7 @@ _MOST_SHOWN = 6
 class TopologicalOrder(VerifiedTask):
     """Order the nodes of a directed acyclic graph so that every edge points forward."""
 
+    takes_multigraph = True
     answer_type = "nodes"
     needs = frozenset({"direction"})
     wording = (

@@ -3,6 +3,7 @@
 from typing import Any
 
 from graphllm.core.errors import UserError
+from graphllm.data.edge_table import node_index
 from graphllm.tasks.answer import INFINITY, NO_SOLUTION, UNKNOWN_NODE
 from graphllm.tasks.given.fields import as_number, read_flag, shown
 from graphllm.tasks.grading import grade_answer, task_of
@@ -30,7 +31,7 @@ def _as_value(line: Line, instance: Instance) -> Any:
     if isinstance(kind, Number):
         value: Any = as_number(answer)
     elif kind.names_nodes:
-        value = _entries(answer if isinstance(answer, list) else [answer], line, kind)
+        value = _entries(answer if isinstance(answer, list) else [answer], instance, kind)
     else:
         value = answer if isinstance(answer, str) else None
     if value is None:
@@ -41,9 +42,9 @@ def _as_value(line: Line, instance: Instance) -> Any:
     return value
 
 
-def _entries(entries: list[Any], line: Line, kind: object) -> list[Any] | None:
+def _entries(entries: list[Any], instance: Instance, kind: object) -> list[Any] | None:
     """A list of nodes, edges or colours, with nodes as indices. None if it has another shape."""
-    index = {name: node for node, name in enumerate(line.nodes)}
+    index = node_index(instance.graph)
 
     def nodes(names: Any) -> list[int] | None:
         is_flat = isinstance(names, list) and all(isinstance(name, str) for name in names)

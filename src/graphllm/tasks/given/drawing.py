@@ -22,7 +22,8 @@ class LineSampler(GraphSampler):
         check_questions(len(lines), size, 1, limit and limit * len(self._tasks), variants)
         for line in lines:
             with errors_at(line.place):
-                self._check_size(line.task, len(line.nodes), "ask about a smaller graph")
+                size = self._source.shared_graph.num_nodes if line.is_shared else len(line.nodes)
+                self._check_size(line.task, size, "ask about a smaller graph")
 
     def evaluated(self, task: str) -> list[Sample | Skip]:
         return self._of_lines(task, self._source.split)

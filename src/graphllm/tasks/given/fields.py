@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections import Counter
+from collections.abc import Collection
 from sys import intern
 from typing import Any
 
@@ -89,23 +90,41 @@ def read_graph(
         if len(edge) != len(edges[0]):
             raise UserError(f"Only some edges have a weight (see {shown(edge)}); give all or none.")
         u, v = read_word("edges", edge[0]), read_word("edges", edge[1])
-        if u == v:
-            raise UserError(f"The edge {shown(edge)} is a self-loop; remove it.")
         weight = as_number(edge[2]) if len(edge) == 3 else 1
         if weight is None or abs(weight) > 2**53:
             raise UserError(f"The weight of {shown(edge)} is no usable number; write one.")
         ends = (v, u) if not directed and (v, u) in weights else (u, v)
         if weights.setdefault(ends, weight) != weight:
             raise UserError(f"The edge {shown(edge[:2])} has two weights; list it once.")
-    names = _names_in(weights) if nodes is None else _read_nodes(nodes)
+    names, pairs = _numbered(weights, nodes)
+    return names, pairs, tuple(weights.values()) if edges and len(edges[0]) == 3 else None
+
+
+def read_triples(
+    triples: Any, nodes: Any
+) -> tuple[tuple[str, ...], tuple[Edge, ...], tuple[str, ...]]:
+    """The names of the nodes, and the ends and the relation of each distinct triple."""
+    if not isinstance(triples, list):
+        raise UserError(f'triples is {shown(triples)}; write a list, as [["cat", "eats", "fish"]].')
+    for triple in triples:
+        if not isinstance(triple, list) or len(triple) != 3:
+            raise UserError(f"triples has {shown(triple)}; write each as [head, relation, tail].")
+    rows = dict.fromkeys(tuple(read_word("triples", part) for part in one) for one in triples)
+    names, pairs = _numbered([(head, tail) for head, _, tail in rows], nodes)
+    return names, pairs, tuple(relation for _, relation, _ in rows)
+
+
+def _numbered(
+    edges: Collection[tuple[str, str]], nodes: Any
+) -> tuple[tuple[str, ...], tuple[Edge, ...]]:
+    names = _names_in(edges) if nodes is None else _read_nodes(nodes)
     if not names:
         raise UserError("The graph has no node; give edges, or list the nodes in nodes.")
     index = {name: node for node, name in enumerate(names)}
     try:
-        pairs = tuple((index[u], index[v]) for u, v in weights)
+        return names, tuple((index[u], index[v]) for u, v in edges)
     except KeyError as error:
-        raise UserError(f"edges has the unknown node {error}; add it to nodes.") from None
-    return names, pairs, tuple(weights.values()) if edges and len(edges[0]) == 3 else None
+        raise UserError(f"An edge has the unknown node {error}; add it to nodes.") from None
 
 
 def _read_nodes(nodes: Any) -> tuple[str, ...]:
@@ -114,7 +133,7 @@ def _read_nodes(nodes: Any) -> tuple[str, ...]:
     return read_words("nodes", nodes)
 
 
-def _names_in(edges: dict[tuple[str, str], Any]) -> tuple[str, ...]:
+def _names_in(edges: Collection[tuple[str, str]]) -> tuple[str, ...]:
     """Numbers in ascending order, and other names as they first appear."""
     names = dict.fromkeys(name for edge in edges for name in edge)
     if all(map(str.isdecimal, names)):

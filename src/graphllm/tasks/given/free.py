@@ -43,6 +43,10 @@ class FreeChoice(FreeQuestion):
     wording = "Answer the «QUESTION» that follows the graph with one of its «OPTIONS»."
 
 
+class FreeNode(FreeQuestion):
+    answer_type = "node"
+
+
 class FreeNodes(FreeQuestion):
     answer_type = "nodes"
 

@@ -2,19 +2,22 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from graphllm.core.errors import UserError, suggest
 from graphllm.tasks.answer import INFINITY
 from graphllm.tasks.given.fields import as_number, as_truth, read_flag, read_word, shown
+from graphllm.tasks.given.names import NodeIndex, spelling_in
 
 # How a question refers to a node of its query, whatever the prompt calls that node.
 QUERY_NODE = re.compile(r"\{query\[(\d{1,9})\]\}")
 
-FREE_KINDS = ("boolean", "number", "decimal", "choice", "nodes", "node_set", "text")
+FREE_KINDS = ("boolean", "number", "decimal", "choice", "node", "nodes", "node_set", "text")
 _MOST_QUERY_NODES = 3
 _ASKS_FOR_AMOUNT = re.compile(r"\bhow (?:many|much|long|far)\b", re.IGNORECASE)
+
+_ASKS_FOR_ENTITY = re.compile(r"\b(?:which|who|whom|whose)\b", re.IGNORECASE)
 
 
 def read_question(value: Any, query_size: int) -> str:
@@ -30,7 +33,31 @@ def read_question(value: Any, query_size: int) -> str:
     return value.strip()
 
 
-def read_free_answer(value: Any, options: Sequence[str] | None, kind: Any) -> tuple[str, Any]:
+def names_a_node(value: Any, question: str, nodes: NodeIndex) -> bool:
+    """Whether a single answer is an entity, though a year, an id or "No" may name one too."""
+    if isinstance(value, bool | list) or spelling_in(nodes, read_word("answer", value)) is None:
+        return False
+    if as_truth(value) is not None:
+        return bool(_ASKS_FOR_ENTITY.search(question) or re.search("what", question, re.IGNORECASE))
+    if as_number(value) is None:
+        return True
+    has_numbered_nodes = next(iter(nodes)).isdecimal()
+    is_amount = _ASKS_FOR_AMOUNT.search(question) or re.search("number of|count", question, re.I)
+    return not is_amount and (not has_numbered_nodes or bool(_ASKS_FOR_ENTITY.search(question)))
+
+
+def read_free_answers(
+    value: Any, options: Sequence[str] | None, kind: Any
+) -> tuple[str, list[Any]]:
+    """The name of the answer's kind, and all right answers. "text" and "node" may have several."""
+    several = value if kind in ("text", "node") and isinstance(value, list) else [value]
+    if not several:
+        raise UserError("The answer is an empty list; give at least one right answer.")
+    found = [_read_free_answer(one, options, kind) for one in several]
+    return found[0][0], [answer for _, answer in found]
+
+
+def _read_free_answer(value: Any, options: Sequence[str] | None, kind: Any) -> tuple[str, Any]:
     """The name of the answer's kind, and the answer. With `kind` None, the value tells it."""
     if kind is None:
         kind = "choice" if options is not None else _kind_of(value)
@@ -44,6 +71,8 @@ def read_free_answer(value: Any, options: Sequence[str] | None, kind: Any) -> tu
         return kind, read_flag("answer", value)
     if kind == "text":
         return kind, _read_text(value)
+    if kind == "node":
+        return kind, [read_word("answer", value)]
     if kind in ("nodes", "node_set"):
         nodes = [read_word("answer", v) for v in (value if isinstance(value, list) else [value])]
         if kind == "nodes" and not nodes:
@@ -56,7 +85,7 @@ def read_free_answer(value: Any, options: Sequence[str] | None, kind: Any) -> tu
 
 
 def may_name_nodes(
-    nodes: Sequence[str], question: str, options: Sequence[str] | None, answer: Any
+    nodes: Iterable[str], question: str, options: Sequence[str] | None, answer: Any
 ) -> bool:
     """Whether a node's name stands in the question, in an option, or as a plain answer.
 

@@ -12,12 +12,16 @@ from graphllm.data.text_files import read_text
 _DECODER = json.JSONDecoder()
 _ARRAY_START = re.compile(r"\s*\[")
 _ARRAY_END = re.compile(r"\]\s*\Z")
-_GAP = re.compile(r"[\s,]*")
+# Files that were joined repeat their byte order mark.
+_GAP = re.compile(r"[\s,\ufeff]*")
 
 
 def json_values(path: Path) -> Iterator[tuple[int, Any]]:
+    return json_values_in(read_text(path), path)
+
+
+def json_values_in(text: str, path: Path) -> Iterator[tuple[int, Any]]:
     """A value may span several lines, and then has the number of its first."""
-    text = read_text(path)
     array = _ARRAY_START.match(text)
     start = _after_gap(text, array.end() if array else 0)
     line = 1 + text.count("\n", 0, start)

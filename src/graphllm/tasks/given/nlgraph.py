@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
+
+from pydantic import model_validator
 
 from graphllm.core.errors import UserError
 from graphllm.core.limits import MAX_DRAWN_NODES, check_limit
@@ -30,6 +32,14 @@ class NLGraph(Questions):
     how_to_split: ClassVar[str] = "add the benchmark's {split}.json files"
 
     name: str = "nlgraph"
+    # The file that holds the evaluated split, where that is not the split's own.
+    file: Literal["main"] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _take_main_as_test(cls, settings: dict[str, Any]) -> dict[str, Any]:
+        is_main = settings.get("split") == "main"
+        return settings | {"split": "test", "file": "main"} if is_main else settings
 
     def lines(self, split: Split) -> Sequence[Line]:
         return self._all_lines if split == self.split else self._other_lines(split)
@@ -48,8 +58,8 @@ class NLGraph(Questions):
     def _read(self) -> Iterator[Line]:
         if not self._files(self.split):
             raise UserError(
-                f"{self.path} has no file such as cycle/{self.split}.json; give the folder that "
-                "holds NLGraph's task folders."
+                f"{self.path} has no file such as cycle/{self.file or self.split}.json; give the "
+                "folder that holds NLGraph's task folders."
             )
         return self._read_split(self.split)
 
@@ -57,7 +67,9 @@ class NLGraph(Questions):
         folder = self._given_path("FOLDER")
         if (folder / "NLGraph").is_dir():  # a clone of the whole repository
             folder /= "NLGraph"
-        files = ((task, folder / task / f"{split}.json") for task in _PARSERS)
+        if self.file and split != self.split:
+            return []  # main.json holds the questions of the other files too
+        files = ((task, folder / task / f"{self.file or split}.json") for task in _PARSERS)
         return [(task, file) for task, file in files if file.is_file()]
 
     def _read_split(self, split: Split) -> Iterator[Line]:

@@ -6,7 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, cast
 
+from torch_geometric.data import Data
+
 from graphllm.core.errors import UserError
+from graphllm.data.edge_table import graph_digest, node_index
 from graphllm.data.source import Sample, Skip
 from graphllm.hashing import digest, seeded
 from graphllm.tasks.base import Question, Task, kind_of
@@ -37,7 +40,7 @@ class LineInstanceBuilder(InstanceBuilder):
                     faults.append(f"{line.place}: {fault}")
                     if line.split == self.source.split:
                         self.rejected_answers.setdefault(task, {})[line.place] = fault
-            if line.keep_names:
+            if line.keep_names and not line.is_shared:
                 with_names.append(line.place)
             for one in instances:
                 # A question that is given twice is asked twice, under two ids.
@@ -52,9 +55,9 @@ class LineInstanceBuilder(InstanceBuilder):
         if needs_weights and line.edges and line.weights is None:
             raise UserError(f"{task} needs weights; write each edge as [u, v, weight].")
         seen = self._as_task_sees(task, sample)
-        graph_id = _graph_id(line, is_weighted="edge_weight" in seen.graph)
+        graph_id = graph_digest(seen.graph) if line.is_shared else _graph_id(line, seen.graph)
         for posed in _questions(task_object, seen, line):
-            question = checked_question(task_object, posed, len(line.nodes))
+            question = checked_question(task_object, posed, sample.size)
             asked = (question.query, question.visible_classes, question.target, question.params)
             gold = kind_of(task_object).to_json(question.gold)
             fields: dict[str, Any] = vars(question) | {"gold": gold}
@@ -67,6 +70,10 @@ class LineInstanceBuilder(InstanceBuilder):
                 size=sample.size,
                 split=sample.split,
                 family=sample.family,
+                also_right=[_gold(one, seen.graph) for one in line.also_right or ()] or None,
+                own_id=line.own_id,
+                metadata=line.metadata,
+                shares_graph=line.is_shared,
                 posed_by=task_object,
                 line=line,
                 **fields,
@@ -76,7 +83,7 @@ class LineInstanceBuilder(InstanceBuilder):
 def _questions(task: Task, sample: Sample, line: Line) -> list[Question]:
     query = list(line.query)
     if line.question is not None:
-        return [_free_question(line)]
+        return [_free_question(line, sample.graph)]
     if len(query) != task.query_size:
         raise UserError(
             f"{line.task} asks about {task.query_size} nodes, and query has {len(query)}; mend it."
@@ -98,15 +105,18 @@ def _questions(task: Task, sample: Sample, line: Line) -> list[Question]:
     return posed if isinstance(posed, list) else [posed]
 
 
-def _free_question(line: Line) -> Question:
-    gold, params = line.answer, free_params(str(line.question), line.options)
-    if isinstance(gold, list):
-        index = {name: node for node, name in enumerate(line.nodes)}
-        gold = [index[name] for name in gold]
-    return Question(list(line.query), gold, options=line.options, params=params)
+def _free_question(line: Line, graph: Data) -> Question:
+    params = free_params(str(line.question), line.options)
+    return Question(
+        list(line.query), _gold(line.answer, graph), options=line.options, params=params
+    )
 
 
-def _graph_id(line: Line, is_weighted: bool) -> str:
+def _gold(answer: Any, graph: Data) -> Any:
+    return [node_index(graph)[name] for name in answer] if isinstance(answer, list) else answer
+
+
+def _graph_id(line: Line, graph: Data) -> str:
     """The cluster, then the way this line writes the graph.
 
     Graphs with the same edges between the same names are one cluster, in whatever order their
@@ -114,9 +124,11 @@ def _graph_id(line: Line, is_weighted: bool) -> str:
     """
     ends = ([line.nodes[u], line.nodes[v]] for u, v in line.edges)
     edges = [edge if line.directed else sorted(edge) for edge in ends]
-    weights = line.weights if is_weighted else None
+    if line.relations:
+        edges = [[*edge, name] for edge, name in zip(edges, line.relations, strict=True)]
+    weights = line.weights if "edge_weight" in graph else None
     cluster = digest(sorted(zip(edges, weights, strict=True) if weights else edges), line.directed)
-    written = digest(line.nodes, line.edges)
+    written = digest(line.nodes, line.edges, *filter(None, [line.relations]))
     return f"{cluster[:_ID_LENGTH]}{VARIANT_MARK}{written[:_ID_LENGTH]}"
 
 

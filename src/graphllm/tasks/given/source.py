@@ -6,23 +6,27 @@ import hashlib
 import json
 import logging
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
 from graphllm.core.affects import Affects
 from graphllm.core.errors import MissingSplitError, UserError
 from graphllm.core.limits import MAX_GRAPHS, check_limit
+from graphllm.data.one_graph import SourceWithGraph
 from graphllm.data.settings import Split
-from graphllm.data.source import Sample, Source
+from graphllm.data.source import Sample
 from graphllm.tasks.given.decimals import with_whole_golds_as_decimals
-from graphllm.tasks.given.fields import plain
-from graphllm.tasks.given.json_values import json_values
-from graphllm.tasks.given.lines import read_line
+from graphllm.tasks.given.lines import read_line, refuse_misspelt_node
+from graphllm.tasks.given.rows import rows_of_file, rows_of_python
 from graphllm.tasks.line import Line
+
+if TYPE_CHECKING:
+    from torch_geometric.data import Data
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +38,7 @@ class LineSample(Sample):
     line: Line
 
 
-class Questions(Source):
+class Questions(SourceWithGraph):
     """The questions of a file at `path`, or of `rows` from Python."""
 
     more_examples: ClassVar[str] = 'add lines with "split": "train" on graphs that are not asked'
@@ -43,8 +47,8 @@ class Questions(Source):
     name: str = "questions"
     path: Annotated[str | None, Affects.FILE_CONTENT] = None
     rows: Any = Field(None, exclude=True, repr=False)
-    # Nothing is drawn, but an experiment may set these.
-    sizes: tuple[int, ...] = Field((), exclude=True)
+    answer_type: str | None = None
+    # Nothing is drawn, but an experiment may set this and `sizes`.
     per_size: int = 1
 
     @model_validator(mode="after")
@@ -68,6 +72,10 @@ class Questions(Source):
     def fingerprint(self) -> str:
         """A hash of what the lines say, so that the way they were saved does not change a run."""
         content = hashlib.sha256()
+        if self.graph is not None:
+            from graphllm.data.edge_table import graph_digest
+
+            content.update(graph_digest(self.shared_graph).encode())
         for line in self._all_lines:
             content.update(json.dumps(line.content()).encode())
         return content.hexdigest()[:16]
@@ -78,17 +86,27 @@ class Questions(Source):
     def samples(self, lines: Sequence[Line], split: Split) -> Iterator[LineSample]:
         """Lines that write a graph alike share it."""
         # Imported here so that a mistake in the lines is found before torch loads.
-        from graphllm.data.graphs import make_graph
+        from graphllm.data.multigraphs import make_multigraph
 
-        graphs = {}
+        graphs: dict[tuple[Any, ...], Data] = {}
         for index, line in enumerate(lines):
-            key = (line.nodes, line.edges, line.weights, line.directed, line.keep_names)
-            if key not in graphs:
-                graphs[key] = make_graph(line.edges, list(line.nodes), line.directed, line.weights)
+            written = (line.edges, line.nodes, line.directed, line.weights, line.relations)
+            if line.is_shared:
+                graph = self._graph_of_all
+            elif (graph := graphs.get(key := (*written, line.keep_names))) is None:
+                graph = graphs[key] = make_multigraph(line.edges, list(line.nodes), *written[2:])
                 if line.keep_names:
-                    graphs[key].keeps_names = True
-            fields: dict[str, Any] = {"size": len(line.nodes), "family": line.family}
-            yield LineSample(graph=graphs[key], split=split, index=index, line=line, **fields)
+                    graph.keeps_names = True
+            fields: dict[str, Any] = {"size": graph.num_nodes, "family": line.family}
+            fields["is_shared"] = bool(line.is_shared)
+            yield LineSample(graph=graph, split=split, index=index, line=line, **fields)
+
+    @cached_property
+    def _graph_of_all(self) -> Data:
+        graph = copy(self.shared_graph)
+        if any(line.keep_names for line in self._all_lines):
+            graph.keeps_names = True
+        return graph
 
     @cached_property
     def _all_lines(self) -> list[Line]:
@@ -101,14 +119,27 @@ class Questions(Source):
         return with_whole_golds_as_decimals(lines)
 
     def _read(self) -> Iterator[Line]:
-        if self.rows is not None:
-            if self.path is not None:
-                raise UserError("The questions are given as data; leave data.path out.")
-            return (read_line(row, f"data[{n}]") for n, row in enumerate(_plain_rows(self.rows)))
-        path = self._given_path("FILE")
-        return (read_line(row, f"{path}, line {number}") for number, row in json_values(path))
+        if self.rows is not None and self.path is not None:
+            raise UserError("The questions are given as data; leave data.path out.")
+        path, names = self._given_path("FILE") if self.rows is None else None, None
+        if self.graph is not None:
+            from graphllm.data.edge_table import node_index
+
+            names = node_index(self.shared_graph)
+        guessed_text, has_node_answers = [], False
+        for place, row in rows_of_file(path, names) if path else rows_of_python(self.rows, names):
+            yield (line := read_line(row, place, names, self.answer_type))
+            has_node_answers |= line.task.startswith("free_node")
+            if line.task == "free_text" and not (row.get("answer_type") or self.answer_type):
+                guessed_text.append(line)
+        for line in guessed_text if names else ():
+            refuse_misspelt_node(line, names or {}, has_node_answers)
 
     def _given_path(self, placeholder: str) -> Path:
+        if self.path is None and self.graph is not None:
+            raise UserError(
+                "There are no questions; add data.path=FILE, or draw some with data=graph."
+            )
         if self.path is None:
             raise UserError(f"data={self.name} has nothing to read; add data.path={placeholder}.")
         return Path(self.path).expanduser()
@@ -117,12 +148,5 @@ class Questions(Source):
 def holds_questions(data: Any) -> bool:
     """Whether `evaluate`'s data is questions, and not a graph or a table of edges."""
     if hasattr(data, "columns"):
-        return not {"edges", "task", "question"}.isdisjoint(data.columns)
+        return not {"edges", "task", "question"}.isdisjoint(str(t).lower() for t in data.columns)
     return isinstance(data, list | tuple) and bool(data) and isinstance(data[0], Mapping)
-
-
-def _plain_rows(rows: Any) -> Iterator[Any]:
-    if hasattr(rows, "columns"):
-        rows = rows.astype(object).where(rows.notna(), None).to_dict("records")
-    for row in rows:
-        yield {key: plain(one) for key, one in row.items()} if isinstance(row, Mapping) else row

@@ -7,7 +7,7 @@ from graphllm.tasks.kinds.assignment import Assignment
 from graphllm.tasks.kinds.base import AnswerKind
 from graphllm.tasks.kinds.classes import Boolean, Choice, Option
 from graphllm.tasks.kinds.edges import EdgeSet
-from graphllm.tasks.kinds.nodes import NodeList, NodeSet
+from graphllm.tasks.kinds.nodes import Node, NodeList, NodeSet
 from graphllm.tasks.kinds.number import Number
 from graphllm.tasks.kinds.texts import GraphText, Text
 
@@ -19,6 +19,7 @@ __all__ = [
     "Choice",
     "EdgeSet",
     "GraphText",
+    "Node",
     "NodeList",
     "NodeSet",
     "Number",
@@ -32,7 +33,7 @@ KINDS: dict[str, AnswerKind] = {
     kind.name: kind
     for kind in (
         *(Boolean(), Number(), Number(tolerance=0.01), Option(), Choice(), Text()),
-        *(NodeList(), NodeSet(), EdgeSet(), Assignment(), GraphText()),
+        *(Node(), NodeList(), NodeSet(), EdgeSet(), Assignment(), GraphText()),
     )
 }
 

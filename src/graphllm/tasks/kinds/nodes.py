@@ -112,6 +112,14 @@ class NodeList(Nodes):
 
 
 @dataclass(frozen=True)
+class Node(NodeList):
+    """A single node, as a list of its index."""
+
+    name = "node"
+    form = "node"
+
+
+@dataclass(frozen=True)
 class NodeSet(Nodes):
     """Nodes in any order, as a sorted list of their indices. Its value is the F1."""
 

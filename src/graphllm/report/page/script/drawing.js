@@ -201,5 +201,5 @@ function figureOf(graph) {
     show(shown);
   });
   const controls = element("div", "controls small", element("label", "", "Edges of ", picker));
-  return { figure: element("figure", "drawing", controls, note, canvas, legend), controls, show };
+  return { figure: element("figure", "drawing", controls, graph.note ? element("p", "part small", graph.note) : "", note, canvas, legend), controls, show };
 }

@@ -44,7 +44,7 @@ function replyView(reply) {
 // The reply that the filters ask about, else a mistake that can be drawn, else one whose prompt has colours.
 function replyToShow({ replies }, { arm, wrong }) {
   const named = replies.filter((reply) => reply.series === (wrong || arm)), own = named.length ? named : replies;
-  const tests = [(reply) => reply.answer && reply.outcome === "wrong", (reply) => reply.answer, (reply) => reply.colors];
+  const tests = [(reply) => reply.graph && reply.outcome === "wrong", (reply) => reply.graph, (reply) => reply.answer && reply.outcome === "wrong", (reply) => reply.answer, (reply) => reply.colors];
   return tests.map((test) => own.find(test)).find(Boolean) ?? own[0];
 }
 
@@ -52,16 +52,27 @@ function bodyOf(item, filters) {
   const link = element("a", "link", `Link to instance ${item.id}`), views = item.replies.map(replyView);
   link.href = `#${new URLSearchParams({ task: data.sections[item.section].key, instance: item.id })}`;
   const replies = element("div", "", ...views, element("p", "small", link));
-  if (!item.graph) return element("div", "body", element("p", "faint", "This graph is too large to draw."), replies);
 
-  const { figure, controls, show } = figureOf(item.graph);
+  const figures = new Map(), place = element("div", "");
   const chooser = element("select", "shown", ...item.replies.map((reply, index) => new Option(replyName(reply), index)), new Option("no reply", ""));
-  const choose = (index) => { chooser.value = index; show(item.replies[index] ?? null); };
-  controls.prepend(element("label", "", "Answer and colours of ", chooser));
+  const label = element("label", "", "Answer and colours of ", chooser);
+  // An arm that retrieves has a graph of its own.
+  function choose(index) {
+    const reply = item.replies[index] ?? null, graph = reply?.graph ?? item.graph;
+    if (!figures.has(graph)) figures.set(graph, figureOf(graph));
+    const { figure, controls, show } = figures.get(graph), hadFocus = document.activeElement === chooser;
+    chooser.value = index;
+    if (figure.parentNode !== place) {
+      controls.prepend(label);
+      place.replaceChildren(figure);
+      if (hadFocus) chooser.focus();
+    }
+    show(reply);
+  }
   chooser.addEventListener("input", () => choose(chooser.value));
   views.forEach((view, index) => view.addEventListener("toggle", () => view.open && choose(index)));
   choose(item.replies.indexOf(replyToShow(item, filters)));
-  return element("div", "body", figure, replies);
+  return element("div", "body", place, replies);
 }
 
 function instanceView(item, filters) {

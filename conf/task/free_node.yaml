@@ -1,0 +1,2 @@
+free_node:
+  _target_: graphllm.tasks.given.free.FreeNode

@@ -1,0 +1,2 @@
+relation_count:
+  _target_: graphllm.tasks.relations.RelationCount

@@ -1,0 +1,1 @@
+"""`solver=retrieve`: showing the part of a graph that a question needs."""
