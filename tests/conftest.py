@@ -18,6 +18,8 @@ os.environ.update(
     WANDB_ERROR_REPORTING="false",
     TOKENIZERS_PARALLELISM="false",
 )
+# Building the sandbox takes a minute, so all tests share one.
+os.environ.setdefault("GRAPHLLM_SANDBOX", str(Path(__file__).parents[1] / ".pytest_cache/sandbox"))
 settings.register_profile("graphllm", deadline=None, derandomize=True)
 settings.load_profile("graphllm")
 PRIVATE = ("OPENAI_", "WANDB_API", "WANDB_BASE_URL", "WANDB_IDENTITY", "GRAPHLLM_API", "SLURM_JOB")

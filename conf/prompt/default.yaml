@@ -100,6 +100,7 @@ triples:
   isolated: "Nodes with no edge: {nodes}"
   unnamed: is linked to
   directed:
+    block: "«GRAPH»\ndirected\n{lines}"
     unnamed: points to
 
 tuples:
@@ -256,6 +257,75 @@ texts:
   block: "«TEXTS»\n{items}"
   item: Text({node}):{value}
   between: "\n"
+
+# What solver=code and solver=tools say of a graph that they need not show.
+hidden:
+  directed: The graph is directed.
+  undirected: The graph is undirected.
+  weighted: Its edges have weights.
+  unweighted: Its edges have no weights.
+  relations: "An edge has a relation, which reads from its start to its end: {relations}."
+
+code:
+  rules: "Write a Python program that computes the answer. These variables are defined already:\n{variables}"
+  attributes: ", and its edges have {names}"
+  variables:
+    G: "- G: the graph, as a networkx {kind}. Its nodes are strings{attributes}."
+    edges: "- nodes: a list of strings.\n- edges: a list that has each edge once, as ({entries})."
+    query_1: "- query: a list with the target node, query[0]."
+    query_2: "- query: a list of the target nodes, in order: query[0], query[1] and so on."
+    classes: "- classes: a dict from node to class, for the nodes whose class is known."
+    options: "- options: a list of the possible answers."
+    node_types: "- node_types: a dict from node to type."
+  imports:
+    networkx: >-
+      You may import networkx, and math, collections, heapq, itertools, functools and the like. There
+      is no numpy or scipy, and no file or input.
+    plain: >-
+      You may import math, collections, heapq, itertools, functools and the like. There is no
+      networkx, numpy or scipy, and no file or input.
+  request: >-
+    Do not make up a graph of your own. Set the variable `answer` to {answer}. Reply with the program
+    in one block that starts with ```python.
+  answers:
+    boolean: True or False
+    number: a number
+    node: a node
+    nodes: a list of nodes, in order, or to "impossible" if the task allows that
+    node_set: a list of nodes, which may be empty
+    edge_set: a list of pairs of nodes, which may be empty
+    assignment: a dict from each node to a whole number
+    option: one of the options
+    choice: one of the options
+    text: a short string
+    other: "a string of the form: {form}"
+  no_program: Your reply has no program. Write it in one block that starts with ```python.
+  failed: "The program gave no answer.\n{error}{printed}\nReply with the whole program, corrected."
+  printed: "\nIt printed:\n{output}"
+
+tools:
+  rules: >-
+    Look at the graph by calling the tools, as often as you need. Once you know the answer, end with
+    one line in this form: {form}
+  annotations: >-
+    The tool node also tells of a node's place in the graph. Nodes with close WL labels, or of
+    similar color, have similar neighborhoods.
+  last_turn: "You cannot call a tool again. Give your answer now, as one line in this form: {form}"
+  # For protocol=text.
+  text:
+    rules: |-
+      These are the tools:
+      {tools}
+      To call one, write this and then stop, and the result comes in the next message:
+      <tool_call>{{"name": "TOOL", "arguments": {{"NAME": "VALUE"}}}}</tool_call>
+    result: "<tool_response>{result}</tool_response>"
+  describe:
+    neighbors: >-
+      List the nodes that an edge joins to a node. In a directed graph, direction says which edges
+      count. relation keeps only the edges that have it. A long list comes in pages.
+    node: Give a node's number of edges, and what else is known of it.
+    edge: Tell whether an edge leads from source to target, with its weight and relations if any.
+    find: List the nodes whose names have these words.
 
 graphtext:
   role: >-

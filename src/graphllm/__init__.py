@@ -12,9 +12,11 @@ if TYPE_CHECKING:
     from graphllm.encoders.formats.similarity import reformulation_score
     from graphllm.llm.base import Reply, Request
     from graphllm.llm.loaded_model import unload_model
+    from graphllm.methods.code import Code
     from graphllm.methods.problem import Problem
     from graphllm.methods.retrieval.solver import Retrieve
     from graphllm.methods.solver import Solution, Solver, TurnFailed
+    from graphllm.methods.tools.solver import Tools
     from graphllm.run.one_prompt import prompt
     from graphllm.tasks.answer import Grade
     from graphllm.tasks.base import Question, Task
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
     from graphllm.wl.transform import OrderedWL
 
 __all__ = [
+    "Code",
     "Encoder",
     "Grade",
     "Instance",
@@ -39,6 +42,7 @@ __all__ = [
     "Solution",
     "Solver",
     "Task",
+    "Tools",
     "TurnFailed",
     "UserError",
     "color_names",
@@ -59,6 +63,7 @@ __all__ = [
 
 # Imported on first use, so that `--help` and config errors do not wait for torch.
 _MODULE_OF = {
+    "Code": "methods.code",
     "Encoder": "encoders.base",
     "Grade": "tasks.answer",
     "Instance": "tasks.instance",
@@ -72,6 +77,7 @@ _MODULE_OF = {
     "Solution": "methods.solver",
     "Solver": "methods.solver",
     "Task": "tasks.base",
+    "Tools": "methods.tools.solver",
     "TurnFailed": "methods.solver",
     "UserError": "core.errors",
     "color_names": "wl.colors",

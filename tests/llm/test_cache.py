@@ -129,7 +129,7 @@ def test_a_cache_that_cannot_be_written_still_serves(tmp_path, caplog):
 
 
 def test_a_job_that_keeps_the_lock_stops_no_other(tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr("graphllm.store.indexed_log._SECONDS_OF_PATIENCE", 0.01)
+    monkeypatch.setattr("graphllm.core.indexed_log._SECONDS_OF_PATIENCE", 0.01)
     fill(tmp_path, "a")
     with FileLock(tmp_path / "v2/lock"):
         job = fill(tmp_path, "bc")

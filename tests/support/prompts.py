@@ -61,6 +61,7 @@ def _read(block):
     if head.startswith(("Nodes: ", "(")):
         nodes = head.partition(": ")[2].split(", ") if head[0] == "N" else []
         edges = re.findall(r"\((\w+), ?(\w+)(?:, weight (\S+))?\)", block)
+        edges += re.findall(r"\((\w+), [a-z ]+ to, (\w+)(?:, weight (\S+))?\)", block)
         edges += re.findall(rf"(\w+) <?-> {_END}", block)
         return nodes, edges + _lists(re.findall(r"Node (\w+) (?:is linked|points) to (.*)\.", rest))
     if rows := re.findall(r"^(\w+): (.*)$", block, re.MULTILINE):

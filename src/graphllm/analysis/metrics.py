@@ -69,6 +69,12 @@ def _summary(pairs: Sequence[Pair], answer_type: AnswerType) -> dict[str, Any]:
             "not_retrieved": wrong[False],
             "retrieved_but_wrong": wrong[True],
         }
+    details = [record.details for record in records if record.details]
+    if programs := {one.get("program") for one in details if "program_status" in one}:
+        own["programs"] = len(programs - {None})
+    if calling := [one for one in details if "reached_max_turns" in one]:
+        keys = ("tool_calls", "bad_calls", "reached_max_turns")
+        own["tools"] = {key: fmean(one.get(key, 0) for one in calling) for key in keys}
     if any(record.turns > 1 for _, record in scored):
         own["turns"] = fmean(record.turns for _, record in scored)
     return {

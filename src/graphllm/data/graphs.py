@@ -153,7 +153,18 @@ def hides_names(graph: Data) -> bool:
 
 def shown_names(graph: Data) -> list[str]:
     """The names that an encoder may see."""
-    return [str(v) for v in range(graph.num_nodes)] if hides_names(graph) else graph.node_names
+    return _numbers(graph) if hides_names(graph) else graph.node_names
+
+
+@per_graph
+def _numbers(graph: Data) -> list[str]:
+    return [str(node) for node in range(graph.num_nodes)]
+
+
+@per_graph
+def shown_index(graph: Data) -> dict[str, int]:
+    """Each node by its name in `shown_names`."""
+    return {name: node for node, name in enumerate(shown_names(graph))}
 
 
 def as_shown(graph: Data) -> Data:

@@ -3,19 +3,22 @@
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import torch
 from torch import Tensor
 from torch_geometric.data import Data
 
 from graphllm.core.errors import UserError
-from graphllm.data.edge_table import edge_table
+from graphllm.data.edge_table import edge_table, graph_digest
 from graphllm.data.graphs import as_shown, neighbor_lists, subgraph, written_edges
 from graphllm.data.type_names import EDGE_TYPES, NODE_TYPES
 from graphllm.encoders.base import Encoder
+from graphllm.encoders.composed import ComposedEncoder
+from graphllm.encoders.parts.annotations import Placebo
 from graphllm.encoders.type_blocks import type_blocks
 from graphllm.encoders.wording import Wording, node_block
+from graphllm.hashing import seeded
 from graphllm.wl.relational import relational_wl
 
 _TARGET_KEYS = {1: "target.node", 2: "target.pair", 3: "target.triple"}
@@ -81,6 +84,22 @@ def write_scene(
     if query:
         blocks.append(target_line([encoder.mention_after_graph(names[v]) for v in query], wording))
     return "\n".join(blocks)
+
+
+def annotation_values(
+    encoder: ComposedEncoder, graph: Data, labels: Labels | None
+) -> dict[str, Sequence[Any]]:
+    """Each annotation's value for each node, by the annotation's name."""
+    whole = copy(as_shown(graph))
+    whole["own_names"] = graph.node_names
+    if labels is not None:
+        whole["wl_label"], whole["wl_span"] = labels.values, labels.span
+    found: dict[str, Sequence[Any]] = {}
+    for annotation in encoder.annotations:
+        found[annotation.title] = values = list(annotation.values(whole))
+        if isinstance(annotation, Placebo):
+            seeded("placebo", graph_digest(graph)).shuffle(values)
+    return found
 
 
 def target_line(names: Sequence[str], wording: Wording) -> str:

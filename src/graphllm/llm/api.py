@@ -43,6 +43,7 @@ _RETRIES_BEFORE_FIRST_CONTACT = 3
 _LONGEST_SILENT_WAIT_SECONDS = 3
 # Generous room for what a chat template adds to a message.
 _TEMPLATE_TOKENS = 16
+_TOOL_TEMPLATE_TOKENS = 512
 _INQUIRY_TIMEOUT_SECONDS = 10
 
 
@@ -55,6 +56,7 @@ class OpenAIModel(Backend):
 
     _limit_field = "max_completion_tokens"
     _has_providers_names = True
+    takes_tools = True
 
     def __init__(self, settings: LLMSettings, seed: int) -> None:
         super().__init__(settings, seed)
@@ -94,12 +96,13 @@ class OpenAIModel(Backend):
         return self._counter.method
 
     def count_tokens(self, request: Request) -> int:
-        return self._counter.count(request.messages)
+        return self._counter.count(request)
 
     def most_usage(self, request: Request) -> Usage:
         # No tokenizer makes more tokens of a text than it has bytes.
-        texts = (message["content"].encode(errors="replace") for message in request.messages)
+        texts = (text.encode(errors="replace") for text in request.texts())
         prompt_tokens = sum(len(text) + _TEMPLATE_TOKENS for text in texts)
+        prompt_tokens += _TOOL_TEMPLATE_TOKENS if request.tools else 0
         return Usage(prompt_tokens, self.settings.max_new_tokens)
 
     def prepare(self) -> None:
@@ -175,6 +178,8 @@ class OpenAIModel(Backend):
         fields = {
             "model": settings.model,
             "messages": request.messages,
+            "tools": request.tools,
+            "tool_choice": "none" if request.tools and not request.may_call else None,
             self._limit_field: settings.max_new_tokens,
             "temperature": settings.temperature,
             "top_p": settings.top_p,

@@ -54,12 +54,13 @@ class ReplyReader:
             return Reply(None, TOO_LONG, *tokens, error=problem)
         if cut and (problem := self._check_reply_limit(usage)):
             return Reply(None, TOO_LONG, *tokens, error=problem)
-        if text is None and not cut:
+        calls = completion.tool_calls or None
+        if text is None and not (cut or calls):
             return Reply(None, ERROR, *tokens, error="the reply has no content")
         text = text or ""
         if cut and self._settings.thinking and "think>" not in text:
             text = f"<think>{text}"  # the chat template opened the block, and it never closed
-        return Reply(text, ending, *tokens)
+        return Reply(text, ending, *tokens, tool_calls=calls)
 
     def from_failure(self, failure: RequestFailed, request: Request, fields: Fields) -> Reply:
         """The reply for a fault of this one attempt or prompt. Any other fault stops the run."""

@@ -1,7 +1,8 @@
 """What a backend is: something that turns requests into replies."""
 
+import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
@@ -22,13 +23,24 @@ class Request:
     """A chat to continue. With `options`, they are scored as continuations and nothing is written.
 
     A last message from the assistant is a reply that has been begun. The runner sets `repeat` and
-    `draw`, which tell apart requests that are equal but want samples of their own.
+    `draw`, which tell apart requests that are equal but want samples of their own. `tools` are
+    function schemas as in OpenAI's API, which the model sees, and calls if it `may_call`.
     """
 
     messages: list[Message]
     options: tuple[str, ...] | None = None
     repeat: int = 0
     draw: str = ""
+    tools: Sequence[Mapping[str, Any]] | None = None
+    may_call: bool = True
+
+    def texts(self) -> list[str]:
+        """All that the model reads: a text for each message, and one for the tools."""
+        texts = [
+            one["content"] + (json.dumps(one["tool_calls"]) if one.get("tool_calls") else "")
+            for one in self.messages
+        ]
+        return [*texts, json.dumps(self.tools)] if self.tools else texts
 
     @property
     def decoding(self) -> str:
@@ -36,6 +48,8 @@ class Request:
 
     def __str__(self) -> str:
         parts = [f"[{message['role']}]\n{message['content']}" for message in self.messages]
+        if self.tools:
+            parts.append(f"[tools]\n{', '.join(one['function']['name'] for one in self.tools)}")
         if self.options:
             parts.append(f"[options to score]\n{' | '.join(self.options)}")
         return "\n".join(parts)
@@ -50,6 +64,7 @@ class Reply:
         finish_reason: "stop" or "length"; `TOO_LONG` or `ERROR` where there is no answer.
         scores: each option's summed log-probability.
         error: what went wrong.
+        tool_calls: as in OpenAI's API.
     """
 
     text: str | None
@@ -58,6 +73,7 @@ class Reply:
     completion_tokens: int = 0
     scores: dict[str, float] | None = None
     error: str | None = None
+    tool_calls: list[dict[str, Any]] | None = None
 
     @property
     def answered(self) -> bool:
@@ -65,7 +81,8 @@ class Reply:
 
     def as_message(self) -> Message:
         """For continuing the chat."""
-        return {"role": "assistant", "content": self.text}
+        calls = {"tool_calls": self.tool_calls} if self.tool_calls else {}
+        return {"role": "assistant", "content": self.text, **calls}
 
     @property
     def usage(self) -> Usage:
@@ -98,6 +115,7 @@ class Backend(ABC):
     """
 
     can_score: ClassVar[bool] = False
+    takes_tools: ClassVar[bool] = False
     # False where replies must stay in their run's folder.
     shares_replies: ClassVar[bool] = True
 
@@ -181,7 +199,10 @@ class Backend(ABC):
         sampling = self._sampling if request.options is None else None
         prompt = (self.render(request), request.decoding, request.options)
         draw = [request.draw] if request.draw and request.options is None else []
-        return digest(self._identity, prompt, sampling, self.seed, request.repeat, *draw)[:32]
+        tools = [request.tools, request.may_call] if request.tools else []
+        return digest(self._identity, prompt, sampling, self.seed, request.repeat, *draw, *tools)[
+            :32
+        ]
 
     @cached_property
     def _identity(self) -> str:

@@ -1,6 +1,6 @@
 """The one path from chat messages to token ids."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from functools import cached_property
@@ -22,10 +22,21 @@ from graphllm.llm.templates import (
     reads_clock,
     with_fixed_date,
 )
+from graphllm.llm.tool_calls import arguments_of, calls_in, tool_call, written_calls
+
+Tools = Sequence[Mapping[str, Any]] | None
 
 _PROBE = "Does this reach the model?"
 _QUESTION = {"role": "user", "content": _PROBE}
 _REPLY = {"role": "assistant", "content": "It does."}
+_PROBE_TOOL = {
+    "type": "function",
+    "function": {
+        "name": "probe_tool",
+        "description": "It does nothing.",
+        "parameters": {"type": "object", "properties": {"node": {"type": "string"}}},
+    },
+}
 _PLAIN_TEMPLATE = (
     "{{ bos_token or '' }}{% for message in messages %}{{ message.content }}\n\n{% endfor %}"
 )
@@ -102,22 +113,53 @@ class ChatTokenizer:
                 return text.rpartition(_REPLY["content"])
         return "", "", ""
 
-    def _apply_template(self, messages: list[Message], add_generation_prompt: bool) -> str:
+    def _apply_template(
+        self, messages: list[Message], add_generation_prompt: bool, tools: Tools = None
+    ) -> str:
         return self.tokenizer.apply_chat_template(
-            messages,
+            list(map(self._for_template, messages)),
+            tools=tools and list(tools),
             chat_template=self._template,
             add_generation_prompt=add_generation_prompt,
             tokenize=False,
             **self._switches,
         )
 
-    def render(self, messages: list[Message]) -> str:
+    def _for_template(self, message: Message) -> Message:
+        """Templates take a call's arguments as a dict, or else leave the calls to the text."""
+        if not (calls := message.get("tool_calls")):
+            return message
+        said, _ = calls_in(message["content"])
+        if "tool_calls" not in self._template:
+            return {"role": "assistant", "content": f"{said}\n{written_calls(calls)}".strip()}
+        parsed = [
+            one | {"function": one["function"] | {"arguments": arguments_of(one)}} for one in calls
+        ]
+        return message | {"content": said, "tool_calls": parsed}
+
+    @cached_property
+    def takes_tools(self) -> bool:
+        """Whether the template shows the model its tools, and the results of several calls."""
+        calls = [tool_call("probe_tool", {"node": "a"}, number) for number in range(2)]
+        results = [
+            {"role": "tool", "tool_call_id": one["id"], "content": one["id"] * 2} for one in calls
+        ]
+        calling: Message = {"role": "assistant", "content": "", "tool_calls": calls}
+        chat: list[Message] = [_QUESTION, calling, *results]
+        with suppress(UserError):
+            text = self.render(chat[:1], [_PROBE_TOOL])
+            return "probe_tool" in text and results[0]["content"] in self.render(
+                chat, [_PROBE_TOOL]
+            )
+        return False
+
+    def render(self, messages: list[Message], tools: Tools = None) -> str:
         """The text up to where the model goes on: a new reply, or the end of one begun."""
         begun = ""
         if messages[-1]["role"] == "assistant":
             messages, begun = messages[:-1], messages[-1]["content"]
         try:
-            text = self._apply_template(messages, add_generation_prompt=True)
+            text = self._apply_template(messages, add_generation_prompt=True, tools=tools)
         except TemplateError as error:
             raise UserError(
                 f"The chat template refuses the prompt ({first_line(error)}); if it takes no "

@@ -14,6 +14,7 @@ from pydantic import (
 )
 
 from graphllm.llm.api_errors import Fault, RequestFailed
+from graphllm.llm.tool_calls import ToolCall, tool_call
 
 Ending = Literal["stop", "length", "filtered", "aborted"]
 
@@ -59,7 +60,20 @@ def _joined(parts: str | list[_Part] | None) -> str:
     return parts or ""
 
 
+class _Function(BaseModel):
+    name: Lenient[str] = None
+    arguments: Any = None
+
+
+class _ToolCall(BaseModel, extra="allow"):
+    """Gemini wants a field of its own sent back with the call."""
+
+    id: Lenient[str] = None
+    function: _Function = _Function()
+
+
 class _Message(BaseModel):
+    tool_calls: Lenient[list[_ToolCall]] = None
     content: str | list[_Part] | None = None
     refusal: Lenient[str] = None
     reasoning: Lenient[str] = None
@@ -125,6 +139,15 @@ class Completion(BaseModel):
         # Some servers copy unfinished reasoning into the answer's field.
         is_copy = self.ending == "length" and (answer or "").strip() == reasoning
         return f"{block}</think>\n{answer}" if answer and not is_copy else block
+
+    @property
+    def tool_calls(self) -> list[ToolCall]:
+        calls = []
+        for number, given in enumerate(self.choices[0].message.tool_calls or ()):
+            call = tool_call(given.function.name or "", given.function.arguments or {}, number)
+            extra = {k: v for k, v in (given.model_extra or {}).items() if k == "extra_content"}
+            calls.append(call | {"id": given.id or call["id"], **extra})
+        return calls
 
     @property
     def has_reasoned(self) -> bool:

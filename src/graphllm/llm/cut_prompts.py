@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from string import punctuation
 
 from graphllm.llm.base import Request
@@ -31,6 +32,8 @@ class CutDetector:
     def was_cut(self, request: Request, read: int) -> bool:
         if read < SMALLEST_CONTEXT:
             return False
+        # Providers write the tools down in ways of their own, so only the messages can tell.
+        request = replace(request, tools=None) if not self._is_exact else request
         # Once the limit is known, it also gives away the prompts that lost only a few tokens.
         if read in self._known_limits or self._is_too_few(request, read):
             self._known_limits.add(read)

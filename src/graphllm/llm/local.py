@@ -22,6 +22,7 @@ from graphllm.llm.checkpoint import Checkpoint, unloadable
 from graphllm.llm.feed import RequestFeed, late_requests
 from graphllm.llm.loaded_model import kept_or_loaded
 from graphllm.llm.settings import LLMSettings
+from graphllm.llm.tool_calls import with_calls
 
 if TYPE_CHECKING:
     from transformers import PreTrainedModel
@@ -61,6 +62,10 @@ class LocalModel(Backend):
     @property
     def can_score(self) -> bool:  # type: ignore[override]
         return not self.chat.begins_by_reasoning
+
+    @property
+    def takes_tools(self) -> bool:  # type: ignore[override]
+        return self.chat.takes_tools
 
     def describe(self) -> dict[str, Any]:
         described = {
@@ -104,7 +109,7 @@ class LocalModel(Backend):
         return self._config.get_text_config().hidden_size
 
     def render(self, request: Request) -> str:
-        return self.chat.render(request.messages)
+        return self.chat.render(request.messages, request.tools)
 
     def count_tokens(self, request: Request) -> int:
         return len(self.chat.encode([self.render(request)])[0])
@@ -236,7 +241,8 @@ class LocalModel(Backend):
         for position, tokens, stopped in written:
             index, prompt, prompt_tokens = given[position]
             text = self.chat.decode_reply(prompt, tokens[:-1] if stopped else tokens)
-            yield index, Reply(text, "stop" if stopped else "length", prompt_tokens, len(tokens))
+            reply = Reply(text, "stop" if stopped else "length", prompt_tokens, len(tokens))
+            yield index, with_calls(reply, requests[index])
 
     @cached_property
     def _config(self) -> Any:

@@ -71,6 +71,11 @@ def named_in(problem: str, names: Iterable[str]) -> list[str]:
 def advice_for_refusal(problem: str, fields: Fields, settings: LLMSettings) -> str:
     """The fix for a refused request, as overrides to paste if the server has named a field."""
     refused = named_in(problem, as_sent(fields, settings))
+    if fields.get("tools") and re.search(r"\btools?\b|tool_choice", problem):
+        return (
+            "set solver.tools.protocol=text, or start the server with tool calls on (vLLM: "
+            "--enable-auto-tool-choice and --tool-call-parser; llama.cpp: --jinja)"
+        )
     omitted, renamed = list(settings.omit_fields or ()), dict(settings.rename_fields or {})
     original_names = {new: old for old, new in renamed.items()}
     if "top_p" in refused and "temperature" in refused and "both" in problem:

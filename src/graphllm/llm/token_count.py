@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from graphllm.core.errors import first_line
-from graphllm.llm.base import Message
+from graphllm.llm.base import Request
 from graphllm.llm.settings import LLMSettings
 
 log = logging.getLogger(__name__)
@@ -22,7 +22,7 @@ class TokenCounter:
     """A way to count, and its name for the user."""
 
     method: str
-    count: Callable[[list[Message]], int]
+    count: Callable[[Request], int]
 
 
 def estimate(text: str) -> int:
@@ -47,8 +47,8 @@ def counter_for(settings: LLMSettings, is_openai: bool) -> TokenCounter:
 
 
 def _by_message(method: str, count_text: Callable[[str], int]) -> TokenCounter:
-    def count(messages: list[Message]) -> int:
-        return _PER_REPLY + sum(_PER_MESSAGE + count_text(part["content"]) for part in messages)
+    def count(request: Request) -> int:
+        return _PER_REPLY + sum(_PER_MESSAGE + count_text(text) for text in request.texts())
 
     return TokenCounter(method, count)
 
@@ -59,5 +59,6 @@ def _from_hugging_face(name: str, settings: LLMSettings) -> TokenCounter:
 
     chat = ChatTokenizer(Checkpoint(name, setting="llm.tokenizer"), settings)
     return TokenCounter(
-        f"the tokenizer of {name}", lambda messages: len(chat.encode([chat.render(messages)])[0])
+        f"the tokenizer of {name}",
+        lambda request: len(chat.encode([chat.render(request.messages, request.tools)])[0]),
     )

@@ -1,5 +1,6 @@
 """A graph as a program or a user's function gets it: under its names, with nothing hidden in it."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,7 +8,9 @@ import networkx as nx
 from torch_geometric.data import Data
 
 from graphllm.data.edge_table import EdgeTable, edge_table
-from graphllm.data.graphs import shown_names
+from graphllm.data.graphs import per_graph, shown_names
+from graphllm.data.type_names import node_types
+from graphllm.sandbox.pool import PackedGraph
 
 
 def networkx_class(edges: EdgeTable) -> str:
@@ -39,3 +42,12 @@ def named_networkx(graph: Data) -> nx.Graph:
     named.add_nodes_from(names)
     named.add_edges_from(rows())
     return named
+
+
+@per_graph
+def packed_graph(graph: Data) -> PackedGraph:
+    edges = edge_table(graph)
+    packed = {"class": networkx_class(edges), "nodes": shown_names(graph)}
+    packed |= {"sources": edges.source.tolist(), "targets": edges.target.tolist()}
+    typed = {} if (types := node_types(graph)) is None else {"node_types": types}
+    return PackedGraph(json.dumps({**packed, "edge_attributes": edge_attributes(edges), **typed}))

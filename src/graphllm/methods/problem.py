@@ -1,6 +1,7 @@
 """What a solver is given: a graph and a question, and ways to put them into words."""
 
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -11,13 +12,16 @@ from torch_geometric.data import Data
 
 from graphllm.core.errors import UserError
 from graphllm.data.edge_table import Part
-from graphllm.data.graphs import as_shown, shown_names
+from graphllm.data.graphs import as_shown, shown_index, shown_names
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.wording import Wording
 from graphllm.llm.base import TOO_LONG, Backend, Message, Reply, Request
-from graphllm.methods.named_graph import named_networkx
+from graphllm.methods.named_graph import named_networkx, packed_graph
+from graphllm.methods.prompting import EncoderSolver
 from graphllm.methods.questions import question_text
 from graphllm.methods.solver import PromptSolver, PromptTooLong, Solution, Solver, TurnFailed
+from graphllm.sandbox.pool import Limits, Sandbox
+from graphllm.sandbox.results import ProgramResult
 from graphllm.tasks.base import Task, kind_of
 from graphllm.tasks.grading import Reading
 from graphllm.tasks.instance import Instance
@@ -44,9 +48,10 @@ class TaskPrompts:
         decoding: str,
         default: PromptSolver,
         solver_for: Callable[[Any], PromptSolver],
+        sandbox: Sandbox,
     ) -> None:
         self.workload, self.task, self.backend, self.decoding = workload, task, backend, decoding
-        self.default = default
+        self.default, self.sandbox = default, sandbox
         self._solver_for = solver_for
         self._solvers: list[tuple[EncoderChoice, PromptSolver]] = []
         self._writers: dict[int, tuple[dict[str, Instance], Callable[[Instance], Request]]] = {}
@@ -99,12 +104,17 @@ class Problem:
     @property
     def query(self) -> list[str]:
         """The names of the nodes that the question is about."""
-        return [self.graph.node_names[node] for node in self._instance.query]
+        return [shown_names(self._instance.graph)[node] for node in self._instance.query]
 
     @cached_property
     def question(self) -> str:
         """What is asked, in words, without the graph."""
         return question_text(self._task, self._instance, self.wording)
+
+    @property
+    def params(self) -> dict[str, Any]:
+        """The question's own values, such as a depth."""
+        return dict(self._instance.params or {})
 
     @property
     def options(self) -> Sequence[str] | None:
@@ -144,6 +154,36 @@ class Problem:
         self._reader, self._shown = solver, _without_answer(shown)
         return request
 
+    def graph_text(self, encoder: EncoderChoice) -> str:
+        """The encoder's legend and text alone, under the graph's own names."""
+        solver = self._prompts.solver(encoder)
+        if type(solver) is not EncoderSolver:
+            raise UserError(
+                f"{encoder!r} writes no graph by itself; name an encoder such as composed."
+            )
+        try:
+            solver.refuse_too_long(self._instance, self._prompts.backend)
+        except PromptTooLong as error:
+            raise TurnFailed(Reply(None, TOO_LONG, error=str(error))) from None
+        return solver.graph_text(self._instance)
+
+    def run(
+        self, program: str, networkx: bool = True, limits: Limits | None = None
+    ) -> Future[ProgramResult]:
+        """Start a program in the sandbox, as `solver=code` does. Yield this to get its result."""
+        values: dict[str, Any] = {"query": self.query, "params": self.params}
+        if self.options is not None:
+            values["options"] = list(self.options)
+        if self._instance.visible_classes is not None:
+            values["classes"] = self.classes
+        graph = packed_graph(self._instance.graph)
+        return self._prompts.sandbox.run(program, graph, values, networkx, limits or Limits())
+
+    @property
+    def takes_tools(self) -> bool:
+        """Whether the run's model can be sent a `Request` with `tools`."""
+        return self._prompts.backend.takes_tools
+
     def count_tokens(self, chat: list[Message]) -> int:
         """The length of a prompt for the run's model."""
         return self._prompts.backend.count_tokens(Request(chat))
@@ -167,7 +207,7 @@ def reading_of(problem: Problem, solution: Solution) -> Reading:
     """The answer in what a solver has returned."""
     task, reply = problem._task, solution.reply
     if solution.value is not None:
-        answer = from_names(solution.value, kind_of(task), problem.graph.node_names)
+        answer = from_names(solution.value, kind_of(task), shown_index(problem._instance.graph))
         misfit = f"the value is no answer of the kind {kind_of(task).name}"
         return Reading(answer, reason=misfit if answer is None else None)
     if reply is None:
@@ -190,3 +230,18 @@ def names_in_prompt(problem: Problem) -> list[str] | None:
         return None
     names = problem._reader.node_names(problem._shown)
     return None if names == shown_names(problem._instance.graph) else names
+
+
+def instance_of(problem: Problem) -> Instance:
+    """Without its answer. Its graph, unlike `problem.graph`, is the one that has cached indexes."""
+    return problem._instance
+
+
+def task_of(problem: Problem) -> Task:
+    return problem._task
+
+
+def facts_of(problem: Problem, encoder: EncoderChoice, node: int) -> dict[str, Any]:
+    solver = problem._prompts.solver(encoder)
+    assert isinstance(solver, EncoderSolver)
+    return solver.facts_of(problem._prompts.workload.source, problem._instance, node)

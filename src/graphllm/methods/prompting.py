@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from typing import Any
 
 from graphllm.core.errors import UserError
-from graphllm.data.graphs import indices_of, without_weights
+from graphllm.data.graphs import indices_of, shown_names, without_weights
 from graphllm.data.source import Sample, Source
 from graphllm.data.type_names import EDGE_TYPES, NODE_TYPES
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.composed import ComposedEncoder
-from graphllm.encoders.scene import write_scene
+from graphllm.encoders.scene import annotation_values, write_scene
 from graphllm.encoders.wording import Wording
 from graphllm.llm.base import Backend, Message, Reply, Request
 from graphllm.methods.answers import Answers
@@ -52,6 +53,7 @@ class EncoderSolver(PromptSolver):
         self._settings = settings
         self._wording = Wording(settings.prompt)
         self._labeler = labeler
+        self._annotated: dict[str, dict[str, Sequence[Any]]] = {}
         self.format = encoder.rewrite_format if settings.hops is None else None
         self.answers = Answers(encoder, self._wording, self.format)
 
@@ -127,6 +129,35 @@ class EncoderSolver(PromptSolver):
         legend = self._encoder.legend_for(graph, wording)
         text = "\n\n".join(filter(None, [legend, scene, question]))
         return Request([*self._opening(), {"role": "user", "content": text}])
+
+    def graph_text(self, instance: Instance) -> str:
+        """The legend and the graph, under the graph's own names and with no question."""
+        wording, hops = self._wording, self._settings.hops
+        labels = self._labeler([instance])[0] if self._encoder.uses_wl else None
+        names, query = shown_names(instance.graph), instance.query
+        scene = write_scene(
+            self._encoder, wording, instance.graph, query, names=names, hops=hops, labels=labels
+        )
+        cut = "" if hops is None else wording("hops", hops=hops)
+        return "\n".join(
+            filter(None, [self._encoder.legend_for(instance.graph, wording), cut, scene])
+        )
+
+    def facts_of(self, source: Source, instance: Instance, node: int) -> dict[str, Any]:
+        """What its settings add to one node: its text, and the encoder's annotations."""
+        facts: dict[str, Any] = {}
+        if self._settings.show_text and (text := self._texts(source, instance, [node])[0]):
+            facts["text"] = text
+        if isinstance(self._encoder, ComposedEncoder) and self._encoder.annotations:
+            if instance.graph_id not in self._annotated:
+                labels = self._labeler([instance])[0] if self._encoder.uses_wl else None
+                self._annotated[instance.graph_id] = annotation_values(
+                    self._encoder, instance.graph, labels
+                )
+            facts |= {
+                name: values[node] for name, values in self._annotated[instance.graph_id].items()
+            }
+        return facts
 
     def _opening(self) -> list[Message]:
         system = self._wording("system")

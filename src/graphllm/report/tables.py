@@ -123,6 +123,24 @@ def retrieval_rows(arms: Arms) -> TableRows:
     ]
 
 
+def episode_rows(arms: Arms) -> TableRows:
+    """For arms with turns or programs: the means of an episode, and the distinct programs."""
+    rows = []
+    for name, metrics in arms.items():
+        row = {"turns": f"{metrics.get('turns', 1):.1f}"}
+        if "programs" in metrics:
+            row["distinct programs"] = f"{metrics['programs']:,}"
+        if tools := metrics.get("tools"):
+            row |= {
+                "tool calls": f"{tools['tool_calls']:.1f}",
+                "bad calls": f"{tools['bad_calls']:.1f}",
+            }
+            row["at max_turns (%)"] = percent(tools["reached_max_turns"])
+        if len(row) > 1 or "turns" in metrics:
+            rows.append({"episodes": name} | row)
+    return rows
+
+
 def flip_rows(arms: Arms) -> TableRows:
     """How often each arm's answer changes, in percent."""
     titles = {"variants": "when renumbered", "repeats": "when repeated"}

@@ -36,6 +36,7 @@ def task_table(section: Section, breakdown: Sequence[str] = ()) -> str:
     labels = Column("model / arm" if has_models else "arm", list(arms), is_text=True)
     more = [*_conditions(section), *_of_rows(tables.rewrite_rows(arms), arms)]
     more += _of_rows(tables.retrieval_rows(arms), arms)
+    more += _of_rows(tables.episode_rows(arms), arms)
     more += _of_rows(tables.flip_rows(arms), arms)
     more += [one for name in breakdown for one in _breakdown(arms, name, section.share)]
     return fitted_table([labels], list(_main_columns(section)), more)

@@ -103,14 +103,18 @@ def task_prompts(
         )
     if isinstance(solver, PromptSolver) and (spec is None or spec.kind != "solver"):
         decoding = decoding_for(task, workload.tasks[task], backend)
-        return TaskPrompts(workload, task, backend, decoding, solver, lambda _: solver)
+        return TaskPrompts(
+            workload, task, backend, decoding, solver, lambda _: solver, experiment.sandbox
+        )
     if backend.settings.decoding == "score":
         raise UserError(
             f"llm.decoding=score, but the solver {name} needs written replies; use "
             "llm.decoding=generate."
         )
     solver_for = partial(_solver_for, experiment, name, spec or experiment.arms[name], backend)
-    return TaskPrompts(workload, task, backend, "generate", solver_for(NoGraph()), solver_for)
+    return TaskPrompts(
+        workload, task, backend, "generate", solver_for(NoGraph()), solver_for, experiment.sandbox
+    )
 
 
 def _solver_for(

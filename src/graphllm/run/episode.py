@@ -121,6 +121,8 @@ class Episode:
 
     def _as_request(self, asked: Any) -> Request:
         request = asked if isinstance(asked, Request) else Request(asked)
+        if request.tools and not (self.player.backend and self.player.backend.takes_tools):
+            raise UserError("This model has no tool calls; see problem.takes_tools.")
         if self.player.is_guarded:
             _check_chat(request.messages)
         # Copies, since a solver may go on to change its chat.
@@ -170,7 +172,9 @@ class Episode:
         outcome = outcome_of(reply or Reply("", "stop"), grade)
         if backend is None and reply is None and grade.prediction is None:
             outcome = "wrong"  # a baseline that abstains
-        is_told_by_reply = not turns or (len(turns) == 1 and turns[0].reply is reply)
+        is_told_by_reply = not turns or (
+            len(turns) == 1 and turns[0].reply is reply and not reply.tool_calls
+        )
         self.record = Record(
             instance=instance,
             arm=arm,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
@@ -11,6 +12,7 @@ from platform import python_version
 from typing import TYPE_CHECKING, Any, Self
 
 from omegaconf import DictConfig, OmegaConf
+from platformdirs import user_cache_path
 
 from graphllm.config.arms import define_arms
 from graphllm.config.given_questions import adopt_questions
@@ -35,6 +37,7 @@ if TYPE_CHECKING:
     from graphllm.data.source import Source
     from graphllm.methods.labeler import Labeler
     from graphllm.methods.settings import PromptSettings, WLSettings
+    from graphllm.sandbox.pool import Sandbox
     from graphllm.tasks.workload import Workload
 
 _RECORDED_PACKAGES = ("graphllm", "torch", "torch-geometric", "transformers", "networkx", "openai")
@@ -158,6 +161,22 @@ class Experiment:
             self._data.labelers[settings] = Labeler(self.source, settings)
         return self._data.labelers[settings]
 
+    @property
+    def cache_dir(self) -> Path:
+        chosen = self.settings.cache_dir
+        return Path(chosen).expanduser() if chosen else user_cache_path("graphllm") / "replies"
+
+    @property
+    def sandbox(self) -> Sandbox:
+        """It starts no process until a program runs."""
+        from graphllm.sandbox.pool import Sandbox
+
+        if self._data.sandbox is None:
+            folder = Path(os.environ.get("GRAPHLLM_SANDBOX") or self.cache_dir / "sandbox")
+            results = self.cache_dir / "programs-v1" if self.settings.cache else None
+            self._data.sandbox = Sandbox(folder.expanduser(), results)
+        return self._data.sandbox
+
     def build(self, place: str, settings: Mapping[str, Any], /, **arguments: Any) -> Any:
         """The object at this place in the config."""
         return _build(self.objects, without_wording(place, self._resolved), settings, **arguments)
@@ -219,6 +238,7 @@ class _Data:
     ) -> None:
         self._settings, self._resolved, self._objects = settings, resolved, objects
         self.labelers: dict[WLSettings, Labeler] = {}
+        self.sandbox: Sandbox | None = None
 
     @cached_property
     def source(self) -> Source:

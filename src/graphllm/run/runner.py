@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, wait
+from contextlib import closing
 from copy import copy
 from dataclasses import replace
 from typing import Self
@@ -54,11 +55,12 @@ class Runner:
     def replay(self, episodes: Iterable[Episode], lookup: Lookup | None = None) -> None:
         """Play each episode as far as stored replies and `lookup` take it. Nothing is sent."""
         playing = list(episodes)
-        while playing:
-            for episode in playing:
-                self._advance(episode, lookup)
-            playing = [episode for episode in playing if episode.future]
-            wait(episode.future for episode in playing if episode.future)
+        with closing(self._session.experiment.sandbox):
+            while playing:
+                for episode in playing:
+                    self._advance(episode, lookup)
+                playing = [episode for episode in playing if episode.future]
+                wait(episode.future for episode in playing if episode.future)
 
     def confirm_weights(self, episodes: Sequence[Episode], only_finishes: bool) -> bool:
         """If anything is left to ask, ask which weights would answer; see `WeightsCheck`.
@@ -97,8 +99,9 @@ class Runner:
             return
         self._session.record_model()
         limit = CostLimit(self.backend)
-        while pending := [episode for episode in pending if not episode.record]:
-            self._drive(pending, limit, progress)
+        with closing(self._session.experiment.sandbox):
+            while pending := [episode for episode in pending if not episode.record]:
+                self._drive(pending, limit, progress)
         self._session.folder.turns.remove(lambda key: self._records.reply_to(key) is not None)
 
     def next_requests(self, episodes: Iterable[Episode]) -> list[Call]:
@@ -131,7 +134,11 @@ class Runner:
     def prompt_tokens(self, call: Call) -> int:
         if call.prompt_tokens is None:
             # The repeats of a prompt come one after another, and tokenizing is slow.
-            if call.request.messages != self._counted[0] or call.request.options:
+            if (
+                call.request.messages != self._counted[0]
+                or call.request.options
+                or call.request.tools
+            ):
                 self._counted = call.request.messages, self.backend.count_tokens(call.request)
             call.prompt_tokens = self._counted[1]
         return call.prompt_tokens

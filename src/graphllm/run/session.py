@@ -6,8 +6,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from platformdirs import user_cache_path
-
 from graphllm.llm.base import Backend, Reply
 from graphllm.llm.budget import Budget, Usage
 from graphllm.llm.function import FunctionModel
@@ -85,7 +83,7 @@ class Session:
 
     @cached_property
     def shared_cache(self) -> ReplyCache:
-        return ReplyCache(self._cache_dir, self._bare_backend.cache_scope)
+        return ReplyCache(self._experiment.cache_dir, self._bare_backend.cache_scope)
 
     @cached_property
     def resources(self) -> Resources:
@@ -96,7 +94,7 @@ class Session:
         from graphllm.methods.baselines.store import Store
 
         settings = self._settings
-        home = self._cache_dir if settings.cache else self.folder.path
+        home = self._experiment.cache_dir if settings.cache else self.folder.path
         return Resources(
             seed=settings.seed,
             device=pick_device(settings.llm.device, "llm.device"),
@@ -118,11 +116,6 @@ class Session:
         if isinstance(self._bare_backend, FunctionModel):
             check.confirm(self._has_replies(), only_finishes=True)
         return check
-
-    @property
-    def _cache_dir(self) -> Path:
-        chosen = self._settings.cache_dir
-        return Path(chosen).expanduser() if chosen else user_cache_path("graphllm") / "replies"
 
     def _record_logs(self) -> list[RecordLog]:
         return [self.folder.records, RecordLog(self.folder.path / "search-records.jsonl")]

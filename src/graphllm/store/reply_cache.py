@@ -5,9 +5,9 @@ from dataclasses import asdict
 from pathlib import Path
 
 from graphllm.core.files import warn_of_unwritable_cache
+from graphllm.core.indexed_log import IndexedLog
 from graphllm.hashing import digest
 from graphllm.llm.base import Reply
-from graphllm.store.indexed_log import IndexedLog
 from graphllm.store.upgrade.replies import format_1_reply, remove_format_1_reply
 
 FORMAT = 2

@@ -25,7 +25,7 @@ def with_names(answer: Any, kind: AnswerKind, names: Sequence[str]) -> Any:
     return named(answer)
 
 
-def from_names(value: Any, kind: AnswerKind, names: Sequence[str]) -> Answer | None:
+def from_names(value: Any, kind: AnswerKind, index: Mapping[str, int]) -> Answer | None:
     """The inverse of `with_names`, or None if `value` is no answer of this kind."""
     if hasattr(value, "tolist"):  # NumPy's and torch's
         value = value.tolist()
@@ -35,8 +35,7 @@ def from_names(value: Any, kind: AnswerKind, names: Sequence[str]) -> Answer | N
         return _number(value, kind)
     if not kind.names_nodes:
         return str(value) if _is_name(value) else None
-    index = {name: node for node, name in enumerate(names)}
-    if value == NO_SOLUTION and value not in index:
+    if isinstance(value, str) and value == NO_SOLUTION and value not in index:
         return NO_SOLUTION
     if isinstance(kind, Assignment):
         return _assignment(value, index)

@@ -157,7 +157,9 @@ def test_every_shipped_task_can_be_named():
         "tsp": {"edges": [[0, 1, 1], [1, 2, 1], [0, 2, 1]], "directed": False},
         "spanning_tree": {"directed": False},
     }
-    names = [name for name in presets("task") if not re.match("free_|link|graph_class", name)]
+    names = [
+        name for name in presets("task") if not re.match("free_|link|graph_cl|relation_", name)
+    ]
     graph = {"edges": [[*edge, 2] for edge in PATH], "directed": True}
     lines = [
         graph | {"task": n, "query": [0, 1, 2][: as_task(n).query_size]} | extras.get(n, {})

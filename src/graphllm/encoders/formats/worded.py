@@ -11,6 +11,8 @@ _NODES, _EDGES, _COLUMNS = "Nodes: ", "Edges: ", "Rows and columns: "
 _ENCLOSED = rf"{QUOTED}|\([^()]*+\)"
 _ITEM = re.compile(rf"((?:{_ENCLOSED})(?=, |\Z)|[^,]*+)(?:, |\Z)")
 _TUPLE = re.compile(rf"\(({_ENCLOSED}|[^,]*+), ({_ENCLOSED}|[^,]*?)\)(?: (?=\()|\Z)")
+_TRIPLE = re.compile(rf"\(({_ENCLOSED}|[^,]*+), (?:{QUOTED}|[^,]*+), ({_ENCLOSED}|[^,]*)\)")
+_ISOLATED = "Nodes with no edge: "
 _ARROW = re.compile(rf"({QUOTED}|\S++) <?-> ({QUOTED}|\S++)")
 _LIST = re.compile(rf"({QUOTED}|.*?): (.*+)")
 _SENTENCE = re.compile(
@@ -28,11 +30,20 @@ def read(text: str) -> NamedGraph | None:
     directed = lines[:1] == ["directed"]
     if directed:
         del lines[0]
-    for reader in (_matrix, _listed_nodes, _adjacency):
+    for reader in (_matrix, _listed_nodes, _triples, _adjacency):
         graph = reader(lines, directed)
         if graph and {node for edge in graph.edges for node in edge} <= set(graph.nodes):
             return graph
     return None
+
+
+def _triples(lines: list[str], directed: bool) -> NamedGraph | None:
+    """Without their relations."""
+    has_isolated = bool(lines) and lines[-1].startswith(_ISOLATED)
+    isolated = _items(lines[-1].removeprefix(_ISOLATED)) if has_isolated else []
+    if not lines or (edges := _rows(_TRIPLE, lines[: len(lines) - has_isolated])) is None:
+        return None
+    return _graph([*(node for edge in edges for node in edge), *isolated], edges, directed)
 
 
 def _adjacency(lines: list[str], directed: bool) -> NamedGraph | None:

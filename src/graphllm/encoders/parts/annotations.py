@@ -27,6 +27,11 @@ class Annotation(Part):
     def values(self, graph: Data) -> Sequence[object]:
         """A value for each node of the whole graph, or None where it has none."""
 
+    @property
+    def title(self) -> str:
+        """What the tool `node` calls the value."""
+        return type(self).__name__
+
     def legend(self, wording: Wording) -> str:
         """What the values mean."""
         return ""
@@ -47,6 +52,10 @@ class _Worded(Annotation):
     """An annotation whose words stand under `section` in the wording."""
 
     section: ClassVar[str]
+
+    @property
+    def title(self) -> str:
+        return self.section
 
     def legend(self, wording: Wording) -> str:
         return wording(f"{self.section}.legend")
@@ -131,6 +140,10 @@ class Placebo(Annotation):
     @property
     def uses_wl(self) -> bool:  # type: ignore[override]
         return self.of.uses_wl
+
+    @property
+    def title(self) -> str:
+        return self.of.title
 
     def values(self, graph: Data) -> Sequence[object]:
         return self.of.values(graph)

@@ -99,7 +99,7 @@ class Triples(_Worded):
 
     def write(self, graph: Listing, wording: Wording) -> str:
         names, weight_of, relations = graph.names, graph.weight_of(), graph.relations or {}
-        unnamed = wording("triples.directed.unnamed" if graph.directed else "triples.unnamed")
+        unnamed = wording(f"{self._templates(graph)}.unnamed")
         rows: list[dict[str, object]] = []
         for u, v in graph.edges:
             forward = relations.get((u, v), ())
@@ -115,7 +115,7 @@ class Triples(_Worded):
         linked = {node for edge in graph.edges for node in edge}
         if isolated := [name for node, name in enumerate(names) if node not in linked]:
             lines.append(wording("triples.isolated", nodes=wording("between_nodes").join(isolated)))
-        return wording("triples.block", lines="\n".join(lines))
+        return wording(f"{self._templates(graph)}.block", lines="\n".join(lines))
 
 
 class Tuples(_EdgeByEdge):

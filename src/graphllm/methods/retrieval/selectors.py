@@ -17,7 +17,7 @@ from torch_geometric.data import Data
 
 from graphllm.core.errors import UserError
 from graphllm.data.edge_table import edge_table
-from graphllm.data.graphs import shown_names
+from graphllm.data.graphs import shown_index, shown_names
 from graphllm.methods.named_graph import named_networkx
 from graphllm.methods.retrieval.pagerank import PageRank, as_sparse_tensor, undirected_adjacency
 
@@ -190,7 +190,6 @@ class ByFunction(Selector):
     def __init__(self, function: SelectFunction, graph: Data, device: torch.device) -> None:
         super().__init__(graph, device)
         self._function, self._names = function, shown_names(graph)
-        self._index = {name: node for node, name in enumerate(self._names)}
         self._networkx = nx.freeze(named_networkx(graph))
 
     def rank(self, queries: Sequence[Query]) -> list[Ranking]:
@@ -199,7 +198,7 @@ class ByFunction(Selector):
     def _chosen(self, query: Query) -> np.ndarray:
         names = self._function(self._networkx, [self._names[v] for v in query.nodes], query.text)
         try:
-            nodes = [*query.nodes, *(self._index[str(name)] for name in names)]
+            nodes = [*query.nodes, *(shown_index(self._graph)[str(name)] for name in names)]
         except KeyError as error:
             raise UserError(f"select gave {error}, which is no node; return node names.") from None
         return pd.unique(np.array(nodes, dtype=np.int64))

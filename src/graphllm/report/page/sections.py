@@ -35,7 +35,12 @@ def section_view(section: Section, series: Mapping[str, Series], name_of: Namer)
     metrics = dict.fromkeys([*section.chosen, *(one["metric"] for one in section.comparisons)])
     more = [
         [_named(row, series) for row in make(section.metrics)]
-        for make in (tables.rewrite_rows, tables.retrieval_rows, tables.flip_rows)
+        for make in (
+            tables.rewrite_rows,
+            tables.retrieval_rows,
+            tables.episode_rows,
+            tables.flip_rows,
+        )
     ]
     matrices = confusion(section)
     task = "All tasks" if section.task == POOLED else name_of(section.task)

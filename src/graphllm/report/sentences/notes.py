@@ -19,7 +19,7 @@ def notes_of(results: Results) -> list[str]:
     [run] = results.runs
     notes = [*results.reading_notes, *_unanswered_notes(results.sections)]
     notes += _metric_notes(results.settings.metric, results.shown_metrics)
-    notes += [*_unscored(run.records), *_scope_notes([run])]
+    notes += [*_unscored(run.records), *_scope_notes([run]), *_program_notes(results.sections)]
     if missing := run.metrics.get("missing"):
         notes.append(f"Unfinished: {missing:,} replies are missing. A rerun asks for them.")
     notes += [*_left_out_notes([run]), *_rejected_answer_notes([run])]
@@ -36,6 +36,7 @@ def report_notes(results: Results) -> list[str]:
         *_comparability_notes(results.runs, results.sections, results.settings.against),
         *_unanswered_notes(results.sections),
         *_scope_notes(results.runs),
+        *_program_notes(results.sections),
     ]
 
 
@@ -44,6 +45,21 @@ def _scope_notes(runs: Sequence[StoredRun]) -> Iterator[str]:
         yield (
             "The questions share their graph, so an interval is about further such questions on "
             "it, and not about other graphs. Those with the same first node count as one cluster."
+        )
+
+
+def _program_notes(sections: Sequence[Section]) -> Iterator[str]:
+    """With the graph hidden, the instances of a task share their prompt."""
+    sharing = defaultdict(list)
+    for section in sections:
+        for label, own in section.metrics.items():
+            if 0 < 2 * own.get("programs", 0) <= own["n"]:
+                sharing[label].append(own["programs"])
+    for label, counts in sharing.items():
+        programs = "one program" if sum(counts) == 1 else f"{sum(counts):,} distinct programs"
+        yield (
+            f"{label} ran {programs} on many instances, so its figures do not tell how often the "
+            "model writes a right one. With llm.temperature above 0, each instance gets its own."
         )
 
 

@@ -1,0 +1,1 @@
+"""`solver=tools`: a model that looks at a graph by calling functions."""

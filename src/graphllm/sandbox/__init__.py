@@ -1,0 +1,1 @@
+"""Running a model's program in CPython on WebAssembly, where it can only compute."""
