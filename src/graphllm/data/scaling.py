@@ -36,7 +36,14 @@ class ScalingGraphs(Source):
             graphs = [self._graph(split, size, index) for index in range(min(per_size, count))]
             for repeat, index in (divmod(number, count) for number in range(per_size)):
                 is_shared = size > _LARGEST_IN_A_ROW
-                yield Sample(graphs[index], split, size, index, repeat, is_shared=is_shared)
+                yield Sample(
+                    graph=graphs[index],
+                    split=split,
+                    size=size,
+                    index=index,
+                    repeat=repeat,
+                    is_shared=is_shared,
+                )
 
     def _num_graphs(self, size: int) -> int:
         return max(1, self.nodes_per_size // size)
