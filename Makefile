@@ -1,10 +1,11 @@
 PYTHON ?= python3
 ARGS ?= experiment=node_cls
+SERVERS ?= $(CURDIR)/.servers
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
-.PHONY: install run test test-emulated gpu-check lint constraints
+.PHONY: install run test test-emulated test-servers gpu-check lint constraints
 
 install: $(INSTALLED)
 
@@ -17,6 +18,13 @@ test: $(INSTALLED)
 # The tests of GPU code, on a stand-in device and in Triton's interpreter.
 test-emulated: $(INSTALLED)
 	$(PYTEST) -m cuda --emulate-gpu
+
+# Real vLLM, llama.cpp and Ollama on the CPU, one at a time. It installs them into $(SERVERS).
+test-servers: $(SERVERS)/.installed
+	PATH="$(SERVERS)/vllm/bin:$$PATH:$(SERVERS)/conda/bin" python -m pytest tests/servers $(TESTS)
+
+$(SERVERS)/.installed: tests/servers/install.sh pyproject.toml
+	PYTHON=$(PYTHON) tests/servers/install.sh $(SERVERS)
 
 gpu-check: $(INSTALLED)
 	$(BIN)/python benchmarks/gpu_check.py

@@ -1,4 +1,4 @@
-"""Check graphllm on this machine's GPU in under ten minutes, with no network and no weights.
+"""Check graphllm on this machine's GPU within eight minutes, with no network and no weights.
 
     python benchmarks/gpu_check.py [--out FOLDER]
 
@@ -24,7 +24,7 @@ import torch
 from figures import report
 
 ROOT = Path(__file__).resolve().parents[1]
-SECONDS_IN_ALL, SECONDS_A_TEST = 585, 90
+SECONDS_IN_ALL, SECONDS_A_TEST = 475, 90
 MODEL_NEEDS = ("transformers", "pydantic", "omegaconf", "hydra")
 GRPO_NEEDS = ("trl", "peft", "datasets", "accelerate")
 MODEL_BYTES, GRPO_BYTES = 40e9, 45e9

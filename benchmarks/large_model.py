@@ -163,10 +163,46 @@ def generation(
     }
 
 
+def turns(model: PreTrainedModel) -> Figures:
+    """Replies of eight tokens on 64 prompts of 4,000, with the cache kept between turns."""
+    settings = LLMSettings(model="random", max_new_tokens=8)
+
+    def play(count: int) -> None:
+        prompts, kept = random_prompts(64, 0, (4000, 4000)), []
+        for _ in range(count):
+            prompts = [[*prompt, *[5] * 20, STOP - 8] for prompt in prompts]
+            for index, tokens, _ in generate(
+                model, list(prompts), range(64), settings, budget, list, kept
+            ):
+                prompts[index] = prompts[index] + tokens
+
+    budget = max(default_batch_tokens(model), 64 * 4300)
+    one, six = (timed(partial(play, count))[1] for count in (1, 6))
+    yield {
+        "benchmark": "turns",
+        "one": round(one, 1),
+        "six": round(six, 1),
+        "ratio": round(six / one, 2),
+    }
+
+
+def drafts(model: PreTrainedModel) -> Figures:
+    """Each reply of 400 tokens stands in its prompt."""
+    prompts = [
+        [*one, *range(STOP - 400, STOP), STOP - 400] for one in random_prompts(54, 0, (9, 9))
+    ]
+    found, seconds = timed(partial(ours, model, prompts, 400))
+    if found != [400] * len(prompts):
+        raise SystemExit("Drafted replies have other lengths than they were to")
+    yield {"benchmark": "drafts", "tokens a second": round(sum(found) / seconds)}
+
+
 BENCHMARKS: dict[str, Callable[[PreTrainedModel], Figures]] = {
     "scoring": scoring,
     "long": partial(generation, ours, 54, 2000),
     "many": partial(generation, ours, 512, 2000),
+    "drafts": drafts,
+    "turns": turns,
     "short": partial(generation, ours, 54, 400),
     "generate": partial(generation, plain_generate, 54, 400),
     "generate_batch": partial(generation, generate_batch, 54, 400),

@@ -107,8 +107,8 @@ def scaling(sandbox: Path) -> None:
         stored = sum(file.stat().st_size for file in Path(folder, "run").rglob("*"))
         page = Path(folder, "run/report.html").stat().st_size
     print(
-        f"experiment=scaling: {perf_counter() - began:.0f} s, {usage.ru_maxrss / 1e3:,.0f} MB in its "
-        f"largest process, and a folder of {stored / 1e6:.1f} MB with a page of {page / 1e6:.1f} MB"
+        f"experiment=scaling: {perf_counter() - began:.0f} s, {usage.ru_maxrss / 1e3:,.0f} MB "
+        f"at most, and a folder of {stored / 1e6:.1f} MB with a page of {page / 1e6:.1f} MB"
     )
 
 

@@ -95,6 +95,8 @@ llm:
   # Local models
   device: auto
   dtype: auto
+  engine: null # or vllm, in place of our own
+  gpus: null # spread the model over this many, or under vLLM run copies of one that fits fewer
   batch_tokens: null
   chat_template: null
   # API models

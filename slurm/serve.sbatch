@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # A vLLM server, and an evaluation that uses it. The first argument is the model.
 #   sbatch slurm/serve.sbatch Qwen/Qwen3-8B experiment=regraph_qa llm.thinking=false
+# With -m it runs a sweep, one job after another: ... -m encoder=tlg_a,cl_owl
 # SERVER=transformers uses `transformers serve`. SERVER_ARGS go to the server.
 #SBATCH --job-name=graphllm-serve
 #SBATCH --gres=gpu:h100:1

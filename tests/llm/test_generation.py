@@ -23,6 +23,11 @@ from tests.support.models import ARCHITECTURES, UNPACKED, network_of, tiny_netwo
 STOPS = range(1, 500, 10)
 
 
+@pytest.fixture
+def no_drafts(monkeypatch):
+    monkeypatch.setattr("graphllm.llm.drafts.Drafter.suits", lambda *_: False)
+
+
 @pytest.mark.parametrize(("shared", "budget"), [(0, 10_000), (20, 70)])
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_a_batch_writes_what_single_prompts_do(device, architecture, shared, budget):
@@ -46,6 +51,7 @@ def test_generation_ends_at_a_stop_token():
     assert list(results) == [(0, first[:3], True), (1, second, False)]
 
 
+@pytest.mark.usefixtures("no_drafts")
 def test_no_compute_goes_to_padding_a_shared_prefix_or_a_finished_reply():
     model, prompts = tiny_network(), make_prompts(30, range(1, 21)) + make_prompts(9, [4, 5], 1)
     sizes = count_tokens_run(model)
@@ -55,6 +61,7 @@ def test_no_compute_goes_to_padding_a_shared_prefix_or_a_finished_reply():
     assert sum(sizes) == probe + distinct_prefixes(prompts) + sum(lengths) - len(prompts)
 
 
+@pytest.mark.usefixtures("no_drafts")
 def test_a_waiting_prompt_takes_the_place_of_a_finished_one(monkeypatch):
     monkeypatch.setattr("graphllm.llm.generation._MOST_ROWS", 3)
     model, prompts = tiny_network(), [[token] for token in range(2, 22)]

@@ -166,7 +166,9 @@ def test_the_forms_of_a_call(text):
 )
 def test_real_templates(name, has_tools):
     model = f"HuggingFaceTB/{name}"
-    chat = ChatTokenizer(Checkpoint(model), LLMSettings(model=model))
+    chat = ChatTokenizer(
+        Checkpoint(model), LLMSettings(model=model, thinking=False if has_tools else None)
+    )
     assert chat.takes_tools == has_tools
     if has_tools:
         asked = {

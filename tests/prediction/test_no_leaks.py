@@ -43,9 +43,11 @@ class Spy(Solver):
         self.seen[instance_of(problem).id] = json.loads(seen[0]), seen[1:]
 
 
-def spied(task, data, **settings):
+def spied(task, data):
     Spy.seen = {}
-    few = {"data.class_attribute": "kind", "limit": 4} | settings
+    few = {"limit": 4} | (
+        {"data.class_attribute": "kind", "data.sizes": [8]} if task != "graph_class" else {}
+    )
     arms = {"solver": Spy(), "encoder": [], "baseline": []}
     records = evaluate(data=data, task=task, llm=lambda chat: "", settings=few, **arms).records
     assert len(Spy.seen) == len(records) > 0, records["reason"].tolist()
@@ -59,7 +61,7 @@ def test_these_are_all_the_prediction_tasks():
 
 
 def test_a_nodes_class():
-    for _, (values, graph), results in spied("node_class", forest(), **{"data.sizes": [8]}):
+    for _, (values, graph), results in spied("node_class", forest()):
         [target] = values["query"]
         assert set(values) == {"query", "params", "options", "classes"}
         assert target not in values["classes"]
@@ -71,7 +73,7 @@ def test_a_nodes_class():
 
 
 def test_a_held_out_edge():
-    found = spied("link", forest(), **{"data.sizes": [8]})
+    found = spied("link", forest())
     assert {row.gold for row, *_ in found} == {True, False}
     for _, (values, graph), results in found:
         pair = set(values["query"])
@@ -86,7 +88,7 @@ def test_a_held_out_edge():
 def test_a_graphs_class():
     graphs = [nx.path_graph(3 + number % 5) for number in range(30)]
     for number, graph in enumerate(graphs):
-        graph.graph["kind"] = kind = ["oak", "elm"][number % 2]
+        graph.graph["y"] = kind = ["oak", "elm"][number % 2]
         nx.relabel_nodes(graph, {node: f"{kind}_{number}_{node}" for node in graph}, copy=False)
     for _, (values, graph), results in spied("graph_class", graphs):
         assert sorted(values.pop("options")) == ["elm", "oak"]

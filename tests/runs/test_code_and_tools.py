@@ -27,7 +27,8 @@ def run(cli, api):
     api.respond = respond
     data = ["data=synthetic", "data.families=[er]", "data.sizes=[8]", "data.per_size=6"]
     arms = ["task=neighbors", "encoder=[]", "solver=[code,tools]", "baseline=[]"]
-    own = ["cache=false", "llm.revision=1", "llm.input_price=1000", "llm.output_price=1000"]
+    own = ["cache=false", "llm.revision=1", "llm.input_price=0", "llm.output_price=1e5"]
+    own += ["llm.max_new_tokens=10"]
     return lambda *more, **how: cli(*api.overrides, *data, *arms, *own, *more, **how)
 
 
@@ -37,7 +38,7 @@ def test_a_capped_run_resumes_and_asks_nothing_twice(run, api):
     assert load_results("whole").records["correct"].tolist() == [True] * 12
     api.bodies.clear()
 
-    assert "llm.max_cost" in run("run_dir=run", "llm.max_cost=5.5", ok=False).error
+    assert "llm.max_cost" in run("run_dir=run", "llm.max_cost=8", ok=False).error
     assert 0 < len(api.bodies) < requests
     run("run_dir=run")
     run("run_dir=run")

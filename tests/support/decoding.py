@@ -33,11 +33,11 @@ def plain_greedy(model, prompt, most=8, stops=(1,)):
     return reply
 
 
-def stream(model, prompts, budget=10_000, seeds=None, stops=(1,), late=None, **settings):
+def stream(model, prompts, budget=10_000, seeds=None, stops=(1,), late=None, kept=None, **settings):
     model.generation_config.eos_token_id = list(stops)
     keep_only_stop_tokens(model, None)
     chosen = LLMSettings(model="tiny", **{"max_new_tokens": 8} | settings)
-    return generate(model, prompts, seeds or range(len(prompts)), chosen, budget, late)
+    return generate(model, prompts, seeds or range(len(prompts)), chosen, budget, late, kept)
 
 
 def written(*arguments, **settings):

@@ -1,5 +1,7 @@
 """A real model server, in a process of its own on a free loopback port."""
 
+import os
+import signal
 import socket
 import subprocess
 import time
@@ -10,18 +12,25 @@ import pytest
 
 
 @contextmanager
-def serving(command, log):
-    """Run `command`, which takes --host and --port, and yield its API's address once it is up."""
+def serving(command, log, env=None, health="health"):
+    """Run `command` and yield its API's address once it is up.
+
+    It gets --host and --port, unless `env` makes variables of its address.
+    """
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
+    own = env and os.environ | env(f"127.0.0.1:{port}")
+    command = command if env else [*command, "--host", "127.0.0.1", "--port", str(port)]
     with log.open("w") as output:
-        command = [*command, "--host", "127.0.0.1", "--port", str(port)]
-        process = subprocess.Popen(command, stdout=output, stderr=subprocess.STDOUT)
+        process = subprocess.Popen(
+            command, stdout=output, stderr=subprocess.STDOUT, env=own, start_new_session=True
+        )
     try:
-        _wait_until_healthy(f"http://127.0.0.1:{port}/health", process, log)
+        _wait_until_healthy(f"http://127.0.0.1:{port}/{health}", process, log)
         yield f"http://127.0.0.1:{port}/v1"
     finally:
-        process.kill()
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)  # with its workers
         process.wait()
 
 

@@ -145,6 +145,9 @@ class Backend(ABC):
     def prepare(self) -> None:
         """Fetch whatever `answer` would otherwise download."""
 
+    def rest(self) -> None:  # noqa: B027
+        """Free what `answer` has kept for later turns. The episodes are over."""
+
     @property
     def describes_weights(self) -> bool:
         """Whether `describe` changes whenever the weights do. If not, `identify` is asked."""

@@ -190,7 +190,9 @@ class ChatTokenizer:
 
     def decode_reply(self, prompt: str, tokens: list[int]) -> str:
         # Special tokens stay, since some tokenizers count </think> among them.
-        return self.opening(prompt) + self.tokenizer.decode(tokens)
+        return self.opening(prompt) + self.tokenizer.decode(
+            tokens, clean_up_tokenization_spaces=False
+        )
 
     def standalone(self) -> Any:
         """A copy of the tokenizer whose own template is the one in use, for TRL and for saving."""
@@ -215,7 +217,7 @@ class ChatTokenizer:
         return alone[:shared], tails
 
 
-def shared_length(sequences: Sequence[list[int]]) -> int:
+def shared_length(sequences: Sequence[list[int]] | Sequence[tuple[int, ...]]) -> int:
     """The length of the longest common prefix."""
     first, last = min(sequences), max(sequences)
     differing = (i for i, (a, b) in enumerate(zip(first, last, strict=False)) if a != b)

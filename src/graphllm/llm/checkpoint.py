@@ -1,16 +1,22 @@
 """Finding a model's files, on the Hugging Face Hub or in a folder, and telling versions apart."""
 
 import json
+import os
+import time
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from huggingface_hub import snapshot_download, try_to_load_from_cache
+from platformdirs import user_cache_path
 
 from graphllm.core.errors import UserError, first_line
+from graphllm.core.files import write_atomically
 from graphllm.hashing import digest, hash_file
 from graphllm.llm.telemetry import disable_telemetry
 
+_BYTES_WORTH_NOTING = 50_000_000
+_SETTLING_SECONDS = 3
 _SMALL_FILES = ["*.json", "*.jinja", "*.txt", "*.model", "*.tiktoken"]
 # Not every small file: a folder also gathers results and notes, which change no reply.
 _MODEL_FILES = [
@@ -103,7 +109,25 @@ def unloadable(name: str, cause: str) -> UserError:
 def hash_model(folder: Path) -> str:
     """A hash of the content of a model's files, which survives copying the folder."""
     files = sorted({file for pattern in _MODEL_FILES for file in folder.glob(pattern)})
-    return digest([(file.name, hash_file(file)) for file in files])
+    return digest([(file.name, _hash_once(file)) for file in files])
+
+
+def _hash_once(file: Path) -> str:
+    """A large file's hash is noted in the user's cache, until the file system says it changed."""
+    found = file.stat()
+    # A file that has just been written could change again within the clock's resolution.
+    if found.st_size < _BYTES_WORTH_NOTING or time.time() - found.st_ctime < _SETTLING_SECONDS:
+        return hash_file(file)
+    state = str(file.resolve()), found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+    home = os.environ.get("GRAPHLLM_CACHE") or user_cache_path("graphllm")
+    note = Path(home, "file-hashes-v1", digest(state)[:32]).expanduser()
+    with suppress(OSError):
+        return note.read_text("ascii")
+    hashed = hash_file(file)
+    with suppress(OSError):  # it only saves time
+        note.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(note, hashed)
+    return hashed
 
 
 def _has_tokenizer(folder: Path) -> bool:

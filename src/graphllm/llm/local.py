@@ -1,4 +1,4 @@
-"""A model that runs in this process, through transformers."""
+"""A model that runs in this process, through transformers or vLLM."""
 
 from __future__ import annotations
 
@@ -21,11 +21,15 @@ from graphllm.llm.chat import ChatTokenizer
 from graphllm.llm.checkpoint import Checkpoint, unloadable
 from graphllm.llm.feed import RequestFeed, late_requests
 from graphllm.llm.loaded_model import kept_or_loaded
+from graphllm.llm.placement import Placement, card_sizes, place, size_of
 from graphllm.llm.settings import LLMSettings
 from graphllm.llm.tool_calls import with_calls
 
 if TYPE_CHECKING:
     from transformers import PreTrainedModel
+
+    from graphllm.llm.packed.cache import DecodingCache
+    from graphllm.llm.vllm_engine import VllmEngine
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +37,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _FEWEST_BATCH_TOKENS = 64
+_TOKENIZED_AT_ONCE = 512
 _SERVER_ONLY = ("base_url", "extra_body", "reasoning_effort", "tokenizer")
 
 
@@ -54,6 +59,7 @@ class LocalModel(Backend):
         self._checkpoint = Checkpoint(str(settings.model), settings.revision)
         self.chat = ChatTokenizer(self._checkpoint, settings)
         self._tails: dict[tuple[str, ...], list[list[int]]] = {}
+        self._kept: list[DecodingCache] = []
         if self.chat.begins_by_reasoning and settings.thinking is False:
             raise UserError(f"{settings.model} always thinks first; set llm.thinking=true.")
         if settings.decoding == "score":
@@ -73,7 +79,11 @@ class LocalModel(Backend):
             "fingerprint": self._checkpoint.fingerprint,
             "dtype": self.dtype,
         }
-        return described | ({"date": self.chat.date} if self.chat.date else {})
+        optional = {"date": self.chat.date, "engine": self.settings.engine}
+        return described | {key: value for key, value in optional.items() if value}
+
+    def rest(self) -> None:
+        self._kept.clear()
 
     def key(self, request: Request) -> str:
         key = super().key(request)
@@ -163,6 +173,7 @@ class LocalModel(Backend):
                         "model or shorter prompts, and rerun."
                     ) from None
             self.batch_tokens //= 2
+            self.rest()
             log.warning(
                 f"{self.device} ran out of memory; llm.batch_tokens={self.batch_tokens} now."
             )
@@ -199,14 +210,28 @@ class LocalModel(Backend):
             )
 
     def _score(self, requests: list[Request]) -> Iterator[tuple[int, Reply]]:
+        """In parts, so that the first scores need not wait for the last prompt's tokens."""
+        self._check_scoring()
+        self.rest()
+        # In this order, prompts with a common prefix fall into one part.
+        order = sorted(range(len(requests)), key=lambda index: requests[index].texts())
+        for start in range(0, len(order), _TOKENIZED_AT_ONCE):
+            part = order[start : start + _TOKENIZED_AT_ONCE]
+            for position, reply in self._score_part([requests[index] for index in part]):
+                yield part[position], reply
+
+    def _score_part(self, requests: list[Request]) -> Iterator[tuple[int, Reply]]:
         from graphllm.llm.scoring import score_options
 
-        self._check_scoring()
         options = [request.options or () for request in requests]
         prompts, tails = zip(
             *map(self.chat.encode_options, map(self.render, requests), options), strict=True
         )
-        for index, values in score_options(self.model, prompts, tails, self.batch_tokens):
+        if self.settings.engine:
+            scored = self._vllm.score(prompts, tails)
+        else:
+            scored = score_options(self.model, prompts, tails, self.batch_tokens)
+        for index, values in scored:
             if all(map(math.isfinite, values)):
                 used = self.count_tokens(requests[index])
                 scores = dict(zip(options[index], values, strict=True))
@@ -237,7 +262,12 @@ class LocalModel(Backend):
         _, prompts, seeds = zip(*first, strict=True)
         has_later_turns = isinstance(requests, RequestFeed) and requests.has_later_turns
         late = (lambda: prompts_of(late_requests(requests))) if has_later_turns else None
-        written = generate(self.model, prompts, seeds, self.settings, self.batch_tokens, late)
+        if self.settings.engine:
+            stops = sorted({*self._listed_stops, *self.chat.stop_tokens} - {None})
+            written = self._vllm.generate(prompts, seeds, self.settings, stops, late)
+        else:
+            budget = self.batch_tokens
+            written = generate(self.model, prompts, seeds, self.settings, budget, late, self._kept)
         for position, tokens, stopped in written:
             index, prompt, prompt_tokens = given[position]
             text = self.chat.decode_reply(prompt, tokens[:-1] if stopped else tokens)
@@ -252,15 +282,45 @@ class LocalModel(Backend):
             raise unloadable(str(self.settings.model), first_line(error)) from None
 
     @cached_property
+    def placement(self) -> Placement:
+        """Raises a `UserError` if the model cannot fit, before any weights are fetched."""
+        from graphllm.llm.weights import check_loadable
+
+        check_loadable(self._config, str(self.settings.model))
+        size = size_of(self._config, self.dtype) if (cards := card_sizes(self.device)) else None
+        return place(self.settings, size, self.context_window or 0, cards)
+
+    @cached_property
     def model(self) -> PreTrainedModel:
-        return kept_or_loaded(lambda: digest(self.describe(), str(self.device)), self._load)
+        if self.settings.engine:
+            raise UserError(
+                "This needs the model's own layers, which vLLM hides; set llm.engine=null."
+            )
+        return kept_or_loaded(self._loaded_as, self._load)
+
+    @cached_property
+    def _vllm(self) -> VllmEngine:
+        from graphllm.llm.vllm_engine import VllmEngine, check_installed
+
+        def start() -> VllmEngine:
+            check_installed()
+            placement = self.placement
+            return VllmEngine(self.weights_folder(), self.dtype, self.context_window, placement)
+
+        return kept_or_loaded(self._loaded_as, start)
+
+    def _loaded_as(self) -> str:
+        context = self.settings.engine and self.context_window
+        return digest(self.describe(), str(self.device), self.settings.gpus, context)
 
     def _load(self) -> PreTrainedModel:
         from graphllm.llm.weights import load_weights
 
-        stops = self.chat.stop_tokens
-        model = load_weights(self.weights_folder(), self.dtype, stops, str(self.settings.model))
-        return model.to(self.device).eval()
+        spread, first = self.placement.spread, self.device.index or 0
+        cards = dict(enumerate(card_sizes(self.device)[:spread], first)) if spread > 1 else None
+        stops, name = self.chat.stop_tokens, str(self.settings.model)
+        model = load_weights(self.weights_folder(), self.dtype, stops, name, cards)
+        return (model if cards else model.to(self.device)).eval()
 
 
 def _best_dtype(device: torch.device) -> str:

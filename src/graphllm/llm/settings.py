@@ -41,6 +41,8 @@ class LLMSettings(Configured):
 
     device: Annotated[str, Affects.NOTHING] = "auto"
     dtype: Annotated[Literal["auto", "float32", "bfloat16", "float16"], Affects.MODEL] = "auto"
+    engine: Annotated[Literal["vllm"] | None, Affects.MODEL] = None
+    gpus: Annotated[PositiveInt | None, Affects.NOTHING] = None
     batch_tokens: Annotated[PositiveInt | None, Affects.NOTHING] = None
     chat_template: Annotated[str | None, Affects.MODEL] = None
 

@@ -55,14 +55,26 @@ def check_loadable(config: Any, name: str, on_this_machine: bool = True) -> None
 
 
 def load_weights(
-    folder: Path, dtype: str, stop_tokens: Sequence[int | None], name: str
+    folder: Path,
+    dtype: str,
+    stop_tokens: Sequence[int | None],
+    name: str,
+    cards: dict[int, int] | None = None,
 ) -> PreTrainedModel:
-    """The model in `folder`, on the CPU, less its own sampling defaults. Errors call it `name`."""
+    """The model in `folder`, less its own sampling defaults. Errors call it `name`.
+
+    It is on the CPU, or its layers are shared out over `cards`, which gives each GPU's bytes.
+    """
+    spread = {"device_map": "balanced", "max_memory": cards} if cards else {}
     transformers_logging.disable_progress_bar()
     try:
         config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
         model, report = auto_class(config).from_pretrained(
-            folder, dtype=getattr(torch, dtype), trust_remote_code=False, output_loading_info=True
+            folder,
+            dtype=getattr(torch, dtype),
+            trust_remote_code=False,
+            output_loading_info=True,
+            **spread,
         )
     except (OSError, ImportError, ValueError, RuntimeError, SafetensorError) as error:
         raise unloadable(name, first_line(error)) from None

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, wait
-from contextlib import closing
+from contextlib import ExitStack, closing
 from copy import copy
 from dataclasses import replace
 from typing import Self
@@ -99,7 +99,8 @@ class Runner:
             return
         self._session.record_model()
         limit = CostLimit(self.backend)
-        with closing(self._session.experiment.sandbox):
+        with closing(self._session.experiment.sandbox), ExitStack() as ending:
+            ending.callback(self.backend.rest)
             while pending := [episode for episode in pending if not episode.record]:
                 self._drive(pending, limit, progress)
         self._session.folder.turns.remove(lambda key: self._records.reply_to(key) is not None)

@@ -54,7 +54,8 @@ def run_with_attention(
 @torch.inference_mode()
 def cache_shape(model: PreTrainedModel) -> CacheShape:
     """Run one token, and watch what the model asks of its attention."""
-    if not mixes_by_attention_alone(model):
+    is_spread = len({parameter.device for parameter in model.parameters()}) > 1
+    if is_spread or not mixes_by_attention_alone(model):
         return CacheShape([], 0)
     layers, calls = [], []
 

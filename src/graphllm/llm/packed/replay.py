@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from graphllm.llm.drafts import MOST_DRAFTED, REPLAYED_TOKENS
 from graphllm.llm.packed.model import PackedModel
 from graphllm.llm.packed.step import Span, Step, pack
 
@@ -15,7 +16,7 @@ _ROWS_BETWEEN_GRAPHS = 32
 
 
 class ReplayedModel:
-    """As `PackedModel`, but replays each step in which every span has one token.
+    """As `PackedModel`, but replays each step of single tokens, with drafts of one length.
 
     A graph is recorded for a few numbers of rows. Filler rows, which write to `spare_slot`, make
     up the difference.
@@ -23,30 +24,35 @@ class ReplayedModel:
 
     def __init__(self, model: PackedModel, most_rows: int, longest: int, spare_slot: int) -> None:
         self._model = model
-        self._filler = Span([0], np.array([spare_slot], np.int32))
+        self._spare_slot = spare_slot
         self._most_rows = _rounded_up(most_rows)
-        size = self._most_rows * (len(pack([self._filler])) + longest)
+        size = self._most_rows * (len(pack([self._filler(1 + MOST_DRAFTED)])) + longest)
         self._input = torch.empty(size, dtype=torch.int32, device=model.device)
         self._logits: Tensor | None = None
-        self._graphs: dict[int, torch.cuda.CUDAGraph] = {}
+        self._graphs: dict[tuple[int, int], torch.cuda.CUDAGraph] = {}
         self._memory = torch.cuda.graph_pool_handle()
         self._stream = torch.cuda.Stream(model.device)
         self._can_record = True
 
     def __call__(self, spans: Sequence[Span]) -> Tensor:
         """The result is valid until the next call."""
-        if not self._can_record or any(len(span.tokens) > 1 for span in spans):
+        rows, width = shape = _rounded_up(len(spans)), len(spans[0].tokens)
+        is_even = all(span.is_decoding and len(span.tokens) == width for span in spans)
+        if not (self._can_record and is_even and (width == 1 or rows * width <= REPLAYED_TOKENS)):
             return self._model(spans)
-        filled = [*spans, *[self._filler] * (_rounded_up(len(spans)) - len(spans))]
+        filled = [*spans, *[self._filler(width)] * (rows - len(spans))]
         packed = torch.from_numpy(pack(filled))
         self._input[: len(packed)] = packed
         with torch.cuda.device(self._model.device):
-            if len(filled) not in self._graphs and not self._record(filled):
+            if shape not in self._graphs and not self._record(filled):
                 self._can_record = False
                 return self._model(spans)
-            self._graphs[len(filled)].replay()
+            self._graphs[shape].replay()
         assert self._logits is not None
-        return self._logits[: len(spans)]
+        return self._logits[: len(spans) * width]
+
+    def _filler(self, width: int) -> Span:
+        return Span.with_draft(0, [0] * (width - 1), np.full(width, self._spare_slot, np.int32))
 
     def _record(self, spans: list[Span]) -> bool:
         """False for a model that reads a value back during a step, as some expert routers do."""
@@ -58,10 +64,10 @@ class ReplayedModel:
         if waits:
             return False
         if self._logits is None:
-            self._logits = logits.new_empty(self._most_rows, logits.size(1))
-        graph = self._graphs[len(spans)] = torch.cuda.CUDAGraph()
+            self._logits = logits.new_empty(max(self._most_rows, REPLAYED_TOKENS), logits.size(1))
+        graph = self._graphs[len(spans), len(spans[0].tokens)] = torch.cuda.CUDAGraph()
         with torch.cuda.graph(graph, self._memory, self._stream):
-            self._logits[: len(spans)] = self._model.run(Step(spans, self._input))
+            self._logits[: len(logits)] = self._model.run(Step(spans, self._input))
         return True
 
 

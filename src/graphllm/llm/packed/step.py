@@ -26,6 +26,16 @@ class Span:
     depths: Sequence[int] = ()
     subtree_sizes: Sequence[int] = ()
 
+    @classmethod
+    def with_draft(cls, token: int, draft: list[int], slots: Slots) -> "Span":
+        """A draft is a tree with no branch."""
+        return cls([token, *draft], slots, range(1, len(draft) + 1), range(len(draft), 0, -1))
+
+    @property
+    def is_decoding(self) -> bool:
+        """Whether it is one token, and any tree."""
+        return len(self.tokens) == 1 + len(self.depths)
+
 
 def pack(spans: Sequence[Span]) -> Slots:
     """All that `Step` holds in one array, so that one copy takes it to the device."""

@@ -1,0 +1,3 @@
+# It fits one H100.
+model: Qwen/Qwen3-32B
+thinking: false
