@@ -152,7 +152,7 @@ def six_turns(llm: LocalModel) -> None:
 
     (one, _), (six, kept), (again, fresh) = play(1, True), play(6, True), play(6, False)
     print(
-        f"One turn: {one:.1f} s. Six: {six:.1f} s, {six / one:.2f}x. Six with no kept cache: {again:.1f} s."
+        f"One: {one:.1f} s. Six: {six:.1f} s, {six / one:.2f}x. With nothing kept: {again:.1f} s."
     )
     print(f"Same replies: {kept == fresh}\n")
 

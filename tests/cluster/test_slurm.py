@@ -131,11 +131,16 @@ def test_the_server_script_waits_for_its_server_and_stops_it(tiny_model, monkeyp
         *RUN,
         "limit=2",
         "llm.max_new_tokens=3",
-        "run_dir=run",
+        "-m",
+        "seed=0,1",
+        "run_dir=run${seed}",
     )
 
-    assert metrics("run")["tasks"]["cycle"]["arms"]["tlg_a"]["n"] == 2
-    port = int(re.search(r"127.0.0.1:(\d+)/v1", Path("run/config.yaml").read_text())[1])
+    assert [metrics(f"run{seed}")["tasks"]["cycle"]["arms"]["tlg_a"]["n"] for seed in "01"] == [
+        2,
+        2,
+    ]
+    port = int(re.search(r"127.0.0.1:(\d+)/v1", Path("run0/config.yaml").read_text())[1])
     with pytest.raises(ConnectionRefusedError):
         socket.create_connection(("127.0.0.1", port))
 

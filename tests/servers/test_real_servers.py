@@ -57,7 +57,7 @@ def test_a_prompt_past_the_context_is_too_long(url):
 
 
 def test_options_are_not_scored(url):
-    with pytest.raises(UserError, match="llm.decoding"):
+    with pytest.raises(UserError, match="decoding"):
         client(url, decoding="score")
 
 

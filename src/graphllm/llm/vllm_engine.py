@@ -97,7 +97,7 @@ class VllmEngine:
         """
 
         async def log_probabilities(context: list[int], tokens: list[int]) -> dict[int, float]:
-            found = {}
+            found: dict[int, float] = {}
             for start in range(0, len(tokens), _MOST_LOGPROBS):
                 part = tokens[start : start + _MOST_LOGPROBS]
                 output = await self._ask(
