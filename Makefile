@@ -21,7 +21,8 @@ test-emulated: $(INSTALLED)
 
 # Real vLLM, llama.cpp and Ollama on the CPU, one at a time. It installs them into $(SERVERS).
 test-servers: $(SERVERS)/.installed
-	PATH="$(SERVERS)/vllm/bin:$$PATH:$(SERVERS)/conda/bin" python -m pytest tests/servers $(TESTS)
+	PATH="$(SERVERS)/vllm/bin:$$PATH:$(SERVERS)/llama.cpp/bin:$(SERVERS)/ollama/bin" \
+	  python -m pytest tests/servers $(TESTS)
 
 $(SERVERS)/.installed: tests/servers/install.sh pyproject.toml
 	PYTHON=$(PYTHON) tests/servers/install.sh $(SERVERS)

@@ -20,6 +20,8 @@ name: run # the first word of the default run_dir; each experiment sets its own
 seed: 0 # for generation and training; data.seed draws the instances
 limit: null # keep this many instances of each task, spread over families and sizes
 repeats: 1 # replies to each prompt
+stop_early: false # ask in five blocks, and stop each comparison once it is decided
+from_run: null # a run's folder, whose instances and arms go to this llm
 clarify: false # after a reply with no readable answer, ask once more for the answer line alone
 variants: null # also ask about this many copies of each graph, renumbered and reordered
 
@@ -44,7 +46,10 @@ wordings: null # put every encoder to the instances in each of these presets of 
 context: sample # they see what the prompts see; or graph: the whole graph, with training labels
 text_encoder: sentence-transformers/all-MiniLM-L6-v2
 
-breakdown: [] # also print the accuracy for each family, size, distance or target
+# Also give the accuracy by family, size, distance, target, a feature of the graph (edges, density,
+# mean_degree, components), or a column of your own questions.
+breakdown: []
+size_bins: null # the first size of each range; null keeps each size apart
 distance_bins: null # the first distance of each range; null keeps each distance apart
 
 ask: # for command=ask
@@ -55,6 +60,7 @@ ask: # for command=ask
 report:
   against: null # the arm, or for command=report the model, to compare with; null is the first
   metric: accuracy # or a list; verdicts follow it. docs/reports.md lists the metrics
+  margin: 3 # in points; an interval within it gives the verdict equivalent
   # For command=report; command=sync takes its runs from here too
   runs: [] # run folders, folders above them, or a sweep's; [] is the run of these settings
   rows: null # any of model, arm, dataset, task, prompt, seed, size, family, distance, target
@@ -112,6 +118,7 @@ llm:
   timeout: 600
   max_wait: 300
   input_price: null
+  cached_input_price: null
   output_price: null
   max_cost: null
 

@@ -285,8 +285,8 @@ code:
       You may import math, collections, heapq, itertools, functools and the like. There is no
       networkx, numpy or scipy, and no file or input.
   request: >-
-    Do not make up a graph of your own. Set the variable `answer` to {answer}. Reply with the program
-    in one block that starts with ```python.
+    Do not make up a graph of your own. Set the variable `answer` to {answer}. Reply with a short
+    program, with no example, in one block that starts with ```python.
   answers:
     boolean: True or False
     number: a number
@@ -300,6 +300,7 @@ code:
     text: a short string
     other: "a string of the form: {form}"
   no_program: Your reply has no program. Write it in one block that starts with ```python.
+  cut_off: Your reply was cut off. Write only the program, as short as you can and with no comments.
   failed: "The program gave no answer.\n{error}{printed}\nReply with the whole program, corrected."
   printed: "\nIt printed:\n{output}"
 
@@ -320,9 +321,7 @@ tools:
       <tool_call>{{"name": "TOOL", "arguments": {{"NAME": "VALUE"}}}}</tool_call>
     result: "<tool_response>{result}</tool_response>"
   describe:
-    neighbors: >-
-      List the nodes that an edge joins to a node. In a directed graph, direction says which edges
-      count. relation keeps only the edges that have it. A long list comes in pages.
+    neighbors: List the nodes that an edge joins to a node. A long list comes in pages.
     node: Give a node's number of edges, and what else is known of it.
     edge: Tell whether an edge leads from source to target, with its weight and relations if any.
     find: List the nodes whose names have these words.

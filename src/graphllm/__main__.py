@@ -18,11 +18,14 @@ from graphllm.cli.hydra_support.launching import submits_jobs
 from graphllm.cli.hydra_support.mistakes import explain, refuse
 from graphllm.cli.hydra_support.own_presets import put_own_presets_first
 from graphllm.cli.invocation import typed_experiment
+from graphllm.cli.several_models import run_each_model
 from graphllm.core.errors import UserError
 from graphllm.core.presets import CONF_DIR
 from graphllm.run.session import Session
 
 _INTERRUPTED = 130
+# Those of the evaluations so far, since Hydra drops what a job returns.
+_folders: list[Path] = []
 
 
 @hydra.main(version_base="1.3", config_path=str(CONF_DIR), config_name="config")
@@ -39,7 +42,10 @@ def _run_job(config: DictConfig) -> None:
         experiment = typed_experiment(config, list(launch.overrides.task))
         command = experiment.settings.command
         module = f"{command}_" if iskeyword(command) else command
-        import_and_freeze(f"graphllm.cli.{module}").run(Session(experiment, sweep_dir=sweep_dir))
+        session = Session(experiment, sweep_dir=sweep_dir)
+        import_and_freeze(f"graphllm.cli.{module}").run(session)
+        if command == "evaluate":
+            _folders.append(session.folder.path)
     except Exception as error:
         message = explain(error, launch.overrides.task)
         if message is None:
@@ -52,7 +58,17 @@ def _run_job(config: DictConfig) -> None:
         raise UserError(message) from None
 
 
+def _run(arguments: list[str]) -> Path | None:
+    if _folders:  # as between the jobs of a sweep
+        gc.unfreeze()
+        gc.collect()
+    sys.argv[1:] = arguments
+    _run_job()
+    return _folders[-1] if _folders else None
+
+
 def main() -> None:
+    _folders.clear()
     collect_old_garbage_rarely()
     # With this set Hydra raises its errors, where it would print them at length and exit.
     os.environ["HYDRA_FULL_ERROR"] = "1"
@@ -61,7 +77,7 @@ def main() -> None:
     sys.argv[1:] = for_hydra(sys.argv[1:])
     put_own_presets_first()
     try:
-        _run_job()
+        run_each_model(sys.argv[1:], _run)
     except KeyboardInterrupt:
         print("Interrupted; the same command resumes.", file=sys.stderr)
         sys.exit(_INTERRUPTED)

@@ -1,6 +1,7 @@
 """Running and loading experiments from Python."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
@@ -9,7 +10,7 @@ from uuid import uuid4
 import pandas as pd
 
 from graphllm.analysis import results as analysis
-from graphllm.config.identity import run_path
+from graphllm.config.identity import folder_name, run_path
 from graphllm.config.training import num_processes
 from graphllm.core.errors import MissingSplitError, UserError
 from graphllm.encoders.base import Encoder
@@ -24,6 +25,7 @@ from graphllm.run.evaluation import Evaluation, Publish, evaluate_in
 from graphllm.run.experiment import Experiment
 from graphllm.run.from_python import experiment_from_python
 from graphllm.run.previewing import preview_rows
+from graphllm.run.repeating import repeated
 from graphllm.run.runner import Runner
 from graphllm.run.session import Session
 from graphllm.search.run import run_search
@@ -46,7 +48,7 @@ def evaluate(
     encoder: OneOrMore[Encoder] | None = None,
     solver: OneOrMore[Solver] | None = None,
     baseline: OneOrMore[Baseline] | None = None,
-    llm: str | Backend | ChatFunction | None = None,
+    llm: OneOrMore[Backend | ChatFunction] | None = None,
     run_dir: str | Path | None = None,
     settings: Mapping[str, Any] | None = None,
     config_dir: str | Path | None = None,
@@ -65,14 +67,54 @@ def evaluate(
         task, encoder, solver, baseline: also an object, a list, or a dict from name to either.
         llm: also a `Backend`, or a function from chat messages to the reply's text. A function's
             replies are reused only within the `run_dir` that you give, and while its code is the
-            same. A local model stays loaded for the next call, until `unload_model`.
+            same. A local model stays loaded for the next call, until `unload_model`. A list, or a
+            dict by name, runs one model after another, each in a folder under `run_dir`.
         run_dir: the folder to write or resume. By default it follows from the settings.
         settings: the command line's dotted keys, such as `{"data.sizes": [10], "limit": 20}`.
         config_dir: a folder of your own presets, as `--config-dir` takes.
     """
     groups = {"data": data, "task": task, "encoder": encoder, "solver": solver}
     groups |= {"baseline": baseline, "llm": llm, "experiment": experiment, "run_dir": run_dir}
-    described = experiment_from_python(groups, settings, config_dir)
+    if isinstance(llm, Mapping | list | tuple):
+        return _evaluate_models(groups, settings or {}, config_dir)
+    return _evaluate(repeated(experiment_from_python(groups, settings, config_dir)))
+
+
+def _evaluate_models(
+    groups: dict[str, Any], settings: Mapping[str, Any], config_dir: str | Path | None
+) -> Results:
+    """Each has a run of its own. All settings are checked before the first is asked."""
+    models, folder = groups["llm"], groups["run_dir"]
+    named = list(models.items()) if isinstance(models, Mapping) else [(None, one) for one in models]
+    own = {key: value for key, value in settings.items() if key != "report.against"}
+    experiments = []
+    for name, model in named:
+        is_backend = isinstance(model, Backend)
+        if name and is_backend:
+            (model := copy(model)).settings = model.settings.model_copy(update={"name": name})
+        naming = {"llm.name": name} if name and not is_backend else {}
+        experiments.append(
+            experiment_from_python(groups | {"llm": model}, own | naming, config_dir)
+        )
+    labels, against = (
+        [one.settings.llm.label for one in experiments],
+        settings.get("report.against"),
+    )
+    if not labels or len(set(labels)) < len(labels):
+        raise UserError(
+            'The models need names of their own; give llm={"small": ..., "large": ...}.'
+        )
+    runs = []
+    for label, one in zip(labels, experiments, strict=True):
+        one = one.in_several(
+            folder and Path(folder, folder_name(label)), None if against in labels else against
+        )
+        runs += _evaluate(repeated(one)).runs
+    report = experiments[0].settings.report.model_dump(exclude={"runs"})
+    return Results(runs, **report | {"against": against or report["against"]})
+
+
+def _evaluate(described: Experiment) -> Results:
     command = described.settings.command
     if command == "train":
         return _train_and_judge(described)
@@ -112,7 +154,8 @@ def preview(
         A row for each arm that asks the model, instance and repeat. It has the first `prompt`, its
         `prompt_tokens`, and a `status`: "to_ask", "cached", "too_long", or "error" where a solver
         raises. `least_cost` and `most_cost` are the dollars still to pay, given prices. They cover
-        later turns only where the solver states its `most_requests`.
+        later turns only where the solver states its `most_requests`. After a pilot,
+        `expected_cost` follows from the replies of the same arm and task.
     """
     groups = {"data": data, "task": task, "encoder": encoder, "solver": solver}
     groups |= {"baseline": baseline, "llm": llm, "experiment": experiment, "run_dir": run_dir}
@@ -122,7 +165,8 @@ def preview(
             "preview() lists the prompts of an evaluation; for a search use `python -m graphllm "
             "command=preview`, and for training use make_dataset()."
         )
-    return pd.DataFrame(preview_rows(_session_of(described.changed({"command": "preview"}))))
+    described = repeated(described.changed({"command": "preview"}))
+    return pd.DataFrame(preview_rows(_session_of(described)))
 
 
 def run_session(session: Session, publish: Publish) -> analysis.Results:

@@ -107,7 +107,8 @@ def test_a_tensor_left_on_the_cpu_is_an_error(gpu, monkeypatch):
 
 
 @pytest.mark.parametrize("reads_back", [False, True])
-def test_decoding_is_replayed_unless_the_model_reads_values_back(real_gpu, reads_back):
+def test_decoding_is_replayed_unless_the_model_reads_values_back(real_gpu, reads_back, monkeypatch):
+    monkeypatch.setattr("graphllm.llm.drafts.Drafter.suits", lambda *_: False)
     model, prompts = tiny_network().to(real_gpu), make_prompts(5, range(1, 41))
     stops = range(1, 500, 20)
     expected = [plain_greedy(model, prompt, 40, stops) for prompt in prompts]

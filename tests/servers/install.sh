@@ -7,8 +7,10 @@ root=$(cd "$(dirname "$0")/../.." && pwd)
 
 command -v micromamba > /dev/null ||
   { echo "error: micromamba is missing; install it, for llama.cpp and Ollama." >&2; exit 1; }
-micromamba create --yes --quiet --prefix "$folder/conda" --channel conda-forge \
-  'llama.cpp=*=cpu*' 'ollama=*=cpu*'
+# Apart, since Ollama crashes on the other's libggml.
+for program in llama.cpp ollama; do
+  micromamba create --yes --quiet --prefix "$folder/$program" --channel conda-forge "$program=*=cpu*"
+done
 
 "${PYTHON:-python3}" -m venv "$folder/vllm"
 pip=("$folder/vllm/bin/python" -m pip install --quiet --no-compile)

@@ -26,7 +26,10 @@ def replies(backend, prompts):
 
 def client(url, **settings):
     return ServerModel(
-        LLMSettings(model=NAME, base_url=url, **{"max_new_tokens": 12} | settings), 0
+        LLMSettings(
+            model=NAME, base_url=url, **{"max_new_tokens": 12, "max_retries": 1} | settings
+        ),
+        0,
     )
 
 
@@ -58,7 +61,7 @@ def test_a_prompt_past_the_context_is_too_long(url):
 
 def test_options_are_not_scored(url):
     with pytest.raises(UserError, match="decoding"):
-        client(url, decoding="score")
+        evaluate(llm=client(url, decoding="score"), settings={"limit": 1})
 
 
 def test_tool_calls_and_changed_weights(server, url, caller, tmp_path):

@@ -11,11 +11,12 @@ The frame has a row for each record, with these columns:
     cost: in dollars, or NaN where the run has no prices.
     answer_type, given: the task's kind of answer, and what the arm was given, as in metrics.json.
     decoding, asks_model: how the answer was got from a model, and whether there was a model.
+    look, fraction: as in `Look`, for the record's arm and task. The latter may be NaN.
     run: the run's place in the list of runs.
     pool: numbers the values of the pooled dimensions. Records pair only within one pool.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -23,8 +24,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from graphllm.store.looks import look_number
 from graphllm.store.records import Record
 from graphllm.store.stored import StoredRun
+from graphllm.tasks.instance import Instance
 
 POOLED = "all"
 NO_MODEL = "none"
@@ -76,9 +79,25 @@ def frame_of(run: StoredRun, place: int = 0) -> pd.DataFrame:
         scored=np.array([record.scored for record in records], dtype=bool),
         cost=np.array([_cost_of(record, run) for record in records], dtype=float),
         asks_model=np.array(asks_model, dtype=bool),
+        **_looks(run, list(zip(tasks, arms, strict=True)), instances),
         run=place,
         pool=0,
     )
+
+
+def _looks(
+    run: StoredRun, keys: list[tuple[str, str]], instances: list[Instance]
+) -> dict[str, np.ndarray]:
+    """`keys` are the task and the arm of each record."""
+    counts, planned = Counter(keys), Counter(one.task for one in run.instances.values())
+    asked = Counter(key for key, _ in set(zip(keys, (one.id for one in instances), strict=True)))
+    looks = {key: look_number(run.looks, *key, count) for key, count in counts.items()}
+    stops = run.config.get("stop_early")
+    fractions = [asked[key] / planned[key[0]] if stops else np.nan for key in keys]
+    return {
+        "look": np.array([looks[key] for key in keys], int),
+        "fraction": np.array(fractions, float),
+    }
 
 
 def as_objects(values: Sequence[Any]) -> pd.Series:

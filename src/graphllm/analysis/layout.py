@@ -67,7 +67,7 @@ def places(cells: pd.DataFrame, dimensions: list[str], order: Sequence[str] = ()
         def key(value: Any) -> tuple:
             exact = (place for place, name in enumerate(order) if str(value) == name)
             loose = (place for place, name in enumerate(order) if is_named(value, name))
-            ascends = isinstance(value, int) or values.name == "distance"
+            ascends = isinstance(value, int) or values.name in ("distance", "size")
             number = group_order(str(value))[0] if ascends else float("inf")
             is_total = value == POOLED and values.name in _PARTS
             return next(exact, next(loose, len(order))), is_total, number

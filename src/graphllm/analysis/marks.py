@@ -63,7 +63,11 @@ def _comparisons(
             own = whole
             if tested and (parts or wordings):
                 frame = results.binned(pd.concat(section.frames.values()))
-                own = list(compare(frame, compared, settings.against, tested, parts + wordings))
+                own = list(
+                    compare(
+                        frame, compared, settings.against, tested, parts + wordings, settings.margin
+                    )
+                )
             yield from (place | one | renamed.get(one["arm"], {}) for one in own)
 
 

@@ -60,6 +60,13 @@ MEASURES = {
     "completion_tokens": Measure(
         "reply tokens", digits=0, lower_is_better=True, about="text", is_bounded=False
     ),
+    "reasoning_tokens": Measure(
+        "reasoning tokens", digits=0, lower_is_better=True, about="text", is_bounded=False
+    ),
+    "turns": Measure("turns", digits=1, lower_is_better=True, about="text", is_bounded=False),
+    "cost": Measure(
+        "cost in dollars", digits=6, lower_is_better=True, about="text", is_bounded=False
+    ),
     "rewrites.rate": Measure("rewrite rate", about="text"),
     "rewrites.exact": Measure("exact rewrites", about="text"),
     "rewrites.reward": Measure("reward", about="text"),
@@ -68,11 +75,13 @@ MEASURES = {
 }
 # The metrics that are compared by the records' outcomes, with no column `measure`.
 OF_OUTCOMES = ("accuracy", "macro_f1")
+# Those that an arm's entry in metrics.json may lack.
+OF_RECORDS = ("scaled_error", "reasoning_tokens", "turns", "cost")
 
 
 def value_of(metric: str, summary: Mapping[str, Any], frame: pd.DataFrame) -> float | None:
     """A metric of the records in `frame`, whose entry in metrics.json is `summary`."""
-    if metric != "scaled_error":
+    if metric not in OF_RECORDS:
         return stored_value(metric, summary)
     mean = measured(frame, metric)["measure"].mean()
     return None if math.isnan(mean) else float(mean)
@@ -98,6 +107,8 @@ def measured(frame: pd.DataFrame, metric: str) -> pd.DataFrame:
     if metric.startswith("flips."):
         return flip_records(frame, metric.split(".")[1])
     frame = _records_with(frame, metric)
+    if metric == "cost":
+        return frame.assign(measure=frame["cost"].where(frame["scored"]))
     if metric == "solved":
         frame = frame.assign(scored=frame["outcome"] != "error")
     elif metric == "prompt_tokens":
@@ -124,7 +135,9 @@ def _records_with(frame: pd.DataFrame, metric: str) -> pd.DataFrame:
         return in_groups("base_task", lambda record: record.feasible is not None)
     if metric.startswith("rewrites."):
         return in_groups("arm", lambda record: record.rewrite)
-    if metric.endswith("_tokens"):
+    if metric == "cost":
+        return frame[frame["cost"].notna() & frame["asks_model"]]
+    if metric.endswith("_tokens") or metric == "turns":
         return frame.loc[[record.has_prompt for record in frame["record"].tolist()]]
     return frame
 
@@ -143,4 +156,4 @@ def _of_record(metric: str) -> Callable[[Record, Any, bool], float | None]:
     if metric == "value":
         return lambda record, *_: record.correct if record.value is None else record.value
     field = "correct" if metric in ("accuracy", "solved") else metric
-    return lambda record, *_: getattr(record, field)
+    return lambda record, *_: getattr(record, field) or 0

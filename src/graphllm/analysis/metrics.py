@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from statistics import fmean
 from typing import Any
@@ -17,12 +17,14 @@ from graphllm.tasks.kinds import as_kind
 from graphllm.tasks.kinds.base import verifier_metrics
 
 Pair = tuple[Instance, Record]
+# For "size" and "distance", the first value of each range.
+Bins = Mapping[str, Sequence[int] | None]
 
 
 def arm_metrics(
     pairs: Sequence[Pair],
     answer_type: AnswerType,
-    distance_bins: Sequence[int] | None = None,
+    bins: Bins | None = None,
     breakdowns: bool = True,
 ) -> dict[str, Any]:
     """One arm's metrics on one task, overall and for each family, size, distance and target."""
@@ -40,8 +42,7 @@ def arm_metrics(
         for pair in sorted(pairs, key=lambda pair: _order(getattr(pair[0], dimension))):
             value = getattr(pair[0], dimension)
             if value is not None:
-                bins = distance_bins if dimension == "distance" else None
-                groups[group_name(value, bins)].append(pair)
+                groups[group_name(value, (bins or {}).get(dimension))].append(pair)
         if groups:
             metrics["by"][dimension] = {
                 name: deepcopy(overall) if len(own) == len(pairs) else _summary(own, answer_type)
@@ -95,8 +96,8 @@ def _share_right(name: str, pairs: Sequence[Pair]) -> dict[str, Any]:
 
 def group_order(name: str) -> tuple[float, str]:
     """For sorting names such as "8", "10-15" and "inf": by the number that they begin with."""
-    number = re.match(r"\d{1,18}", name)
-    return (int(number[0]) if number else math.inf), name
+    number = re.match(r"\d{1,18}(\.\d+)?", name)
+    return (float(number[0]) if number else math.inf), name
 
 
 def _mean(values: Iterable[float]) -> float | None:
@@ -118,3 +119,9 @@ def group_name(value: int | str, bins: Sequence[int] | None) -> str:
     if high is None:
         return f"{low}+"
     return str(low) if low == high else f"{low}-{high}"
+
+
+def group_range(name: str) -> tuple[float, float]:
+    """The first and last value of a group of whole numbers that `group_name` has named."""
+    ends = name.replace("+", "-inf").split("-")
+    return float(ends[0]), float(ends[-1])

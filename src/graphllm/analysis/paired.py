@@ -5,23 +5,23 @@ counts for each arm, and resampling clusters is a matrix product. The results eq
 scipy.stats, whose import alone takes longer than a small report.
 """
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from statistics import NormalDist
 
 import numpy as np
 
 from graphllm.analysis.intervals import CONFIDENCE
 
 ALPHA = 0.05
-POWER = 0.8
-SMALLEST_GAP = 0.03
 
 _BOOTSTRAPS = 1999
 _PERMUTATIONS = 4999
 _VALUES_AT_ONCE = 2**22
 _FEW_CLUSTERS = 256
+# A sum with random signs has at most this many times the normal tail (Bentkus and Dzindzalieva).
+_TAIL_FACTOR = 3.18
 
 # From [..., K] summed counts to [...] values of a metric.
 Statistic = Callable[[np.ndarray], np.ndarray]
@@ -29,12 +29,16 @@ Statistic = Callable[[np.ndarray], np.ndarray]
 
 @dataclass(frozen=True)
 class Difference:
-    """The first arm's metric less the second's."""
+    """The first arm's metric less the second's.
+
+    Where no drawn permutation was as extreme, `tail_p_value` can be a bound below `p_value`.
+    """
 
     value: float
     interval: tuple[float, float]
     standard_error: float
     p_value: float
+    tail_p_value: float | None = None
 
 
 def accuracy(counts: np.ndarray) -> np.ndarray:
@@ -62,14 +66,14 @@ def paired_difference(first: np.ndarray, second: np.ndarray, statistic: Statisti
     permutation test which swaps the arms within whole clusters.
     """
     value = float(statistic(first.sum(0)) - statistic(second.sum(0)))
-    p_value = _permutation_p_value(first, second, statistic)
+    p_values = _permutation_p_values(first, second, statistic)
     if len(first) < 2:
-        return Difference(value, (-1.0, 1.0), 1.0, p_value)
+        return Difference(value, (-1.0, 1.0), 1.0, *p_values)
 
     draws = _few_resamples(len(first)) if len(first) <= _FEW_CLUSTERS else _resamples(len(first))
     values = np.concatenate([statistic(own @ first) - statistic(own @ second) for own in draws])
     low, high = np.quantile(values, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2]).tolist()
-    return Difference(value, (low, high), float(values.std(ddof=1)), p_value)
+    return Difference(value, (low, high), float(values.std(ddof=1)), *p_values)
 
 
 def _resamples(count: int) -> Iterator[np.ndarray]:
@@ -86,11 +90,13 @@ def _few_resamples(count: int) -> list[np.ndarray]:
     return list(_resamples(count))
 
 
-def _permutation_p_value(first: np.ndarray, second: np.ndarray, statistic: Statistic) -> float:
+def _permutation_p_values(
+    first: np.ndarray, second: np.ndarray, statistic: Statistic
+) -> tuple[float, float | None]:
     # Swapping a cluster on which the arms agree changes nothing.
     shift = (second - first)[~np.isclose(first, second).all(1)]
     if len(shift) < 2:
-        return 1.0
+        return 1.0, None
     totals = first.sum(0), second.sum(0)
 
     def gap(swapped: np.ndarray) -> np.ndarray:
@@ -102,12 +108,18 @@ def _permutation_p_value(first: np.ndarray, second: np.ndarray, statistic: Stati
     observed = gap(np.zeros(count))
     if 2**count <= _PERMUTATIONS:
         every_swap = np.arange(2**count)[:, None] >> np.arange(count) & 1
-        return float((gap(every_swap) >= observed).mean())
+        return float((gap(every_swap) >= observed).mean()), None
     rng, as_large = np.random.default_rng(0), 1  # the observed order counts as one
+    squares = 0.0
     for size in _batch_sizes(_PERMUTATIONS, count):
         orders = rng.permuted(np.tile([0, 1], (size, count, 1)), axis=-1)
-        as_large += int((gap(orders[..., 0]) >= observed).sum())
-    return as_large / (_PERMUTATIONS + 1)
+        gaps = gap(orders[..., 0])
+        as_large, squares = as_large + int((gaps >= observed).sum()), squares + (gaps**2).sum()
+    p_value = as_large / (_PERMUTATIONS + 1)
+    if as_large > 1:
+        return p_value, None
+    z = observed / math.sqrt(squares / _PERMUTATIONS)
+    return p_value, min(p_value, _TAIL_FACTOR * math.erfc(z / math.sqrt(2)) + 1e-300)
 
 
 def _batch_sizes(total: int, width: int) -> Iterator[int]:
@@ -120,11 +132,3 @@ def holm(p_values: Sequence[float]) -> list[float]:
     order = np.argsort(p_values)
     scaled = np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
     return np.maximum.accumulate(scaled).clip(max=1)[np.argsort(order)].tolist()
-
-
-def instances_needed(difference: Difference, instances: int, comparisons: int) -> int:
-    """To find a true gap of `SMALLEST_GAP` with `POWER`, to two figures, if the noise stays."""
-    # Arms that differ by the gap disagree at least that often, however alike they look here.
-    variance = max(instances * difference.standard_error**2, SMALLEST_GAP)
-    z = NormalDist().inv_cdf(POWER) - NormalDist().inv_cdf(ALPHA / comparisons / 2)
-    return int(float(f"{variance * (z / SMALLEST_GAP) ** 2:.2g}"))

@@ -1,11 +1,13 @@
 """The records of two arms, or of two models, on the instances that both have scored."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from graphllm.analysis import paired
+from graphllm.analysis.looks import Look
 
 
 class Pairs:
@@ -17,6 +19,7 @@ class Pairs:
         instances: that of each pair. Where arms or models are pooled, one is in several pairs.
         left_out: how many instances are in no pair, for each reason.
         num_clusters: how many independent groups the pairs form.
+        look: that of the side which has been seen less.
     """
 
     def __init__(self, own: pd.DataFrame, reference: pd.DataFrame) -> None:
@@ -36,6 +39,11 @@ class Pairs:
         failed = failed[np.unique(pair[failed], return_index=True)[1]]  # the first of each pair
         reasons = {why: failed[outcomes[failed] == why] for why in outcomes[failed]}
         reasons["missing"] = np.flatnonzero(~on_both_sides)
+        fractions = column("fraction")[~np.isnan(column("fraction"))]
+        looks = (int(one["look"].max()) if len(one) else 1 for one in (own, reference))
+        self.look = Look(min(looks), float(fractions.min()) if len(fractions) else None)
+        if len(fractions):
+            del reasons["missing"]  # stopping early leaves them unasked on purpose
         self._measures = np.empty(0)
         if "measure" in own:
             measures = column("measure")
@@ -64,6 +72,12 @@ class Pairs:
     def num_instances(self) -> int:
         return len({instance.id for instance in self.instances})
 
+    @property
+    def effective_clusters(self) -> float:
+        """As many of equal size would weigh the same (Kish)."""
+        sizes = np.bincount(self._cluster)
+        return float(sizes.sum() ** 2 / (sizes**2).sum())
+
     def count(self, outcome: str) -> list[int]:
         """How many records of each side have this outcome."""
         return np.bincount(self._side[self._has(outcome)], minlength=2).tolist()
@@ -85,9 +99,8 @@ class Pairs:
         statistic = paired.root_mean if metric == "rmse" else paired.accuracy
         found = paired.paired_difference(own, reference, statistic)
         low, high = (scale * end for end in found.interval)
-        return paired.Difference(
-            scale * found.value, (low, high), scale * found.standard_error, found.p_value
-        )
+        error = scale * found.standard_error
+        return replace(found, value=scale * found.value, interval=(low, high), standard_error=error)
 
     def _counts(self, means: np.ndarray) -> np.ndarray:
         """From [2, pairs] means to [2, clusters, 2] sums and instances."""

@@ -10,14 +10,14 @@ import pandas as pd
 from graphllm.analysis.failures import Failures
 from graphllm.analysis.frame import POOLED, grouped, pool
 from graphllm.analysis.layout import Layout, keep_only, places
-from graphllm.analysis.measures import measured, stored_value
+from graphllm.analysis.measures import OF_RECORDS, measured, stored_value
 from graphllm.analysis.run_settings import without_prompt_labels
 from graphllm.analysis.sections import metrics_of
 from graphllm.config.report import ReportSettings
 from graphllm.core.errors import UserError
 
-# metrics.json has no scaled error, and does not say which records its feasible share is over.
-_FROM_RECORDS = ("scaled_error", "feasible")
+# metrics.json does not say which records its feasible share is over.
+_FROM_RECORDS = (*OF_RECORDS, "feasible")
 # For each of those metrics, what each record adds to it, by the record's index in the frame.
 Measures = dict[str, dict[int, float]]
 

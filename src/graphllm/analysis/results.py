@@ -8,6 +8,7 @@ from typing import Any, Self, get_args
 import pandas as pd
 
 from graphllm.analysis import views
+from graphllm.analysis.breakdowns import check_breakdown
 from graphllm.analysis.frame import pool
 from graphllm.analysis.layout import Layout
 from graphllm.analysis.merging import merge
@@ -47,6 +48,8 @@ class Results:
         runs: Sequence[StoredRun],
         *,
         distance_bins: Sequence[int] | None = None,
+        size_bins: Sequence[int] | None = None,
+        breakdown: Sequence[str] = (),
         reading_notes: Iterable[str] = (),
         folder: Path | None = None,
         **report: Any,
@@ -68,13 +71,19 @@ class Results:
                     f"report.against={against} is pooled with the other {dimension}s; add "
                     f"{dimension} to report.rows."
                 )
-        self._bins = distance_bins or runs[0].config.get("distance_bins")
+        bins = {"distance": distance_bins, "size": size_bins}
+        self._bins = {key: own or runs[0].config.get(f"{key}_bins") for key, own in bins.items()}
+        breakdown = [breakdown] if isinstance(breakdown, str) else breakdown
+        check_breakdown(breakdown, self.frame["instance"].tolist() if breakdown else ())
+        self.breakdown = list(breakdown or runs[0].config.get("breakdown") or ())
         pooled = pool(self.frame, self.layout.pooled)
         self._metrics = self.settings.metric
         if self._metrics == ("accuracy",) and self.share == "solved":
             # Accuracy is then over other instances for each arm.
             self._metrics = ("solved", "accuracy")
-        self.sections = analyze(pooled, against, self._bins, self._metrics)
+        self.sections = analyze(
+            pooled, against, self._bins, self._metrics, self.settings.margin, self.breakdown
+        )
 
     def _with_settings_of_training(self, report: dict[str, Any]) -> dict[str, Any]:
         """Where all runs are judged alike, what `report` leaves at its default is as they were."""
@@ -98,7 +107,9 @@ class Results:
         """The results of one run, with the reference, metrics and names of its own settings."""
         stored = run.config.get("report") or {}
         report = {
-            key: stored[key] for key in ("metric", "names", "order", "intervals") if key in stored
+            key: stored[key]
+            for key in ("metric", "margin", "names", "order", "intervals")
+            if key in stored
         }
         # A run that was stopped early may not have reached its reference.
         if any(run.base_arm(record.arm) == stored.get("against") for record in run.records):
@@ -106,10 +117,9 @@ class Results:
         return cls([run], reading_notes=reading_notes, **report | changes)
 
     def binned(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """The records with each distance replaced by its range, as tables show it."""
-        if not self._bins:
-            return frame
-        return frame.assign(distance=frame["distance"].map(partial(group_name, bins=self._bins)))
+        """The records with each size and distance replaced by its range, as tables show it."""
+        ranges = {key: partial(group_name, bins=own) for key, own in self._bins.items() if own}
+        return frame.assign(**{key: frame[key].map(own) for key, own in ranges.items()})
 
     @property
     def shown_metrics(self) -> list[str]:
@@ -138,6 +148,25 @@ class Results:
     def comparisons(self) -> pd.DataFrame:
         """A row for each arm or model against its reference, on each metric."""
         return views.comparisons_view(self.sections)
+
+    @cached_property
+    def costs(self) -> pd.DataFrame:
+        """A row for each task and arm that asks a model; see `trade_offs.costs_of`."""
+        return pd.DataFrame(
+            {"task": section.task, "dataset": section.dataset, "arm": label, **own}
+            for section in self.sections
+            for label, own in section.costs.items()
+        )
+
+    @cached_property
+    def crossovers(self) -> pd.DataFrame:
+        """A row for each arm that overtakes another as graphs grow, with the size."""
+        rows = [
+            {"task": own.task, "dataset": own.dataset, **one}
+            for own in self.sections
+            for one in own.crossovers
+        ]
+        return pd.DataFrame(rows, columns=["task", "dataset", "arm", "overtakes", "size"])
 
     @cached_property
     def by_wording(self) -> list[dict[str, Any]]:

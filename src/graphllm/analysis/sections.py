@@ -1,5 +1,6 @@
 """The analysis of one task on one data set: each arm's metrics, and the verdicts."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,12 +9,15 @@ from typing import Any
 
 import pandas as pd
 
+from graphllm.analysis.breakdowns import OWN_DIMENSIONS, groups_of
 from graphllm.analysis.failures import Failures
 from graphllm.analysis.flips import flip_rates
 from graphllm.analysis.frame import POOLED, grouped
 from graphllm.analysis.measures import MEASURES, value_of
-from graphllm.analysis.metrics import arm_metrics
+from graphllm.analysis.metrics import Bins, arm_metrics, group_order
+from graphllm.analysis.trade_offs import costs_of, crossovers
 from graphllm.analysis.verdicts import Comparison, compare
+from graphllm.config.report import DEFAULT_MARGIN
 from graphllm.core.errors import UserError, suggest
 from graphllm.tasks.kinds import shared_kind
 
@@ -51,6 +55,22 @@ class Section:
         """Those on `metric`."""
         return Failures(pd.concat(self.frames.values()), self.metric)
 
+    @cached_property
+    def costs(self) -> dict[str, dict[str, Any]]:
+        return costs_of(self.frames)
+
+    @cached_property
+    def crossovers(self) -> list[dict[str, Any]]:
+        """Between each arm or model and its reference."""
+        labels = {
+            (own["model"].iloc[0], own["arm"].iloc[0]): one for one, own in self.frames.items()
+        }
+        pairs = []
+        for one in self.comparisons:
+            reference = one | {one["of"]: one["against"]}
+            pairs.append((one["label"], labels[reference["model"], reference["arm"]]))
+        return list(crossovers(self.frames, list(dict.fromkeys(pairs))))
+
     def leads(self, label: str, others: Iterable[str]) -> bool:
         """Whether it is at least as good on `metric` as each other, also with failures counted."""
         gain = MEASURES[self.metric].gain
@@ -86,8 +106,10 @@ class Section:
 def analyze(
     frame: pd.DataFrame,
     against: str | None = None,
-    distance_bins: Sequence[int] | None = None,
+    bins: Bins | None = None,
     wanted: Sequence[str] = ("accuracy",),
+    margin: float = DEFAULT_MARGIN,
+    breakdown: Sequence[str] = (),
 ) -> list[Section]:
     """`against` names an arm or a model. By default the first of each is the reference.
 
@@ -107,9 +129,11 @@ def analyze(
     for (task, dataset), own in frame.groupby(["task", "dataset"], sort=False):
         frames = {label(*names): part for names, part in own.groupby(["model", "arm"], sort=False)}
         rows = grouped(own.itertuples(), ["model", "arm"])
-        metrics = {
-            label(*names): metrics_of(part, own, distance_bins) for names, part in rows.items()
-        }
+        metrics = {label(*names): metrics_of(part, own, bins) for names, part in rows.items()}
+        for name in (one for one in breakdown if one not in OWN_DIMENSIONS):
+            groups = groups_of(name, own["instance"].tolist())
+            for names, part in rows.items() if groups else ():
+                metrics[label(*names)]["by"][name] = _by_group(part, own, groups)
         chosen = [
             metric
             for metric in wanted
@@ -122,10 +146,22 @@ def analyze(
         comparisons = [
             {"label": label(one["model"], one["arm"]), "of": dimension, **one}
             for dimension in dimensions
-            for one in compare(own, dimension, against, list(dict.fromkeys([*always, *chosen])))
+            for one in compare(
+                own, dimension, against, list(dict.fromkeys([*always, *chosen])), margin=margin
+            )
         ]
         sections.append(Section(task, dataset, frames, metrics, comparisons, chosen))
     return sections
+
+
+def _by_group(rows: Sequence[Any], frame: pd.DataFrame, groups: dict[str, str]) -> dict[str, Any]:
+    parts = defaultdict(list)
+    for row in rows:
+        if row.id in groups:
+            parts[groups[row.id]].append(row)
+    return {
+        name: metrics_of(parts[name], frame, None, False) for name in sorted(parts, key=group_order)
+    }
 
 
 def check_reference(against: str | None, names: Sequence[str]) -> None:
@@ -136,7 +172,7 @@ def check_reference(against: str | None, names: Sequence[str]) -> None:
 def metrics_of(
     rows: Sequence[Any],
     frame: pd.DataFrame,
-    distance_bins: Sequence[int] | None = None,
+    bins: Bins | None = None,
     breakdowns: bool = True,
 ) -> dict[str, Any]:
     """The metrics of some of `frame.itertuples()`, as metrics.json has them for one arm."""
@@ -144,7 +180,7 @@ def metrics_of(
     rows = sorted(rows, key=attrgetter("id", "seed", "repeat", "prompt"))
     kind = shared_kind(list({row.base_task: row.answer_type for row in rows}.values()))
     pairs = [(row.instance, row.record) for row in rows]
-    metrics = arm_metrics(pairs, kind, distance_bins, breakdowns)
+    metrics = arm_metrics(pairs, kind, bins, breakdowns)
     if any(instance.variant_of for instance, _ in pairs):
         metrics["flips"] = flip_rates(frame.loc[[row.Index for row in rows]])
     if rows[0].given and rows[0].arm != POOLED:

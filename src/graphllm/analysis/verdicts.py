@@ -4,14 +4,17 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from enum import StrEnum, auto
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from graphllm.analysis import paired
 from graphllm.analysis.failures import Failures
+from graphllm.analysis.looks import Look, equivalence_level, instances_to_decide, safe_interval
 from graphllm.analysis.measures import MEASURES, Measure
 from graphllm.analysis.pairing import Pairs
+from graphllm.config.report import DEFAULT_MARGIN
 
 # One entry of `comparisons` in metrics.json. A figure that the data cannot bear is None.
 Comparison = dict[str, Any]
@@ -22,6 +25,7 @@ UNREAD = ("unparsed", "truncated")
 FEWEST_CLUSTERS = math.floor(math.log2(2 / paired.ALPHA)) + 1
 
 _FIGURES = ("difference", "difference_ci", "p_value", "p_adjusted", "instances_needed")
+_FIGURES_OF_MORE = ("more_instances", "more_cost")
 
 
 class Verdict(StrEnum):
@@ -65,12 +69,13 @@ def compare(
     against: str | None,
     metrics: Sequence[str],
     parts: Sequence[str] = (),
+    margin: float = DEFAULT_MARGIN,
 ) -> Iterator[Comparison]:
     """The arms of each model, or the models in each arm, against the one named or the first.
 
     `dimension` is "arm" or "model". With `parts`, such as size, each of their values is compared
     by itself. Holm's correction is over all comparisons on one metric. A verdict that depends on
-    the failures of either side is `unclear`.
+    the failures of either side is `unclear`. `margin` is in points.
     """
     if dimension == "model":
         frame = frame[frame["asks_model"]]
@@ -83,7 +88,7 @@ def compare(
             for names, own, reference in _paired(failures.frame, dimension, against, parts)
         ]
         tested = [test for test in tests if test.difference]
-        sure = paired.holm([test.p_value for test in tested])
+        sure = paired.holm([test.p_of_look for test in tested])
         possible = paired.holm([test.least_p_value for test in tested])
         adjusted = dict(zip(tested, zip(sure, possible, strict=True), strict=True))
         for test in tests:
@@ -92,7 +97,8 @@ def compare(
                 **{key: test.names[key] for key in ("arm", "model", *parts, "against")},
                 "n": test.pairs.num_instances,
                 "left_out": test.pairs.left_out,
-                **test.result(dimension, *adjusted.get(test, (1, 0)), len(tested)),
+                "look": test.pairs.look.number,
+                **test.result(dimension, *adjusted.get(test, (1, 0)), len(tested), margin / 100),
             }
 
 
@@ -102,7 +108,8 @@ class _Test:
     Attributes:
         difference: on the former, or None if there are none.
         p_value: the largest, however the failures are counted. It is 1 if they can turn the gap.
-        least_p_value: the smallest.
+        p_of_look: that, once it allows for earlier looks.
+        least_p_value: the smallest, likewise.
     """
 
     def __init__(
@@ -118,13 +125,24 @@ class _Test:
         extremes = failures.extremes(own, reference)
         self._failed = [failures.among(side.index) for side in (own, reference) if extremes]
         if self.difference:
-            cases = [self.difference, *(pairs.difference(metric) for pairs in extremes)]
+            self._cases = cases = [
+                self.difference,
+                *(pairs.difference(metric) for pairs in extremes),
+            ]
             turns = len({case.value > 0 for case in cases}) > 1
             self.p_value = 1.0 if turns else max(case.p_value for case in cases)
-            self.least_p_value = min(case.p_value for case in cases)
+            of_look = list(map(self.pairs.look.p_value, cases))
+            self.p_of_look, self.least_p_value = 1.0 if turns else max(of_look), min(of_look)
+        # For one more instance: of both sides, with their repeats.
+        self._cost = sum(side["cost"].sum() / side["id"].nunique() for side in (own, reference))
 
     def result(
-        self, dimension: str, p_adjusted: float, least_p_adjusted: float, comparisons: int
+        self,
+        dimension: str,
+        p_adjusted: float,
+        least_p_adjusted: float,
+        comparisons: int,
+        margin: float,
     ) -> dict[str, Any]:
         names = self.names[dimension], self.names["against"]
         if self._failed and least_p_adjusted < paired.ALPHA <= p_adjusted:
@@ -142,22 +160,45 @@ class _Test:
         if Caveat.NO_ANSWERS in caveats and verdict == Verdict.UNCLEAR:
             return _not_compared(caveats)
         is_estimable = caveats.keys() <= {Caveat.MOSTLY_UNREAD}
-        needed = None
-        if is_estimable and self._measure.in_percent:
-            needed = paired.instances_needed(difference, self.pairs.num_instances, comparisons)
+        has_margin = is_estimable and self._measure.in_percent
+        if has_margin and self._is_within(margin, equivalence_level(comparisons)):
+            verdict = Verdict.EQUIVALENT
+        needed, more, n = None, None, self.pairs.num_instances
+        if has_margin:
+            to_decide = partial(instances_to_decide, difference, n, comparisons, margin)
+            needed = _rounded(to_decide(Look()))
+            if verdict == Verdict.UNCLEAR:
+                more = _rounded(max(n / 2, to_decide(Look(self.pairs.look.number + 1)) - n))
         return {
             "difference": difference.value,
-            "difference_ci": list(difference.interval) if is_estimable else None,
+            "difference_ci": list(self._interval(difference)) if is_estimable else None,
             "p_value": difference.p_value,
             "p_adjusted": p_adjusted,
             "instances_needed": needed,
+            "more_instances": more,
+            "more_cost": float(f"{more * self._cost:.2g}") if more and self._cost else None,
             "verdict": verdict,
             "caveats": caveats,
         }
 
+    def _interval(
+        self, case: paired.Difference, level: float = paired.ALPHA
+    ) -> tuple[float, float]:
+        clusters = self.pairs.effective_clusters if self._measure.is_bounded else None
+        return safe_interval(case, self.pairs.look, level, clusters)
+
+    def _is_within(self, margin: float, level: float) -> bool:
+        """However the failures are counted."""
+        return all(abs(end) < margin for case in self._cases for end in self._interval(case, level))
+
+
+def _rounded(count: float) -> int:
+    return math.ceil(float(f"{count:.2g}"))
+
 
 def _not_compared(caveats: Caveats) -> dict[str, Any]:
-    return {**dict.fromkeys(_FIGURES), "verdict": Verdict.UNCLEAR, "caveats": caveats}
+    figures = dict.fromkeys([*_FIGURES, *_FIGURES_OF_MORE])
+    return {**figures, "verdict": Verdict.UNCLEAR, "caveats": caveats}
 
 
 def _paired(
@@ -191,7 +232,7 @@ def _caveats(
     low, high = difference.interval
     if pairs.num_clusters < FEWEST_CLUSTERS:
         caveats[Caveat.TOO_FEW_CLUSTERS] = {"clusters": pairs.num_clusters}
-    elif high - low < 1e-9:
+    elif high - low < 1e-9 and not measure.is_bounded:
         caveats[Caveat.CONSTANT_GAP] = {}
     gain = measure.gain(difference.value)
     if measure.about == "correctness" and _is_mostly_unread(pairs, gain):

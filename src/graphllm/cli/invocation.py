@@ -25,7 +25,11 @@ def typed_experiment(config: DictConfig, overrides: list[str]) -> Experiment:
         address_is_typed=any(re.match(r"\+*llm\.base_url=", item) for item in overrides),
     )
     refuse_repeated_names(_added_arms(overrides, composer))
-    return experiment
+    if experiment.settings.from_run is None:
+        return experiment
+    from graphllm.run.repeating import repeated  # which loads torch
+
+    return repeated(experiment)
 
 
 def _refuse_merged_presets(overrides: Sequence[str]) -> None:

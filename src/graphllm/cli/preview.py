@@ -9,11 +9,12 @@ from graphllm.cli.heading import task_heading
 from graphllm.cli.hydra_support.sweep_total import describe_charges, save_for_sweep
 from graphllm.cli.search_preview import most_charges, print_plan
 from graphllm.llm.base import TOO_LONG
+from graphllm.llm.budget import Usage
 from graphllm.report.tables import table
 from graphllm.run.charges import Charge, total
 from graphllm.run.episode import Episode
 from graphllm.run.players import Player
-from graphllm.run.previewing import charges_of, played_episodes, status_of
+from graphllm.run.previewing import Pilot, charges_of, played_episodes, status_of
 from graphllm.run.runner import Runner
 from graphllm.run.session import Session
 from graphllm.search.planning import plan_search
@@ -64,6 +65,7 @@ def run(session: Session) -> None:
         context = f"{window:,} tokens" if window else "unknown; llm.context_window=N checks it"
         print(f"\nTokens are counted by {session.backend.token_counter}. Context: {context}.")
         print(f"To ask: {describe_charges(charges.values())}")
+        _print_expected(episodes, runner)
         if search:
             print("That is the most: the search and its test, if the longest prompts always win.")
         _print_later_turns([episode.player for episode in episodes if episode.record is None])
@@ -82,6 +84,20 @@ def _counts(episodes: list[Episode], runner: Runner) -> dict[str, Any]:
         "cached": statuses["cached"],
         "to_ask": len({call.key for episode in episodes for call in episode.unanswered}),
     }
+
+
+def _print_expected(episodes: list[Episode], runner: Runner) -> None:
+    usages = list(map(Pilot(episodes, runner).expected_usage, episodes))
+    known = [usage for usage in usages if usage and any(usage)]
+    if known:
+        usage = Usage(*map(sum, zip(*known, strict=True)))
+        cost = runner.backend.settings.cost(*usage)
+        text = (
+            f"{usage.prompt_tokens:,} prompt tokens, {usage.completion_tokens:,} completion tokens"
+        )
+        text += "" if cost is None else f", ${cost:,.4f}"
+        others = f", without {usages.count(None):,} episodes that had no pilot" * (None in usages)
+        print(f"Expected from the replies so far: {text}{others}.")
 
 
 def _print_later_turns(players: list[Player]) -> None:

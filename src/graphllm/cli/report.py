@@ -30,6 +30,8 @@ def run(session: Session) -> None:
     results = Results(
         runs,
         distance_bins=experiment.settings.distance_bins,
+        size_bins=experiment.settings.size_bins,
+        breakdown=experiment.settings.breakdown,
         reading_notes=[*notes, *shard_notes(runs)],
         **settings.model_dump(exclude={"runs"}),
     )
@@ -39,7 +41,7 @@ def run(session: Session) -> None:
 
     for section in results.sections:
         title = f"{section.title}, {section.num_instances:,} instances"
-        print("", paragraph(title), "", task_text(section), sep="\n")
+        print("", paragraph(title), "", task_text(section, results.breakdown), sep="\n")
     if _adds_to_the_tasks_tables(results):
         print("", "Summary", "", summary_text(summary), sep="\n")
     print("", *map(paragraph, [*report_notes(results), *summary.unknown_names()]), sep="\n")

@@ -1,6 +1,7 @@
 """Which settings make two runs different runs, and the folder that follows from them."""
 
 import re
+from collections.abc import Mapping
 from os.path import normpath
 from pathlib import Path
 from typing import Any
@@ -76,20 +77,24 @@ def data_files(settings: Settings) -> dict[str, Path]:
     return {f"data.{key}": Path(str(data[key])).expanduser() for key in given}
 
 
-def run_path(settings: Settings) -> Path:
+def run_path(settings: Settings, identity: Mapping[str, Any] | None = None) -> Path:
     """The run's folder, or its shard's within that."""
-    shard, whole = settings.shard, _whole_run_path(settings)
+    shard, whole = settings.shard, _whole_run_path(settings, identity)
     if shard.count is None or settings.command in ("report", "sync"):
         return whole
     return whole / f"shard-{shard.index:03}-of-{shard.count:03}"
 
 
-def _whole_run_path(settings: Settings) -> Path:
+def folder_name(word: str) -> str:
+    return re.sub(r"[^\w.-]", "_", word)
+
+
+def _whole_run_path(settings: Settings, identity: Mapping[str, Any] | None) -> Path:
     if settings.run_dir is not None:
         return Path(settings.run_dir).expanduser()
     words = [settings.name, settings.data.name, settings.llm.label]
-    readable = "-".join(re.sub(r"[^\w.-]", "_", word) for word in words)
-    path = Path("runs") / f"{readable}-{digest(run_identity(settings))[:8]}"
+    readable = "-".join(map(folder_name, words))
+    path = Path("runs") / f"{readable}-{digest(identity or run_identity(settings))[:8]}"
     if path.exists() or not keys_in(settings.llm.extra_body):
         return path
     return folder_named_by_a_key(path, _identity_with_keys(settings), read_config) or path

@@ -2,10 +2,12 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from graphllm.core.errors import UserError
 from graphllm.core.presets import Configured
+
+DEFAULT_MARGIN = 3.0
 
 Dimension = Literal[
     "model", "arm", "dataset", "task", "prompt", "seed", "size", "family", "distance", "target"
@@ -22,6 +24,9 @@ Metric = Literal[
     "scaled_error",
     "prompt_tokens",
     "completion_tokens",
+    "reasoning_tokens",
+    "turns",
+    "cost",
     "rewrites.rate",
     "rewrites.exact",
     "rewrites.reward",
@@ -42,6 +47,7 @@ class ReportSettings(Configured):
     rows: Annotated[tuple[Dimension, ...] | None, BeforeValidator(_listed)] = None
     columns: Annotated[tuple[Dimension, ...] | None, BeforeValidator(_listed)] = None
     metric: Annotated[tuple[Metric, ...], BeforeValidator(_listed)] = ("accuracy",)
+    margin: Annotated[float, Field(gt=0, lt=100)] = DEFAULT_MARGIN
     order: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
     only: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
     names: dict[str, str] | None = None

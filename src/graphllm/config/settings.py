@@ -112,8 +112,11 @@ class Settings(Configured):
     limit: Annotated[PositiveInt | None, Affects.SAMPLE]
     repeats: Annotated[PositiveInt, at_most(MAX_REPEATS, "repeats"), Affects.SAMPLE]
     variants: Annotated[PositiveInt | None, at_most(MAX_VARIANTS, "variants"), Affects.SAMPLE]
+    stop_early: Annotated[bool, Affects.SAMPLE, Affects.ONLY_IF_CHANGED] = False
+    from_run: Annotated[str | None, Affects.NOTHING] = None
     clarify: Annotated[bool, Affects.ARMS]
-    breakdown: Annotated[list[Literal["family", "size", "distance", "target"]], Affects.NOTHING]
+    breakdown: Annotated[list[str], Affects.NOTHING]
+    size_bins: Annotated[list[PositiveInt] | None, Affects.NOTHING] = None
     distance_bins: Annotated[list[PositiveInt] | None, Affects.NOTHING]
 
     data: DataSettings
@@ -175,6 +178,12 @@ class Settings(Configured):
             raise UserError("Training cannot be split into shards; start it with torchrun.")
         if self.command == "train" and self.data.split == "test":
             raise UserError("Training on the test side voids its results; use data.split=train.")
+        in_parts = self.shard.count or self.command in ("export", "import")
+        if self.stop_early and (in_parts or self.search or self.command == "train"):
+            raise UserError(
+                "stop_early needs one job that sees each block's replies; drop it for shards, "
+                "batch files, a search or training."
+            )
         if self.search is not None:
             is_shard = self.shard.count is not None
             self.search.check_run(self.command, self.data.split, is_shard, bool(self.wordings))

@@ -102,11 +102,11 @@ def annotation_values(
     return found
 
 
-def target_line(names: Sequence[str], wording: Wording) -> str:
+def target_line(names: Sequence[str], wording: Wording, between: str = ",") -> str:
     """The line that names the nodes which the question is about."""
     if len(names) not in _TARGET_KEYS:
         raise UserError(f"The query has {len(names)} nodes; give one, two or three.")
-    return wording(_TARGET_KEYS[len(names)], nodes=",".join(names))
+    return wording(_TARGET_KEYS[len(names)], nodes=between.join(names))
 
 
 def within(graph: Data, query: Sequence[int], hops: int) -> list[int]:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from dataclasses import replace
 from threading import Lock
 
 from graphllm.core.api_keys import hide_keys
@@ -13,6 +14,7 @@ from graphllm.llm.cut_prompts import SMALLEST_CONTEXT, CutDetector
 from graphllm.llm.endpoint import Endpoint
 from graphllm.llm.request_fields import Fields, advice_for_refusal
 from graphllm.llm.settings import LLMSettings
+from graphllm.llm.templates import reasoning_length
 from graphllm.llm.token_count import estimate
 
 log = logging.getLogger(__name__)
@@ -38,6 +40,16 @@ class ReplyReader:
         self._lock = Lock()
 
     def from_completion(self, completion: Completion, request: Request) -> Reply:
+        reply, usage = self._reply(completion, request), completion.usage or Usage()
+        read, written = usage.prompt_tokens_details, usage.completion_tokens_details
+        cached = min((read and read.cached_tokens) or 0, reply.prompt_tokens)
+        # A server that does not count them leaves their share of the text.
+        text = reply.text or ""
+        share = reasoning_length(text) / max(1, len(text))
+        reasoning = (written and written.reasoning_tokens) or round(share * reply.completion_tokens)
+        return replace(reply, cached_tokens=cached or None, reasoning_tokens=reasoning or None)
+
+    def _reply(self, completion: Completion, request: Request) -> Reply:
         text, ending, usage = completion.text, completion.ending, completion.usage or Usage()
         cut = ending == "length"
         written = self._settings.max_new_tokens if cut else estimate(text or "")

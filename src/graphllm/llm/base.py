@@ -65,6 +65,7 @@ class Reply:
         scores: each option's summed log-probability.
         error: what went wrong.
         tool_calls: as in OpenAI's API.
+        cached_tokens, reasoning_tokens: those among the prompt's and the completion's, if any.
     """
 
     text: str | None
@@ -74,6 +75,8 @@ class Reply:
     scores: dict[str, float] | None = None
     error: str | None = None
     tool_calls: list[dict[str, Any]] | None = None
+    cached_tokens: int | None = None
+    reasoning_tokens: int | None = None
 
     @property
     def answered(self) -> bool:
@@ -86,7 +89,7 @@ class Reply:
 
     @property
     def usage(self) -> Usage:
-        return Usage(self.prompt_tokens, self.completion_tokens)
+        return Usage(self.prompt_tokens, self.completion_tokens, self.cached_tokens or 0)
 
 
 @dataclass(frozen=True)

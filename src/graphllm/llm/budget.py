@@ -20,6 +20,12 @@ _ROUNDING = 1e-12
 class Usage(NamedTuple):
     prompt_tokens: int
     completion_tokens: int
+    # Those of the prompt that the provider had in its cache.
+    cached_tokens: int = 0
+
+
+class CostLimitReached(UserError):
+    pass
 
 
 class Budget:
@@ -78,10 +84,10 @@ class Budget:
             with self._lock:
                 self._write(Usage(-most.prompt_tokens, -most.completion_tokens))
 
-    def exhausted(self) -> UserError:
+    def exhausted(self) -> CostLimitReached:
         is_shard = self.limit != self._llm.max_cost
         share = f"this shard's ${self.limit:.4f} of " if is_shard else ""
-        return UserError(
+        return CostLimitReached(
             f"Stopped at ${self.spent:.4f} in all, since the next instance could pass {share}"
             f"llm.max_cost={self._llm.max_cost:g}; raise that limit to go on."
         )
@@ -98,7 +104,9 @@ class Budget:
         try:
             row = json.loads(line)
             if row["format"] == FORMAT:
-                usage = Usage(row["prompt_tokens"], row["completion_tokens"])
+                usage = Usage(
+                    row["prompt_tokens"], row["completion_tokens"], row.get("cached_tokens", 0)
+                )
                 return float(self.cost(usage) if row["cost"] is None else row["cost"])
         except (ValueError, TypeError, KeyError):
             pass

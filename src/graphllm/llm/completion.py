@@ -92,7 +92,12 @@ class _CompletionDetails(BaseModel):
     reasoning_tokens: Count = None
 
 
+class _PromptDetails(BaseModel):
+    cached_tokens: Count = None
+
+
 class Usage(BaseModel):
+    prompt_tokens_details: Lenient[_PromptDetails] = None
     prompt_tokens: Count = None
     completion_tokens: Count = None
     total_tokens: Count = None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import math
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import count
 from pathlib import Path
@@ -23,6 +24,7 @@ from graphllm.llm.feed import RequestFeed, late_requests
 from graphllm.llm.loaded_model import kept_or_loaded
 from graphllm.llm.placement import Placement, card_sizes, place, size_of
 from graphllm.llm.settings import LLMSettings
+from graphllm.llm.templates import reasoning_length
 from graphllm.llm.tool_calls import with_calls
 
 if TYPE_CHECKING:
@@ -272,6 +274,9 @@ class LocalModel(Backend):
             index, prompt, prompt_tokens = given[position]
             text = self.chat.decode_reply(prompt, tokens[:-1] if stopped else tokens)
             reply = Reply(text, "stop" if stopped else "length", prompt_tokens, len(tokens))
+            if length := reasoning_length(text):
+                [reasoning] = self.chat.encode([text[len(self.chat.opening(prompt)) : length]])
+                reply = replace(reply, reasoning_tokens=min(len(reasoning), len(tokens)))
             yield index, with_calls(reply, requests[index])
 
     @cached_property

@@ -57,6 +57,7 @@ class LLMSettings(Configured):
     timeout: Annotated[float, Affects.NOTHING] = Field(600, gt=0, le=86_400)
     max_wait: Annotated[float, Affects.NOTHING] = Field(300, ge=0, le=86_400)
     input_price: Annotated[NonNegativeFloat | None, Affects.NOTHING] = None
+    cached_input_price: Annotated[NonNegativeFloat | None, Affects.NOTHING] = None
     output_price: Annotated[NonNegativeFloat | None, Affects.NOTHING] = None
     max_cost: Annotated[NonNegativeFloat | None, Affects.NOTHING] = None
 
@@ -124,11 +125,16 @@ class LLMSettings(Configured):
         copy._has_address_from_file = self.base_url is not None
         return copy
 
-    def cost(self, prompt_tokens: int, completion_tokens: int) -> float | None:
+    def cost(
+        self, prompt_tokens: int, completion_tokens: int, cached_tokens: int = 0
+    ) -> float | None:
         """In dollars, or None where no price is set."""
         if self.input_price is None or self.output_price is None:
             return None
-        return (prompt_tokens * self.input_price + completion_tokens * self.output_price) / 1e6
+        cost = prompt_tokens * self.input_price + completion_tokens * self.output_price
+        if self.cached_input_price is not None:
+            cost -= cached_tokens * max(0, self.input_price - self.cached_input_price)
+        return cost / 1e6
 
 
 def check_address(url: str, setting: str) -> None:

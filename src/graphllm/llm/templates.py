@@ -37,3 +37,13 @@ def with_fixed_date(template: str) -> str:
 def open_tag(prompt: str) -> str | None:
     """That of the reasoning block which `prompt` ends by opening."""
     return next(filter(prompt.rstrip().endswith, REASONING_TAGS), None)
+
+
+def reasoning_length(text: str) -> int:
+    """How many of a reply's first characters are reasoning."""
+    for opening, closing in REASONING_TAGS.items():
+        if closing in text:
+            return text.rindex(closing) + len(closing)
+        if text.lstrip().startswith(opening):
+            return len(text)
+    return 0

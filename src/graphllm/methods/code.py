@@ -84,7 +84,9 @@ class Code(Solver, Configured):
                 solution = Solution(
                     reason="it has no program", category="no_program", details=details
                 )
-                feedback = wording("code.no_program")
+                feedback = wording(
+                    "code.cut_off" if reply.finish_reason == "length" else "code.no_program"
+                )
             else:
                 result = yield problem.run(program, self.networkx, Limits(self.fuel, self.memory))
                 if (solution := _solution(problem, program, result)).category is None:

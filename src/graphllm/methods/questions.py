@@ -31,7 +31,8 @@ def question_text(task: Task, instance: Instance, wording: Wording) -> str:
     """The task, its target and its values, with no graph."""
     names, lines = shown_names(instance.graph), [task_statement(task, instance, wording)]
     if instance.query:
-        lines.append(target_line([names[node] for node in instance.query], wording))
+        # With no graph beside it, "120,979" would read as one number.
+        lines.append(target_line([names[node] for node in instance.query], wording, " and "))
     return "\n".join(lines) + "".join(question_details(instance, NoGraph(), wording))
 
 

@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import TYPE_CHECKING
 
 from graphllm.analysis.measures import MEASURES
-from graphllm.analysis.metrics import group_order
+from graphllm.analysis.metrics import group_order, group_range
 from graphllm.analysis.sections import Section
 from graphllm.report import plotting
 from graphllm.report.plotting import Estimate, estimate_of, literal
@@ -41,9 +41,10 @@ def charts_of(section: Section) -> Iterator[Chart]:
     series = {name: [] for name in section.metrics}
     for name, frame in section.frames.items():
         by_size = _estimates(section, name, "size")
-        for size, records in frame.groupby("size")["record"]:
-            tokens = [record.prompt_tokens for record in records.tolist() if record.prompt_tokens]
-            if tokens and (estimate := by_size[str(size)])["n"]:
+        for size, estimate in by_size.items():
+            records = frame["record"][frame["size"].between(*group_range(size))].tolist()
+            tokens = [record.prompt_tokens for record in records if record.prompt_tokens]
+            if tokens and estimate["n"]:
                 series[name].append((fmean(tokens), estimate))
     if any(series.values()):
         yield Chart("prompt tokens", series, share=section.share)
@@ -67,7 +68,9 @@ def chart_figure(section: Section, chart: Chart) -> Figure:
         axes.set_xticks(range(len(chart.ticks)), chart.ticks)
         axes.set_xlim(-0.5, len(chart.ticks) - 0.5)
     axes.set(
-        xlabel=chart.name, ylabel=f"{MEASURES[chart.share].title} (%)", title=literal(section.title)
+        xlabel="hops" if chart.name == "distance" else chart.name,
+        ylabel=f"{MEASURES[chart.share].title} (%)",
+        title=literal(section.title),
     )
     plotting.percent_axis(axes)
     plotting.add_legend(figure)

@@ -40,7 +40,7 @@ class PaperTable:
         table = latex.tabular(styles, list(self._heading()), list(self._body()))
         # Computer Modern's usual bold is wider, and would move the decimal point.
         table = f"\\begingroup\\renewcommand{{\\bfdefault}}{{b}}%\n{table[:-1]}%\n\\endgroup\n"
-        notes, caption = list(self._notes()), self._summary.settings.caption
+        notes, caption = list(self.notes()), self._summary.settings.caption
         if caption is None:
             return latex.comments(notes) + table
         if caption and not caption.rstrip().endswith((".", "!", "?", ":")):
@@ -49,11 +49,37 @@ class PaperTable:
         start = f"\\begin{{table}}\n\\centering\\small\n\\caption{{{caption}}}\n\\smallskip\n"
         return f"{start}{table}\\end{{table}}\n"
 
+    def screen_rows(self) -> list[list[tuple[str, bool]]]:
+        """The heading and the rows of `text`, as each cell's plain text and whether it is bold."""
+        summary = self._summary
+        keys = summary.columns if summary.across else [(summary.metrics[0],)]
+        heading = [*map(self._title, summary.down)] or [""]
+        heading += [
+            ", ".join(map(self._column_name, summary.across or ["metric"], key)) for key in keys
+        ]
+        rows = [[(text, False) for text in (*heading, *map(str.capitalize, self._given))]]
+        for row, key in enumerate(summary.rows):
+            cells = [(self._name(value), False) for value in key] or [("", False)]
+            for column in range(len(keys)):
+                if (cell := summary.found.get((row, column))) is None:
+                    cells.append((summary.why_empty(row, column) or "-", False))
+                    continue
+                figure = MEASURES[cell["metric"]].text(cell["mean"]) + summary.mark(cell)
+                cells.append((figure + summary.after_number(cell, "[{}, {}]"), cell["best"]))
+            rows.append(cells + [(summary.given[row].get(name, ""), False) for name in self._given])
+        return rows
+
+    def _column_name(self, dimension: str, value: object) -> str:
+        if dimension == "metric":
+            measure = MEASURES[str(value)]
+            return self._title(str(value), measure.title) + " (%)" * measure.in_percent
+        return f"{self._title(dimension)} " * (dimension in _NUMBERED) + self._name(value)
+
     @property
     def _num_labels(self) -> int:
         return max(1, len(self._summary.down))
 
-    def _notes(self) -> Iterator[str]:
+    def notes(self) -> Iterator[str]:
         summary = self._summary
         yield from summary.notes(missing="A dash", titled=True)
         if len(summary.across) > 1:

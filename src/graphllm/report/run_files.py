@@ -18,7 +18,7 @@ def write_run_files(results: Results) -> None:
     [run], metrics = results.runs, results.metrics
     config, data, model = run.config, run.config["data"], metrics["model"] or "none"
     _draw_if_changed(run.path / "plots", {model: metrics["tasks"]})
-    title = f"{config['name']} on {data['name']}"
+    title = " on ".join(dict.fromkeys([config["name"], data["name"]]))
     write_page(run.path / "report.html", title, results, warnings=notes_of(results))
 
 

@@ -141,6 +141,20 @@ def episode_rows(arms: Arms) -> TableRows:
     return rows
 
 
+def cost_rows(costs: Arms) -> TableRows:
+    """From `Section.costs`."""
+    rows = []
+    for name, own in costs.items():
+        row = {"cost": name, "tokens an instance": _number(own["tokens"], ",.0f")}
+        row["tokens a right answer"] = _number(own["tokens_per_right"], ",.0f")
+        if own["cost"] is not None:
+            row["$ an instance"] = _number(own["cost"], ".6f")
+            row["$ a right answer"] = _number(own["cost_per_right"], ".6f")
+            row["$ in all"] = _number(own["total_cost"], ",.4f")
+        rows.append(row)
+    return rows
+
+
 def flip_rows(arms: Arms) -> TableRows:
     """How often each arm's answer changes, in percent."""
     titles = {"variants": "when renumbered", "repeats": "when repeated"}

@@ -6,10 +6,11 @@ from typing import Any
 from graphllm.analysis.measures import MEASURES
 from graphllm.analysis.metrics import group_order
 from graphllm.analysis.sections import Section
-from graphllm.analysis.verdicts import Caveat, Comparison, differs
+from graphllm.analysis.verdicts import Caveat, Comparison, Verdict
 from graphllm.report import tables
 from graphllm.report.sentences.caveats import caveat_clauses, counted_causes
 from graphllm.report.sentences.closing import closing_sentence, listed
+from graphllm.report.sentences.trade_offs import trade_off_sentences
 from graphllm.report.tables import MISSING
 from graphllm.report.terminal import Column, fitted_table, paragraph
 
@@ -19,14 +20,16 @@ _DISPENSABLE = ["mistakes", "rmse", "mae", "prompt_tokens", "p", "own metric", "
 _OWN_METRICS = ("macro_f1", "relative_error", "feasible", "value")
 
 
-def task_text(section: Section) -> str:
-    return f"{task_table(section)}\n\n{task_findings(section)}"
+def task_text(section: Section, breakdown: Sequence[str] = ()) -> str:
+    return f"{task_table(section, breakdown)}\n\n{task_findings(section)}"
 
 
 def task_findings(section: Section) -> str:
     """The caveats, and then the closing sentence."""
     closing = closing_sentence(section)
-    return "\n".join(map(paragraph, [*_caveats(section, closing), closing]))
+    return "\n".join(
+        map(paragraph, [*_caveats(section, closing), *trade_off_sentences(section), closing])
+    )
 
 
 def task_table(section: Section, breakdown: Sequence[str] = ()) -> str:
@@ -37,6 +40,8 @@ def task_table(section: Section, breakdown: Sequence[str] = ()) -> str:
     more = [*_conditions(section), *_of_rows(tables.rewrite_rows(arms), arms)]
     more += _of_rows(tables.retrieval_rows(arms), arms)
     more += _of_rows(tables.episode_rows(arms), arms)
+    if any(own["cost"] for own in section.costs.values()) or tables.episode_rows(arms):
+        more += _of_rows(tables.cost_rows(section.costs), arms)
     more += _of_rows(tables.flip_rows(arms), arms)
     more += [one for name in breakdown for one in _breakdown(arms, name, section.share)]
     return fitted_table([labels], list(_main_columns(section)), more)
@@ -80,7 +85,11 @@ def _metric(
     texts = [MISSING if value is None else measure.text(value) for value in values]
     if with_verdicts:
         found = next(iter(_comparisons(section, metric).values()), {})
-        clear = {label: one["verdict"] for label, one in found.items() if differs(one)}
+        clear = {
+            label: one["verdict"]
+            for label, one in found.items()
+            if one["verdict"] != Verdict.UNCLEAR
+        }
         words = [clear.get(label, "") for label in section.metrics]
         if any(words):
             texts = [f"{text} {word:6}" for text, word in zip(texts, words, strict=True)]

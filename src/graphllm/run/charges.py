@@ -18,7 +18,12 @@ class Charge(NamedTuple):
 
 def charge(backend: Backend, usage: Usage, is_certain: bool) -> Charge:
     cost = backend.settings.cost
-    return Charge(*usage, cost(usage.prompt_tokens * is_certain, 0), cost(*usage))
+    return Charge(
+        usage.prompt_tokens,
+        usage.completion_tokens,
+        cost(usage.prompt_tokens * is_certain, 0),
+        cost(*usage),
+    )
 
 
 def total(charges: Collection[Charge]) -> dict[str, Any]:

@@ -168,7 +168,7 @@ class Episode:
         grade, backend, (instance, arm, model, repeat) = judged.grade, self.player.backend, self.key
         turns = [Turn(c.request.messages, c.key, c.reply) for c in self.calls if c.reply]
         paid = [turn.reply for turn in turns if turn.reply.answered]
-        usage = (sum(one.prompt_tokens for one in paid), sum(one.completion_tokens for one in paid))
+        usage = [sum(one.usage[part] for one in paid) for part in range(3)]
         outcome = outcome_of(reply or Reply("", "stop"), grade)
         if backend is None and reply is None and grade.prediction is None:
             outcome = "wrong"  # a baseline that abstains
@@ -187,6 +187,8 @@ class Episode:
             turns=len(paid),
             prompt_tokens=sum(turn.reply.prompt_tokens for turn in turns),
             completion_tokens=sum(turn.reply.completion_tokens for turn in turns),
+            cached_tokens=usage[2] or None,
+            reasoning_tokens=sum(one.reasoning_tokens or 0 for one in paid) or None,
             cost=backend.settings.cost(*usage) if backend else None,
             decoding=self.player.decoding,
             request=turns[0].request if turns else None,

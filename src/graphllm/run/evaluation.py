@@ -1,29 +1,36 @@
 """One evaluation, from its experiment to its results. The command line and the library run this."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
+from graphllm.analysis.breakdowns import check_breakdown
 from graphllm.analysis.results import Results
 from graphllm.analysis.sections import check_reference
 from graphllm.config.arms import NO_ARM_APPLIES
 from graphllm.config.objects import PYTHON_OBJECT
 from graphllm.core.errors import UserError
 from graphllm.core.nested import flatten
+from graphllm.llm.budget import CostLimitReached
 from graphllm.methods.base import Arm, Baseline
 from graphllm.methods.baselines.base import NodeMethod
 from graphllm.methods.solver import Solver
 from graphllm.run.arms import baseline_episodes, build_arm, solver_episodes, tasks_for
+from graphllm.run.early_stopping import Blocks
 from graphllm.run.episode import Episode
 from graphllm.run.experiment import Experiment
+from graphllm.run.growing import check_growth, keep_earlier_looks
 from graphllm.run.in_memory import run_in_memory, tracking_rows
 from graphllm.run.runner import Runner
 from graphllm.run.session import Session
 from graphllm.store.arm_spec import ArmSpec, arms_in
+from graphllm.store.looks import look_in, merged, write_looks
 from graphllm.store.records import Key, Record
 from graphllm.store.tracking import Tracker
 from graphllm.store.wording_mark import without_wording
@@ -57,11 +64,17 @@ class Evaluation:
         self._session, self._folder = session, session.folder
         self._experiment = experiment = experiment or session.experiment
         self.runner = Runner(session)
+        check_growth(experiment, self._folder)
         self._folder.join_sweep()
+        self._blocks: Blocks | None = None
         self._earlier = arms_in(self._folder.stored_config())
         wordings = {"wordings": experiment.settings.wordings}
         names = (without_wording(name, wordings) for name in {**self._earlier, **experiment.arms})
         check_reference(experiment.settings.report.against, list(dict.fromkeys(names)))
+
+        check_breakdown(experiment.settings.breakdown, experiment.workload.all_instances())
+        if experiment.settings.stop_early:
+            self._blocks = Blocks(experiment.workload, partial(without_wording, config=wordings))
 
         built = {name: checked_arm(session, experiment, name) for name in experiment.arms}
         # Prompts are planned first, so that a mistake in one costs no baseline's training.
@@ -75,12 +88,17 @@ class Evaluation:
 
     @property
     def episodes(self) -> list[Episode]:
-        return [episode for arm in self.arms.values() for episode in arm.episodes]
+        """Under `stop_early`, those of the blocks so far."""
+        return self._reached(episode for arm in self.arms.values() for episode in arm.episodes)
 
     def confirm_weights(self) -> bool:
         """Call it before `run`. Returns whether the model is another than the folder's."""
-        is_pending = not all(episode.record for episode in self.episodes)
-        return is_pending and self.runner.confirm_weights(self.episodes, self._only_finishes())
+        if self._blocks:
+            self._ask_in_blocks(lambda episodes: all(episode.record for episode in episodes))
+        if all(episode.record for episode in self.episodes):
+            return False
+        every = [episode for arm in self.arms.values() for episode in arm.episodes]
+        return self.runner.confirm_weights(every, self._only_finishes())
 
     def run(self, publish: Publish) -> Results:
         """Put every arm to the instances.
@@ -89,10 +107,14 @@ class Evaluation:
         what there is so far, marked as unfinished.
         """
         with self.writing(), self._folder.tracking(self._experiment.settings.wandb) as tracker:
+            is_capped = False
             try:
-                self._ask()
+                self._ask_in_blocks(self._ask)
+            except CostLimitReached:
+                is_capped = not self._blocks  # whose boundary allows for a look between blocks
+                raise
             finally:
-                results = self.publish(publish, tracker)
+                results = self.publish(publish, tracker, is_look=is_capped)
         _refuse_only_errors([episode.record for episode in self.episodes if episode.record])
         assert results is not None  # nothing is missing, or asking would have raised
         return results
@@ -108,50 +130,66 @@ class Evaluation:
             self._earlier = arms_in(stored := folder.stored_config())
             self._warn_of_replaced_arms()
             earlier = dict(self._plan_earlier_arms())
-            every = [one for arm in earlier.values() for one in arm.episodes] + self.episodes
+            if self._blocks:
+                self._blocks.restart()
+            every = [one for arm in (earlier | self.arms).values() for one in arm.episodes]
 
+            keep_earlier_looks(experiment, folder)
             folder.discard_metrics()
             folder.records.retire(_first_requests(every))
             asks_model = any(episode.player.backend for episode in every)
             model = self._session.describe_model() if asks_model else None
             folder.write_config(experiment.description(experiment.arms, model, stored))
             experiment.write_instances(folder)
-            self.runner.save(every)
+            self.runner.save(self._reached(every))
 
-            for name, arm in earlier.items():
-                if arm.num_pending:
+            for name, arm in list(earlier.items()):
+                if pending := sum(not one.record for one in self._reached(arm.episodes)):
                     log.warning(
-                        f"The folder's arm {name} is left out, as {arm.num_pending} of its replies "
+                        f"The folder's arm {name} is left out, as {pending} of its replies "
                         "are outdated or missing; name it in the command to redo them."
                     )
-            self.arms = {n: arm for n, arm in earlier.items() if not arm.num_pending} | self.arms
+                    del earlier[name]
+            self.arms = earlier | self.arms
             yield
 
-    def publish(self, publish: Publish, tracker: Tracker | None = None) -> Results | None:
-        """Write metrics.json and call `publish`, unless the model's first answer is yet to come."""
-        episodes, experiment = self.episodes, self._experiment
+    def publish(
+        self, publish: Publish, tracker: Tracker | None = None, is_look: bool = False
+    ) -> Results | None:
+        """Write metrics.json and call `publish`, unless the model's first answer is yet to come.
+
+        The verdicts of a finished run count as a look, and with `is_look` those of any.
+        """
+        episodes = self.episodes
         records = [episode.record for episode in episodes if episode.record]
         if len(records) < len(episodes) and not any(record.decoding for record in records):
             return None
         _warn_of_faults(episodes)
-        run = run_in_memory(
-            self._folder.path,
-            self._folder.stored_config(),
-            experiment.workload,
-            {name: planned.arm for name, planned in self.arms.items()},
-            records,
-            missing=len(episodes) - len(records),
-            spent=self._session.spending.to_dict(),
-            whole=experiment.whole_workload,
-        )
-        results = Results.of_run(run)
+        results = self._results(self._folder.stored_config())
         metrics = results.metrics
+        if is_look or len(records) == len(episodes):
+            write_looks(self._folder.path, merged(results.runs[0].looks, look_in(metrics)))
         self._folder.write_summary("metrics", metrics)
         publish(results)
         if tracker is not None:
             by_task = {name: task["arms"] for name, task in metrics["tasks"].items()}
             tracker.log(by_task, tracking_rows(results.runs[0]))
         return results
+
+    def _results(self, config: Mapping[str, Any] | None = None) -> Results:
+        episodes, experiment = self.episodes, self._experiment
+        records = [episode.record for episode in episodes if episode.record]
+        run = run_in_memory(
+            self._folder.path,
+            config or experiment.description(experiment.arms, None, self._folder.stored_config()),
+            experiment.workload,
+            {name: planned.arm for name, planned in self.arms.items()},
+            records,
+            missing=len(episodes) - len(records),
+            spent=self._session.spent(),
+            whole=experiment.whole_workload,
+        )
+        return Results.of_run(run)
 
     def _plan(self, name: str, arm: Arm, spec: ArmSpec) -> PlannedArm:
         experiment = self._experiment
@@ -163,14 +201,25 @@ class Evaluation:
             raise UserError(f"{name}: {episodes[0].fault}")
         return PlannedArm(arm, episodes)
 
-    def _ask(self) -> None:
-        episodes = self.episodes
+    def _reached(self, episodes: Iterable[Episode]) -> list[Episode]:
+        return self._blocks.reached(episodes) if self._blocks else list(episodes)
+
+    def _ask_in_blocks(self, finish: Callable[[list[Episode]], bool]) -> None:
+        """`finish` says whether the episodes have ended."""
+        while finish(self.episodes) and self._blocks:
+            if not self._blocks.advance(self._results().sections):
+                return
+
+    def _ask(self, episodes: list[Episode]) -> bool:
+        if self._blocks:
+            self.runner.save(episodes)
         total = sum(episode.record is None for episode in episodes)
         if reused := sum(1 for e in episodes for c in e.calls if c.reply and c.reply.answered):
             log.info(f"Reusing {reused:,} replies; {total:,} to ask for.")
         if total:
             with tqdm(total=total, unit=" answers", mininterval=1, smoothing=0) as progress:
                 self.runner.ask(episodes, progress)
+        return True
 
     def _only_finishes(self) -> bool:
         """Whether what is pending is the rest of an earlier command, or meets no stored reply."""

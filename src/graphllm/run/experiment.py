@@ -66,6 +66,8 @@ class Experiment:
     address_is_typed: bool
     _resolved: Mapping[str, Any]
     _data: _Data
+    # That of a repeated run, whose data files may be gone.
+    _identity: Mapping[str, Any] | None = None
 
     @classmethod
     def of(
@@ -114,6 +116,24 @@ class Experiment:
         other = replace(other, overrides=self.overrides, python_only=self.python_only)
         has_same_data = all(key.startswith(("llm.", "report.")) for key in settings)
         return replace(other, _data=self._data) if has_same_data else other
+
+    def in_several(self, run_dir: Path | None, against: str | None) -> Self:
+        """As one model's part of a call with several."""
+        changes = {"run_dir": run_dir and str(run_dir), "report.against": against}
+        changed = self.changed({key: value for key, value in changes.items() if value})
+        return replace(changed, objects=self.objects)
+
+    def repeating(
+        self,
+        config: Mapping[str, Any],
+        settings: Settings,
+        arms: Mapping[str, ArmSpec],
+        identity: Mapping[str, Any],
+    ) -> Self:
+        """With a stored run's resolved config in place of its own, but for the model."""
+        objects = {key: one for key, one in self.objects.items() if key == "llm"}
+        own = {"settings": settings, "arms": arms, "objects": objects, "_resolved": config}
+        return replace(self, **own, _identity=identity)  # type: ignore[arg-type]
 
     def with_arm(self, name: str, spec: ArmSpec, built: object) -> Self:
         """With one more arm, whose encoder or solver is the object `built`."""
@@ -197,7 +217,9 @@ class Experiment:
         """Its run folder, at `path` or where its settings put it. Nothing is written yet."""
         settings = self.settings
         names = names_written_by(settings.command, searches=settings.search is not None)
-        return RunFolder(path or run_path(settings), run_identity(settings), names, sweep_dir)
+        identity = self._identity or run_identity(settings)
+        is_whole = not (settings.shard.count or settings.search or settings.train)
+        return RunFolder(path or run_path(settings, identity), identity, names, sweep_dir, is_whole)
 
     def start_folder(self, folder: RunFolder) -> None:
         """For a command that asks no model: start the folder, unless an evaluation has."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from graphllm.methods.base import Arm
+from graphllm.store.looks import read_looks
 from graphllm.store.records import Record
 from graphllm.store.stored import StoredRun
 from graphllm.store.wording_mark import without_wording
@@ -53,6 +54,7 @@ def run_in_memory(
         records=list(records),
         answer_types={name: kind_of(task) for name, task in workload.tasks.items()},
         metrics={"missing": missing, "spent": dict(spent), "tasks": tasks},
+        looks=read_looks(path),
     )
 
 

@@ -1,6 +1,8 @@
 """What an evaluation would send, and what that would cost. Nothing is sent."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from statistics import fmean
 from typing import Any
 
 from graphllm.hashing import digest
@@ -49,10 +51,40 @@ def charges_of(episode: Episode, runner: Runner) -> dict[str, Charge]:
     return charges
 
 
+class Pilot:
+    """Expects an episode to go as the finished ones of its arm and task did."""
+
+    def __init__(self, episodes: Iterable[Episode], runner: Runner) -> None:
+        self._runner, self._seen = runner, set[str]()
+        groups = defaultdict(list)
+        for episode in episodes:
+            if (record := episode.record) and record.scored and record.turns:
+                # Each turn sends the first prompt again, and with it what has been added since.
+                first = episode.calls[0].reply.prompt_tokens if episode.calls[0].reply else 0
+                added = record.prompt_tokens - record.turns * first
+                cached = (record.cached_tokens or 0) / max(1, record.prompt_tokens)
+                own = record.turns, added, record.completion_tokens, cached
+                groups[episode.player.arm, episode.player.task].append(own)
+        self._means = {key: list(map(fmean, zip(*own, strict=True))) for key, own in groups.items()}
+
+    def expected_usage(self, episode: Episode) -> Usage | None:
+        """What is still to be asked, or None with no pilot. A shared request counts once."""
+        if episode.record or episode.calls[0].key in self._seen:
+            return Usage(0, 0)
+        if (means := self._means.get((episode.player.arm, episode.player.task))) is None:
+            return None
+        self._seen.add(episode.calls[0].key)
+        turns, added, written, cached = means
+        read = turns * self._runner.prompt_tokens(episode.calls[0]) + added
+        return Usage(round(read), round(written), round(cached * read))
+
+
 def preview_rows(session: Session) -> Iterator[dict[str, Any]]:
     """A row for each episode. A request that several share is priced in the first of them."""
     runner, priced = Runner(session), set[str]()
-    for episode in played_episodes(session, runner):
+    pilot = Pilot(episodes := played_episodes(session, runner), runner)
+    for episode in episodes:
+        expected = pilot.expected_usage(episode)
         charges = {
             key: one for key, one in charges_of(episode, runner).items() if key not in priced
         }
@@ -71,6 +103,7 @@ def preview_rows(session: Session) -> Iterator[dict[str, Any]]:
             "most_requests": episode.player.most_requests,
             "most_completion_tokens": sums["most_completion_tokens"],
             "least_cost": sums["least_cost"] if has_prices else None,
+            "expected_cost": expected and runner.backend.settings.cost(*expected),
             "most_cost": sums["most_cost"] if has_prices else None,
         }
 

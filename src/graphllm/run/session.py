@@ -61,6 +61,14 @@ class Session:
         """As `WeightsCheck.confirm`."""
         return self._weights.confirm(self._has_replies(), only_finishes)
 
+    def spent(self) -> dict[str, Any]:
+        """By this start, and in `total_cost` by all of them, with the requests that failed."""
+        llm, ledger = self._settings.llm, self.folder.path / "spending.jsonl"
+        total = (
+            None if llm.input_price is None else Budget(llm, ledger, self._usage_of_records).spent
+        )
+        return self.spending.to_dict() | {"total_cost": total}
+
     def describe_model(self) -> dict[str, Any]:
         weights = self.backend.weights_id
         return self.backend.describe() | ({} if weights is None else {"weights_id": weights})

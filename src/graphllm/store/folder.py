@@ -16,6 +16,7 @@ from graphllm.core.errors import UserError
 from graphllm.core.files import discard, write_atomically
 from graphllm.core.ownership import claim, refuse_foreign_files
 from graphllm.store.find_runs import add_to_sweep
+from graphllm.store.growth import grows_in
 from graphllm.store.outside_code import outside_code
 from graphllm.store.records import RecordLog
 from graphllm.store.tracking import Tracker, WandbSettings, tracking
@@ -39,7 +40,7 @@ _SET_ASIDE = "config.yaml.damaged"
 _EVERY_RUN = ("config.yaml", "instances.jsonl")
 _RESULTS = ("metrics.json", "report.html", "wandb")
 _EVALUATION: tuple[str, ...] = (*_EVERY_RUN, *_RESULTS, "records.jsonl", "outdated.jsonl")
-_EVALUATION += ("turns.jsonl",)
+_EVALUATION += ("turns.jsonl", "looks.json")
 _EVALUATION += ("spending.jsonl", "imported.json", "unimported.jsonl", "plots", ".plots-drawn-from")
 _SEARCH = ("search.json", "search-instances.jsonl", "search-records.jsonl", "search-failures.json")
 _TRAINING = ("training.json", "base", "base.partial", "checkpoints", "warmup", "model")
@@ -95,7 +96,8 @@ class RunFolder:
     """A folder belongs to one `identity`: the settings that change results, by dotted key.
 
     `names` are the files and subfolders that this command may write. Under `-m`, `sweep_dir` is
-    the folder that the sweep's jobs share.
+    the folder that the sweep's jobs share. One that `may_grow` takes over a folder with fewer
+    instances.
     """
 
     def __init__(
@@ -104,7 +106,9 @@ class RunFolder:
         identity: Mapping[str, Any],
         names: Collection[str] = _EVALUATION,
         sweep_dir: Path | None = None,
+        may_grow: bool = False,
     ) -> None:
+        self._may_grow = may_grow
         self.path = path
         self.identity = identity
         self._names = names
@@ -128,7 +132,7 @@ class RunFolder:
         identity = config["identity"]
         for key in {**self.identity, **identity}:
             before, now = identity.get(key), self.identity.get(key)
-            if before != now:
+            if before != now and not (self._may_grow and grows_in(key, identity, self.identity)):
                 was, wanted = json.dumps(before), json.dumps(now)
                 raise self._refusal(
                     f"holds a run with other settings ({key} is {was}, not {wanted})"

@@ -24,7 +24,7 @@ Key = tuple[str, str, str | None, int]
 OUTCOMES = ("correct", "wrong", "unparsed", "truncated", "too_long", "error")
 _OMITTED_IF_NONE = {"decoding", "request", "finish_reason", "scores", "error", "rewrite"}
 _OMITTED_IF_NONE |= {"category", "feasible", "transcript", "node_names", "computed", "details"}
-_OMITTED_IF_NONE |= {"retrieved", "covered"}
+_OMITTED_IF_NONE |= {"retrieved", "covered", "cached_tokens", "reasoning_tokens"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +47,8 @@ class Record:
     turns: int = 0
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    cached_tokens: int | None = None
+    reasoning_tokens: int | None = None
     cost: float | None = None
     decoding: str | None = None
     request: str | None = None
@@ -83,7 +85,10 @@ class Record:
 
     def as_reply(self) -> Reply:
         usage = self.prompt_tokens, self.completion_tokens
-        return Reply(self.reply, str(self.finish_reason), *usage, self.scores, self.error)
+        reply = Reply(self.reply, str(self.finish_reason), *usage, self.scores, self.error)
+        return replace(
+            reply, cached_tokens=self.cached_tokens, reasoning_tokens=self.reasoning_tokens
+        )
 
     def messages(self) -> list[Message]:
         """The whole episode, as `graphllm.store.transcript` describes it."""
@@ -178,7 +183,7 @@ class RecordLog:
     def usage(self) -> Usage:
         """Of all its replies, the outdated ones too."""
         replies = (self._outdated | self._answered).values()
-        return Usage(*(sum(reply.usage[part] for reply in replies) for part in range(2)))
+        return Usage(*(sum(reply.usage[part] for reply in replies) for part in range(3)))
 
     def too_long_replies(self) -> dict[str, Reply]:
         """The refusals of prompts that did not fit the context, by the hash of their request."""

@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from graphllm.store.find_runs import Warn
 from graphllm.store.folder import read_config
 from graphllm.store.instance_files import read_instances
 from graphllm.store.judged import Judging, place_in_training, with_sizes_apart
+from graphllm.store.looks import Looks, read_looks
 from graphllm.store.records import Record, read_records
 from graphllm.store.regrade import regrade
 from graphllm.store.training_log import read_summary
@@ -40,6 +41,7 @@ class StoredRun:
     answer_types: dict[str, AnswerKind]
     metrics: Mapping[str, Any]
     judging: Judging | None = None
+    looks: Looks = field(default_factory=dict)
 
     @property
     def num_shards(self) -> int | None:
@@ -164,7 +166,7 @@ def read_run(path: Path, warn: Warn = log.warning) -> StoredRun:
     types = {instance.task: instance.kind for instance in instances.values()}
     metrics = read_summary(path, "metrics")
     records = regrade(known, instances, config, warn, _gradings(metrics))
-    return StoredRun(path, config, instances, records, types, metrics)
+    return StoredRun(path, config, instances, records, types, metrics, looks=read_looks(path))
 
 
 def _gradings(metrics: Mapping[str, Any]) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import cache
 from typing import Any, get_type_hints
 
@@ -27,12 +27,16 @@ class Tool:
         self.context, self._arguments = _parameters(function)
         if not (description := description or inspect.getdoc(function)):
             raise UserError(f"The tool {self.name} has no docstring; write one for the model.")
-        own = {
-            "name": self.name,
-            "description": description,
-            "parameters": _schema(self._arguments),
-        }
-        self.schema = {"type": "function", "function": own}
+        self._description = description
+
+    def schema(self, without: Collection[str] = ()) -> dict[str, Any]:
+        """As in OpenAI's API. `without` takes arguments from our own tools."""
+        parameters = _schema(self._arguments)
+        if self.context == "view":
+            kept = {key: one for key, one in parameters["properties"].items() if key not in without}
+            parameters = parameters | {"properties": kept}
+        own = {"name": self.name, "description": self._description, "parameters": parameters}
+        return {"type": "function", "function": own}
 
     def __call__(self, arguments: str, context: Callable[[str], Any]) -> Any:
         try:

@@ -52,6 +52,12 @@ class View:
         return own
 
 
+def idle_arguments(graph: Data) -> list[str]:
+    """Those that mean nothing on this graph. A model that is offered one will fill it in."""
+    edges = edge_table(graph)
+    return ["direction"] * (not edges.directed) + ["relation"] * (not edges.relation_names)
+
+
 def neighbors(
     view: View,
     node: str,
@@ -64,7 +70,7 @@ def neighbors(
     if relation:
         code = bisect_left(edges.relation_names, relation)
         if edges.relation_names[code : code + 1] != [relation]:
-            raise BadCall(f"No edge has the relation {relation[:100]!r}.")
+            raise BadCall(f"No edge has the relation {relation[:100]!r}. Call without one.")
         rows = rows[edges.relation[rows] == code]
     if edges.directed and direction != "both":
         rows = rows[(edges.source if direction == "out" else edges.target)[rows] == own]

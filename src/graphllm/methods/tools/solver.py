@@ -13,6 +13,7 @@ from graphllm.core.errors import UserError, first_line
 from graphllm.core.presets import Configured
 from graphllm.data.graphs import per_graph
 from graphllm.llm.base import Message, Reply, Request
+from graphllm.llm.templates import reasoning_length
 from graphllm.llm.tool_calls import ToolCall, calls_in, with_valid_arguments, written_calls
 from graphllm.methods.base import ArmInputs, mean_visible
 from graphllm.methods.hidden_graph import first_chat, graph_description
@@ -20,7 +21,7 @@ from graphllm.methods.named_graph import named_networkx
 from graphllm.methods.problem import Problem, facts_of, instance_of
 from graphllm.methods.solver import Solution, Solver, Steps
 from graphllm.methods.tools.calling import Tool, result_of
-from graphllm.methods.tools.graph_tools import GRAPH_TOOLS, View
+from graphllm.methods.tools.graph_tools import GRAPH_TOOLS, View, idle_arguments
 from graphllm.tasks.base import Task, kind_of
 from graphllm.tasks.replies.reasoning import after_thinking, is_still_thinking
 from graphllm.tasks.workload import Workload
@@ -61,7 +62,8 @@ class Tools(Solver, Configured):
 
     def solve(self, problem: Problem) -> Steps:
         tools, wording, is_native = self._tools(problem), problem.wording, self._is_native(problem)
-        schemas = [tool.schema for tool in tools.values()]
+        idle = idle_arguments(instance_of(problem).graph)
+        schemas = [tool.schema(without=idle) for tool in tools.values()]
         chat = self._chat(problem, () if is_native else schemas)
         context = partial(self._context, problem)
         details: dict[str, Any] = {"tool_calls": 0, "bad_calls": 0, "reached_max_turns": False}
@@ -79,7 +81,9 @@ class Tools(Solver, Configured):
             ending = details["reached_max_turns"] and wording(
                 "tools.last_turn", form=problem.answer_line
             )
-            exchange = _native_messages if is_native else partial(_text_messages, problem)
+            exchange = (
+                partial(_native_messages, reply) if is_native else partial(_text_messages, problem)
+            )
             chat = [*chat, *exchange(said, calls, [text for text, _ in results], ending or "")]
         if calls and problem.read(said) is None:  # an argument of a call is no answer
             return Solution(
@@ -136,11 +140,13 @@ def _calls_of(reply: Reply, first_number: int) -> tuple[str, list[ToolCall]]:
 
 
 def _native_messages(
-    said: str, calls: list[ToolCall], results: list[str], ending: str
+    reply: Reply, said: str, calls: list[ToolCall], results: list[str], ending: str
 ) -> list[Message]:
     messages: list[Message] = [
         {"role": "assistant", "content": said, "tool_calls": list(map(with_valid_arguments, calls))}
     ]
+    if messages[0]["tool_calls"] == reply.tool_calls and not reasoning_length(reply.text or ""):
+        messages = [reply.as_message()]  # so that it stands once in the transcript
     for call, result in zip(calls, results, strict=True):
         messages.append({"role": "tool", "tool_call_id": call["id"], "content": result})
     return messages + [{"role": "user", "content": ending}] * bool(ending)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -19,6 +20,7 @@ from graphllm.core.versions import installed_version
 from graphllm.report import tables
 from graphllm.report.names import display_name
 from graphllm.report.page.choices import OUTCOME_WORDS, choices
+from graphllm.report.page.commands import report_command
 from graphllm.report.page.copies import copies_of
 from graphllm.report.page.extras import extras_of
 from graphllm.report.page.gallery import as_script, gallery
@@ -50,7 +52,8 @@ def write_page(
     name_of, redact = partial(display_name, names=results.settings.names), Redactor(results.runs)
     series = series_of(results, name_of)
     sections = [
-        section_view(section, series, name_of) | {"question": question_of(section, results.runs)}
+        section_view(section, series, name_of, results.breakdown)
+        | {"question": question_of(section, results.runs)}
         for section in results.sections
     ]
     controls = [label for label, one in series.items() if one.role != Role.METHOD]
@@ -77,9 +80,16 @@ def write_page(
         series=series,
         extras=extras_of(results),
         sections=sections,
-        columns={column for section in sections for column in section["results"][0][1]},
+        columns={
+            column
+            for section in sections
+            for row in (section["results"][0][1], *chain(*section["more_tables"]))
+            for column in row
+        },
         total=sum(section["instances"] for section in sections),
         runs=run_views(results.runs),
+        report_command=summary and report_command(results),
+        margin=results.settings.margin,
         version=installed_version("graphllm") or "",
         name_of=name_of,
         redact=redact,
@@ -109,11 +119,12 @@ def _facts(results: Results, name_of: Namer) -> dict[str, str]:
 
 
 def _table(summary: SummaryTable, results: Results) -> dict[str, Any]:
+    paper = PaperTable(summary)
     return {
-        "rows": summary.text_rows,
-        "notes": " ".join(summary.notes()),
+        "rows": paper.screen_rows(),
+        "notes": " ".join(paper.notes()),
         "is_chosen": results.settings.rows is not None or results.settings.columns is not None,
-        "copies": {"LaTeX": PaperTable(summary).text(), "CSV": summary.csv()},
+        "copies": {"LaTeX": paper.text(), "CSV": summary.csv()},
     }
 
 

@@ -18,6 +18,13 @@ _FAILURE_WORDS = {
     "no_such_edge": "uses an edge that does not exist",
     "broken_rule": "breaks a rule of the task",
     "not_best": "valid, but not the best",
+    "no_program": "no program in the reply",
+    "program_error": "the program failed",
+    "no_answer": "the program set no answer",
+    "bad_answer": "the program's answer is of another kind",
+    "no_fuel": "the program ran out of fuel",
+    "no_memory": "the program ran out of memory",
+    "max_turns": "still calling tools at the last turn",
     "wrong": "another wrong answer",
     "unparsed": "no answer found in the reply",
     "truncated": "cut off before the answer",
@@ -33,9 +40,10 @@ def choices(
 ) -> dict[str, dict[str, str]]:
     """For each filter, the text of each value. Only outcomes and reasons that occur are offered."""
     replies = [reply for item in instances for reply in item["replies"]]
+    listed = {own.label for section in sections for own, *_ in section["results"]}
     return {
         "tasks": {section["key"]: section["title"] for section in sections},
-        "series": {label: one.name for label, one in series.items()},
+        "series": {label: one.name for label, one in series.items() if label in listed},
         "outcomes": _occurring((reply["outcome"] for reply in replies), OUTCOME_WORDS),
         "reasons": _occurring((reply["failure"] for reply in replies), _FAILURE_WORDS),
     }

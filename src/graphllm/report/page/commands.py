@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator
 from typing import Any
 
+from graphllm.analysis.results import Results
 from graphllm.config.settings import Settings
 from graphllm.core.affects import Affects, marked_keys
 from graphllm.core.overrides import as_override, parsed, with_value
@@ -13,8 +14,8 @@ from graphllm.store.outside_code import targets_in
 from graphllm.store.stored import StoredRun
 
 # These are in no run's hash, yet the questions, the requests or the page depend on them.
-_KEPT = {"name", "min_distance", "connected", "balanced", "distance_bins", "report", "command"}
-_KEPT |= {"llm.base_url", "llm.api_key_env"}
+_KEPT = {"name", "min_distance", "connected", "balanced", "report", "command"}
+_KEPT |= {"distance_bins", "size_bins", "from_run", "llm.base_url", "llm.api_key_env"}
 _LEFT_OUT = marked_keys(Settings, Affects.NOTHING) - _KEPT | {"report.runs"}
 _LEFT_OUT_PREFIXES = tuple(f"{key}." for key in _LEFT_OUT)
 
@@ -43,6 +44,17 @@ def repeating(run: StoredRun) -> tuple[str | None, str]:
     if placeholders := [word for word in (FOLDER, "URL", "KEY") if word in text]:
         notes.append(f"Put your own in place of {' and '.join(placeholders)}.")
     return text, " ".join(notes)
+
+
+def report_command(results: Results) -> str:
+    """The line that merges the runs into this report, once their own commands have made them."""
+    folders = (run.path.parent if run.num_shards else run.path for run in results.runs)
+    runs = list(dict.fromkeys(f"{FOLDER}/{folder.absolute().name}" for folder in folders))
+    changes = results.settings.model_dump(mode="json", exclude={"runs"}, exclude_defaults=True)
+    own = [
+        f"report.{key}={as_override(value)}" for key, value in ({"runs": runs} | changes).items()
+    ]
+    return shlex.join(["python", "-m", "graphllm", "command=report", *own])
 
 
 def _line(command: Command, *more: str) -> str:

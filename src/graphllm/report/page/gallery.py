@@ -9,7 +9,7 @@ from graphllm.analysis.results import Results
 from graphllm.report.page.drawings import PromptReader, answer_on, graph_of
 from graphllm.report.page.privacy import Redactor
 from graphllm.report.page.sample import Entry, Reply, disagreement, failure_of, in_order_of_choice
-from graphllm.store.records import Record
+from graphllm.report.page.turns import called_nodes, names_for_tools, turns_of
 
 MOST_INSTANCES = 400
 MOST_BYTES = 8_000_000
@@ -28,6 +28,12 @@ def gallery(results: Results, redact: Redactor, spare_bytes: int) -> list[dict[s
                 own["graph"] = graph_of(instance, record.retrieved)
             drawn = own.get("graph", item["graph"])
             own |= reader_of(run, record.arm).marks(instance, record, drawn.get("nodes"))
+            if called := called_nodes(record):
+                own["called"] = [
+                    node
+                    for node, name in enumerate(names_for_tools(instance, drawn))
+                    if name in called
+                ]
             if drawn["shape"]:
                 own["answer"] = answer_on(drawn, instance, record.prediction)
         room -= len(as_script(item))
@@ -80,15 +86,10 @@ def _reply(reply: Reply, several_seeds: bool, redact: Redactor) -> dict[str, Any
         "reason": record.reason,
         "prediction": _clipped(reply.instance.describe(record.prediction)),
         "prompt": _clipped(prompt),
-        "reply": _later_turns(record) or _clipped(text),
+        "reply": _clipped(text),
+        **({"turns": turns} if (turns := turns_of(record, _clipped)) else {}),
         "scores": sorted((record.scores or {}).items(), key=lambda pair: -pair[1])[:8],
     }
-
-
-def _later_turns(record: Record) -> str:
-    """All that follows the prompt, for an episode that is more than one reply."""
-    later = (record.transcript or [])[len(record.prompt) :]
-    return _clipped("\n\n".join(f"[{one['role']}]\n{one['content'] or ''}" for one in later))
 
 
 def _clipped(text: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from graphllm.analysis.measures import MEASURES
 from graphllm.analysis.sections import Section
-from graphllm.analysis.verdicts import differs
+from graphllm.analysis.verdicts import Verdict
 from graphllm.report import latex
 from graphllm.report.page.series import Role, Series
 from graphllm.report.sentences.caveats import why_no_figure
@@ -16,7 +16,10 @@ from graphllm.report.table_files import rows_as_csv
 
 _SIGNS = {("arm", "better"): "▲", ("arm", "worse"): "▼"}
 _SIGNS |= {("model", "better"): "△", ("model", "worse"): "▽"}
+_SIGNS |= {("arm", "equivalent"): "=", ("model", "equivalent"): "≈"}
 _LATEX_SIGNS = {
+    "=": "=",
+    "≈": r"\approx",
     "▲": r"\uparrow",
     "▼": r"\downarrow",
     "△": r"\bigtriangleup",
@@ -33,6 +36,7 @@ class Mark(NamedTuple):
 class Cell(NamedTuple):
     text: str
     marks: list[Mark]
+    is_best: bool
 
 
 class Row(NamedTuple):
@@ -83,22 +87,27 @@ def _rows(
     compared = [one for one in section.comparisons if one["metric"] == section.metric]
     for model in dict.fromkeys(series[label].model for label in section.frames):
         cells = {}
-        for label in (label for label in section.frames if series[label].model == model):
+        labels = [label for label in section.frames if series[label].model == model]
+        leaders = [label for label in labels if section.leads(label, labels)]
+        for label in labels:
             marks = [
-                _mark(one, name_of) for one in compared if one["label"] == label and differs(one)
+                _mark(one, name_of)
+                for one in compared
+                if one["label"] == label and one["verdict"] != Verdict.UNCLEAR
             ]
             score = section.value(label, section.metric)
             own = section.metrics[label]
             absent = "none" if own["n"] else why_no_figure(own["outcomes"])
             text = absent if score is None else MEASURES[section.metric].text(score)
-            cells[series[label].arm] = Cell(text, marks)
+            cells[series[label].arm] = Cell(text, marks, label in leaders and leaders != labels)
         references = (c["against"] for c in compared if c["of"] == "arm" and c["model"] == model)
         yield Row(number, title, section, name_of(model), cells, next(references, None))
 
 
 def _mark(comparison: Mapping[str, Any], name_of: Namer) -> Mark:
     verdict, reference = comparison["verdict"], name_of(comparison["against"])
-    return Mark(_SIGNS[comparison["of"], verdict], verdict, f"{verdict} than {reference}")
+    meaning = f"{verdict} {'to' if verdict == Verdict.EQUIVALENT else 'than'} {reference}"
+    return Mark(_SIGNS[comparison["of"], verdict], verdict, meaning)
 
 
 def _block(rows: Sequence[Row], arms: Mapping[str, Series]) -> dict[str, Any]:
@@ -117,7 +126,8 @@ def _as_latex(block: Mapping[str, Any], several_models: bool, name_of: Namer) ->
         if cell is None:
             return "--"
         signs = "".join(_LATEX_SIGNS[mark.sign] for mark in cell.marks)
-        return f"{cell.text}\\rlap{{$^{{{signs}}}$}}" if signs else cell.text
+        figure = f"\\textbf{{{cell.text}}}" if cell.is_best else cell.text
+        return f"{figure}\\rlap{{$^{{{signs}}}$}}" if signs else figure
 
     width = 2 if several_models else 1
     heading = [*["Task", "Model"][:width], *map(name_of, block["arms"])]
@@ -126,8 +136,8 @@ def _as_latex(block: Mapping[str, Any], several_models: bool, name_of: Namer) ->
         + [text(row.cells.get(arm)) for arm in block["arms"]]
         for row in block["rows"]
     ]
-    note = f"{MEASURES[block['metric']].title}. An arrow marks a clear difference"
-    note += f" from {name_of(block['reference'] or 'the reference')}"
+    note = f"{MEASURES[block['metric']].title}. Bold is the best of a row. An arrow marks a clear"
+    note += f" difference from {name_of(block['reference'] or 'the reference')}"
     note += ", and a triangle one between models." if several_models else "."
     styles = "l" * width + "r" * len(block["arms"])
     lines = [latex.line(map(latex.escape, heading))], list(map(latex.line, body))

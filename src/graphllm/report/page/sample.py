@@ -7,6 +7,7 @@ from random import Random
 from typing import NamedTuple
 
 from graphllm.analysis.sections import Section
+from graphllm.report.page.series import distinct_labels
 from graphllm.store.records import Record
 from graphllm.tasks.instance import Instance
 
@@ -40,19 +41,23 @@ def failure_of(record: Record) -> str | None:
 
 
 def disagreement(replies: Sequence[Reply]) -> float:
-    """0 if all give one answer. It is largest where the prompts split evenly on being right."""
+    """0 if all give one answer, and largest where they split evenly on being right.
+
+    Baselines count only where no arm has a prompt.
+    """
     records = [reply.record for reply in replies if reply.record.scored]
+    records = [record for record in records if record.prompt] or records
     if all(record.prediction == records[0].prediction for record in records):
         return 0
-    prompted = [record for record in records if record.prompt] or records
-    right = sum(record.correct for record in prompted) / len(prompted)
+    right = sum(record.correct for record in records) / len(records)
     return 1 + min(right, 1 - right)
 
 
 def _of_section(number: int, section: Section) -> Iterator[Entry]:
     by_id = defaultdict(list)
     examples = {}
-    for label, frame in section.frames.items():
+    for label in distinct_labels(section):
+        frame = section.frames[label]
         for row in zip(*(frame[name].tolist() for name in Reply._fields[1:]), strict=True):
             by_id[row[0].id].append((label, *row))
             examples[label, row[1].outcome, row[1].category] = row[0].id

@@ -1,5 +1,6 @@
 """One task's part of the page: what was asked, the verdicts, and the figures behind them."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -14,17 +15,20 @@ from graphllm.report import tables
 from graphllm.report.charts import Chart, charts_of, dodge
 from graphllm.report.page.confusion import confusion
 from graphllm.report.page.copies import copies_of
-from graphllm.report.page.series import Role, Series
+from graphllm.report.page.series import Role, Series, distinct_labels
 from graphllm.report.sentences.caveats import counted_causes, remarks
 from graphllm.report.sentences.closing import Namer, closing_sentence, listed
+from graphllm.report.sentences.trade_offs import trade_off_sentences
 from graphllm.tasks.instance import Instance
 
 # As a reader who has not seen metrics.json would call them.
 _HEADINGS = {"n": "replies (n)", "too_long": "too long", "error": "failed"}
 
 
-def section_view(section: Section, series: Mapping[str, Series], name_of: Namer) -> dict[str, Any]:
-    labels = sorted(section.metrics, key=lambda label: series[label].role)
+def section_view(
+    section: Section, series: Mapping[str, Series], name_of: Namer, breakdown: Sequence[str]
+) -> dict[str, Any]:
+    labels = sorted(distinct_labels(section), key=lambda label: series[label].role)
     results = tables.result_rows(section.metrics, with_solved="solved" in section.chosen)
     rows = dict(zip(section.metrics, results, strict=True))
     columns = [name for name in tables.columns_of(list(rows.values())) if name != "arm"]
@@ -42,6 +46,13 @@ def section_view(section: Section, series: Mapping[str, Series], name_of: Namer)
             tables.flip_rows,
         )
     ]
+    if len(section.costs) > 1:
+        more.insert(0, [_named(row, series) for row in tables.cost_rows(section.costs)])
+    more += [
+        _breakdown(section, labels, series, name)
+        for name in breakdown
+        if name not in ("size", "distance")
+    ]
     matrices = confusion(section)
     task = "All tasks" if section.task == POOLED else name_of(section.task)
     dataset = "all data sets" if section.dataset == POOLED else name_of(section.dataset)
@@ -58,7 +69,9 @@ def section_view(section: Section, series: Mapping[str, Series], name_of: Namer)
         "results": [(series[label], cells[label], section.metrics[label]) for label in labels],
         "copies": copies_of([{"arm": series[label].name} | cells[label] for label in labels]),
         "more_tables": list(filter(None, more)),
-        "charts": [_chart(chart) for chart in charts_of(section) if _has_a_course(chart)],
+        "charts": [_chart(chart, labels) for chart in charts_of(section) if _has_a_course(chart)],
+        "cost_chart": _cost_chart(section),
+        "trade_offs": " ".join(trade_off_sentences(section, name_of)),
         "confusion": matrices,
         "constant": list(_constant(matrices["constant"] if matrices else {}, series)),
     }
@@ -112,7 +125,10 @@ def _verdicts(
     for one in compared:
         names = {"model": one["model"], "arm": one["arm"], one["of"]: one["against"]}
         reference = label_of[names["model"], names["arm"]]
-        text = tables.verdict_row(one) | {"against": name_of(one["against"])}
+        own_label = series[one["label"]].role != Role.NO_MODEL  # or its name lacks the model
+        text = tables.verdict_row(one) | {
+            "against": name_of(one["against"] if own_label else reference)
+        }
         notes = remarks(one)
         if one["left_out"]:
             notes.append(f"left out: {counted_causes(one['left_out'])}")
@@ -149,12 +165,61 @@ def _named(row: Mapping[str, Any], series: Mapping[str, Series]) -> dict[str, An
     return {**row, first: series[row[first]].name}
 
 
+def _breakdown(
+    section: Section, labels: Sequence[str], series: Mapping[str, Series], name: str
+) -> list[dict[str, str]]:
+    return [
+        {f"{MEASURES[section.share].title} by {name}": series[label].name}
+        | {
+            f"{value} (n={tables.count_for(section.share, own):,})": tables.percent(
+                own[section.share]
+            )
+            for value, own in groups.items()
+        }
+        for label in labels
+        if (groups := section.metrics[label]["by"].get(name))
+    ]
+
+
+def _cost_chart(section: Section) -> dict[str, Any] | None:
+    """What an instance takes at each size, on a log scale. x and y run from 0 to 1."""
+    unit = "tokens" if any(own["cost"] is None for own in section.costs.values()) else "cost"
+    sizes = sorted({size for label in section.costs for size in section.frames[label]["size"]})
+    means: dict[str, dict[int, float]] = {}
+    for label in section.costs:
+        scored = section.frames[label].query("scored")
+        tokens = [one.prompt_tokens + one.completion_tokens for one in scored["record"]]
+        by_size = scored.assign(tokens=tokens).groupby("size")[unit].mean()
+        means[label] = by_size[by_size > 0].to_dict()
+    values = [value for own in means.values() for value in own.values()]
+    if len(sizes) < 2 or not values:
+        return None
+    low, high = math.floor(math.log10(min(values))), math.floor(math.log10(max(values))) + 1
+    x_of = {size: (place + 0.5) / len(sizes) for place, size in enumerate(sizes)}
+
+    def y_of(value: float) -> float:
+        return (math.log10(value) - low) / (high - low)
+
+    def text(value: float) -> str:
+        return f"{value:,.0f}" if unit == "tokens" else f"${value:.2g}"
+
+    return {
+        "title": "Tokens" if unit == "tokens" else "Dollars",
+        "ticks": [(x, str(size)) for size, x in x_of.items()][:: 1 + len(sizes) // 12],
+        "levels": [(y_of(10.0**power), text(10.0**power)) for power in range(low, high + 1)],
+        "series": {
+            label: [(x_of[size], y_of(value), text(value)) for size, value in own.items()]
+            for label, own in means.items()
+        },
+    }
+
+
 def _has_a_course(chart: Chart) -> bool:
     """A chart with a single size or distance would only repeat the table."""
     return chart.ticks is None or len(chart.ticks) > 1
 
 
-def _chart(chart: Chart) -> dict[str, Any]:
+def _chart(chart: Chart, labels: Sequence[str]) -> dict[str, Any]:
     """With x from 0 to 1."""
     if chart.ticks:
         low, high = -0.5, len(chart.ticks) - 0.5
@@ -171,5 +236,6 @@ def _chart(chart: Chart) -> dict[str, Any]:
         "series": {
             name: [((x + dodge(chart, index) - low) / (high - low), one) for x, one in points]
             for index, (name, points) in enumerate(chart.series.items())
+            if name in labels
         },
     }

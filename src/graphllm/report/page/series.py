@@ -5,6 +5,7 @@ from enum import IntEnum
 
 from graphllm.analysis.frame import POOLED
 from graphllm.analysis.results import Results
+from graphllm.analysis.sections import Section
 from graphllm.config.search import WINNER
 from graphllm.core.overrides import as_override
 from graphllm.report.page.privacy import public
@@ -61,8 +62,25 @@ def series_of(results: Results, name_of: Namer) -> dict[str, Series]:
             if arm == POOLED:
                 text, is_control = "All arms that ask a model, pooled.", False
             role = Role(is_control) if frame["asks_model"].any() else Role.NO_MODEL
-            found[label] = Series(label, name_of(label), model, arm, role, text, len(found))
+            # A baseline is one and the same beside every model.
+            is_plain = role == Role.NO_MODEL
+            same = [one.number for one in found.values() if is_plain and one.arm == arm]
+            number = same[0] if same else len({one.number for one in found.values()})
+            name = name_of(arm if is_plain else label)
+            found[label] = Series(label, name, model, arm, role, text, number)
     return found
+
+
+def distinct_labels(section: Section) -> list[str]:
+    """Less those of a baseline that only repeats itself beside another model."""
+    first: dict[object, str] = {}
+    for label, frame in section.frames.items():
+        answers = tuple(zip(frame["id"].tolist(), frame["outcome"].tolist(), strict=True))
+        first.setdefault(
+            label if frame["asks_model"].any() else (frame["arm"].iloc[0], frozenset(answers)),
+            label,
+        )
+    return list(first.values())
 
 
 def _definition(run: StoredRun, arm: str) -> tuple[str, bool]:

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from graphllm.analysis.paired import SMALLEST_GAP
-from graphllm.analysis.verdicts import FEWEST_CLUSTERS, Caveat, Verdict
+from graphllm.analysis.verdicts import FEWEST_CLUSTERS, Caveat
 
 _CAUSES = {
     "unparsed": "unparsed",
@@ -28,16 +27,15 @@ def verdict_text(comparison: Mapping[str, Any]) -> str:
 
 def remarks(comparison: Mapping[str, Any]) -> list[str]:
     """What it would take to tell, if the verdict is unclear, and then the caveats."""
-    needed, n = comparison["instances_needed"], comparison["n"]
-    if comparison["verdict"] != Verdict.UNCLEAR or needed is None:
+    if not comparison["more_instances"]:
         return caveat_clauses(comparison)
-    enough = f", and there are {n:,}" if needed <= n else ""
-    return [needed_clause(needed) + enough, *caveat_clauses(comparison)]
+    return [needed_clause(comparison), *caveat_clauses(comparison)]
 
 
-def needed_clause(instances: int) -> str:
-    gap = f"a {100 * SMALLEST_GAP:g}-point difference"
-    return f"about {instances:,} instances would be needed to detect {gap}"
+def needed_clause(comparison: Mapping[str, Any]) -> str:
+    cost = comparison["more_cost"]
+    dollars = "" if cost is None else f" (${cost:,.2f})" if cost >= 0.01 else " (under a cent)"
+    return f"about {comparison['more_instances']:,} more instances{dollars} would decide it"
 
 
 def caveat_clauses(comparison: Mapping[str, Any]) -> list[str]:

@@ -89,11 +89,8 @@ def _with_gaps(comparisons: list[Comparison], measure: Measure, name: Namer) -> 
 
 def _why_unclear(unclear: list[Comparison]) -> str:
     """What it would take to tell, where no comparison shows a difference."""
-    lacking = [
-        one["instances_needed"] for one in unclear if (one["instances_needed"] or 0) > one["n"]
-    ]
-    if lacking:
-        return f"; {needed_clause(max(lacking))}"
+    if lacking := [one for one in unclear if one["more_instances"]]:
+        return f"; {needed_clause(max(lacking, key=lambda one: one['more_instances']))}"
     few = [one["caveats"].get(Caveat.TOO_FEW_CLUSTERS) for one in unclear]
     if few[0] and all(other == few[0] for other in few):
         return f"; there are {caveat_clause(Caveat.TOO_FEW_CLUSTERS, few[0])}"

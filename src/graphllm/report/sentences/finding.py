@@ -3,19 +3,31 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
+from graphllm.analysis.measures import MEASURES
 from graphllm.analysis.results import Results
 from graphllm.analysis.sections import Section
-from graphllm.analysis.verdicts import Caveat, Comparison, Verdict, is_compared
+from graphllm.analysis.verdicts import Caveat, Comparison, Verdict, differs, is_compared
 from graphllm.report.sentences.closing import Namer, closing_sentence, listed, sentence_over_tasks
 
 _MOST_NAMED = 2
 _MOST_LISTED = 4
+# A coin falls the same way so often one time in sixteen.
+_FEWEST_ROWS = 5
 
 
 def finding(
     results: Results, controls: Collection[str], modelless: Collection[str], name_of: Namer
 ) -> str:
     """`controls` and `modelless` are labels: of arms not under test, and of those with no model."""
+    counts = sorted({section.num_instances for section in results.sections})
+    n = " to ".join(f"{count:,}" for count in dict.fromkeys([counts[0], counts[-1]]))
+    each = " for each task" * (len(results.sections) > 1)
+    return f"{_verdicts(results, controls, modelless, name_of)} (n = {n}{each})"
+
+
+def _verdicts(
+    results: Results, controls: Collection[str], modelless: Collection[str], name_of: Namer
+) -> str:
     sections = results.sections
     if len(sections) == 1:
         return closing_sentence(sections[0], name_of)
@@ -36,7 +48,20 @@ def finding(
     first = "; ".join(clauses) or "Nothing is compared, since each task has a single arm"
     if every and not tested:
         first = "No comparison could be tested, and each task's section says why"
-    return f"{first}. {_without_a_model(sections, modelless)}".strip()
+    rest = [*_patterns(tested, name_of), _without_a_model(sections, modelless)]
+    return " ".join([f"{first}.", *rest]).strip()
+
+
+def _patterns(comparisons: Sequence[Comparison], name_of: Namer) -> Iterator[str]:
+    """A gap that goes the same way in every row, though not each row shows it clearly."""
+    rows = defaultdict(list)
+    for one in comparisons:
+        rows[one[one["of"]], one["against"], one["metric"]].append(one)
+    for (name, reference, metric), own in rows.items():
+        gains = [MEASURES[metric].gain(one["difference"]) for one in own]
+        if len(own) >= _FEWEST_ROWS and min(gains) * max(gains) > 0 and not all(map(differs, own)):
+            way = "ahead of" if gains[0] > 0 else "behind"
+            yield f"{name_of(name)} is {way} {name_of(reference)} in all {len(own)} rows."
 
 
 def _is_tested(comparison: Comparison) -> bool:
@@ -72,7 +97,10 @@ def _tally(comparisons: Sequence[Comparison], dimension: str, name_of: Namer) ->
         yield clause(losers[0], Verdict.WORSE)
     elif losers:
         yield f"{_subject(losers, dimension)} worse than {_reference(losers)} on some task"
-    if not winners and not losers:
+    alike = [pair for pair, own in counts.items() if own[Verdict.EQUIVALENT] == own.total()]
+    if alike:
+        yield f"{_subject(alike, dimension)} equivalent to {_reference(alike)} on every task"
+    elif not winners and not losers:
         subject = _subject(list(counts), dimension)
         yield f"{subject} not clearly different from {_reference(counts)} on any task"
 

@@ -20,6 +20,7 @@ def notes_of(results: Results) -> list[str]:
     notes = [*results.reading_notes, *_unanswered_notes(results.sections)]
     notes += _metric_notes(results.settings.metric, results.shown_metrics)
     notes += [*_unscored(run.records), *_scope_notes([run]), *_program_notes(results.sections)]
+    notes += _look_notes(results)
     if missing := run.metrics.get("missing"):
         notes.append(f"Unfinished: {missing:,} replies are missing. A rerun asks for them.")
     notes += [*_left_out_notes([run]), *_rejected_answer_notes([run])]
@@ -36,6 +37,7 @@ def report_notes(results: Results) -> list[str]:
         *_comparability_notes(results.runs, results.sections, results.settings.against),
         *_unanswered_notes(results.sections),
         *_scope_notes(results.runs),
+        *_look_notes(results),
         *_program_notes(results.sections),
     ]
 
@@ -60,6 +62,21 @@ def _program_notes(sections: Sequence[Section]) -> Iterator[str]:
         yield (
             f"{label} ran {programs} on many instances, so its figures do not tell how often the "
             "model writes a right one. With llm.temperature above 0, each instance gets its own."
+        )
+
+
+def _look_notes(results: Results) -> Iterator[str]:
+    if (look := results.frame["look"].max()) > 1:
+        yield (
+            f"This is look {look} at a growing run, so its verdicts need more evidence and its "
+            "intervals are wider. A run with another data.seed starts afresh."
+        )
+    asked = results.frame[results.frame["asks_model"]]
+    if (asked["fraction"] < 1).any():
+        yield (
+            f"stop_early asked {len(asked):,} of {(1 / asked['fraction']).sum():,.0f} planned "
+            "replies. Arms that stopped sooner have fewer instances, and their gaps tend to look "
+            "larger than they are."
         )
 
 

@@ -17,14 +17,15 @@ class Drawing {
 
   // The picture and its legend. With a `picked` node, only that node's edges are drawn.
   show(reply, picked) {
-    Object.assign(this, { reply, picked, answer: marksOf(this.graph, reply?.answer), boxes: [], dense: this.layout.dense });
+    Object.assign(this, { reply, picked, answer: marksOf(this.graph, reply?.answer), boxes: [], captions: [], dense: this.layout.dense });
     this.colouring = this.chooseColouring();
-    const layers = [...this.edges(), ...this.graph.names.map((_, node) => this.node(node))];
+    // The nodes first, since the edges' labels must keep clear of their captions.
+    const nodes = this.graph.names.map((_, node) => this.node(node)), layers = [...this.edges(), ...nodes];
     const [left, top] = [0, 1].map((axis) => Math.min(...this.boxes.map((point) => point[axis])));
     const [right, bottom] = [0, 1].map((axis) => Math.max(...this.boxes.map((point) => point[axis])));
     const width = Math.max(300, right - left), viewBox = `${(left + right - width) / 2} ${top} ${width} ${bottom - top}`;
     // A large graph scrolls, so that its names stay legible.
-    const style = `min-width:${Math.round(0.6 * width)}px;max-width:${Math.round(1.2 * width)}px`;
+    const style = `min-width:${Math.round(width)}px;max-width:${Math.round(1.2 * width)}px`;
     return { picture: shape("svg", { viewBox, style, role: "img", "aria-label": "The graph" }, ...layers), legend: this.legend() };
   }
 
@@ -91,11 +92,9 @@ class Drawing {
   // Where not all labels fit, only the edges of the gold and of the answer keep theirs.
   edgeLabels(shown, marked) {
     const text = (index) => this.edgeText(index, (name) => this.shortTypes.get(name));
-    const near = (nodes, [dx, dy]) => nodes.map((node) => [this.layout.points[node][0] + dx, this.layout.points[node][1] + dy]);
-    const captions = [...near(this.graph.query, ROLE_PLACE), ...near([...this.answer.badges.keys()], BADGE_PLACE)];
     const place = (indices, mustFit) => {
       const own = indices.filter(text), curves = own.map((index) => this.curve(...this.graph.edges[index]));
-      const places = mustFit && own.length > MOST_LABELS ? null : placeLabels(curves, own.map(text), this.layout.points, captions, mustFit);
+      const places = mustFit && own.length > MOST_LABELS ? null : placeLabels(curves, own.map(text), this.layout.points, this.captions, mustFit);
       return places?.map(([x, y], k) => shape("text", { class: "weight", x, y, "data-ends": this.graph.edges[own[k]] }, text(own[k])));
     };
     const all = place(shown, this.picked === null);
@@ -112,9 +111,11 @@ class Drawing {
       if (text === "" || text === undefined) return;
       group.append(shape("text", { class: className, x: x + dx, y: y + dy, style }, text));
       const half = 8 + 3.2 * String(text).length;
+      if (className !== "name") this.captions.push({ at: [x + dx, y + dy], half: half - 6 });
       this.boxes.push([x + dx - half, y + dy - 10], [x + dx + half, y + dy + 10]);
     };
     if (this.gold.nodes.has(node)) group.append(shape("circle", { class: "gold", cx: x, cy: y, r: RADIUS + 9 }));
+    if (this.reply?.called?.includes(node)) group.append(shape("circle", { class: "called", cx: x, cy: y, r: RADIUS + 7 }));
     if (this.answer.nodes.has(node)) group.append(shape("circle", { class: "answer", cx: x, cy: y, r: RADIUS + 4 }));
     group.append(shape("circle", { class: "disc", cx: x, cy: y, r: RADIUS, style: colour ? `fill:${colour.fill}` : "" }));
     this.boxes.push([x - 26, y - 26], [x + 26, y + 26]);
@@ -160,6 +161,7 @@ class Drawing {
     add("", [
       has(this.gold) && key(`${form} of-gold`, "the gold"),
       has(this.answer) && key(`${form} of-answer`, "the answer"),
+      this.reply?.called?.length && key("ring of-call", "named in a tool call"),
       this.faults.length && key("stroke of-fault", graph.shape === "assignment" ? "both ends have the same number" : "in the answer, but no edge"),
     ].filter(Boolean));
     if (["order", "path", "tour"].includes(graph.shape)) {

@@ -12,7 +12,7 @@ function matches(item, filters) {
   const { instance, search, task, arm, outcome, reason, right, wrong, disagree } = filters;
   const fits = (wanted, value) => !wanted || wanted === String(value);
   const some = (series, test) => item.replies.some((reply) => fits(series, reply.series) && test(reply));
-  const texts = () => [item.id, item.gold, ...item.query, ...item.replies.flatMap((reply) => [reply.prediction, reply.reason ?? "", reply.reply])];
+  const texts = () => [item.id, item.gold, ...item.query, ...item.replies.flatMap((reply) => [reply.prediction, reply.reason ?? "", reply.reply, ...(reply.turns ?? []).map(([, text]) => text)])];
   return fits(instance, item.id) && fits(task, data.sections[item.section].key)
     && (!disagree || item.disagreement > 0)
     && some(arm, (reply) => fits(outcome, reply.outcome) && fits(reason, reply.failure))
@@ -34,17 +34,19 @@ function replyView(reply) {
   const reason = reply.reason ? element("span", "faint", ` (${reply.reason})`) : "";
   const view = element("details", "reply", element("summary", "", chip, " ", element("b", "", replyName(reply)), `: ${reply.prediction}`, reason));
   const scores = reply.scores.map(([option, score]) => `${score.toFixed(2).padStart(8)}  ${option}`).join("\n");
-  for (const [title, text] of [["Prompt", reply.prompt], [isScored(reply) ? "Reply" : "Error", reply.reply], ["Log-probabilities", scores]]) {
+  const last = [isScored(reply) ? "Reply" : "Error", reply.turns && isScored(reply) ? "" : reply.reply];
+  for (const [title, text] of [["Prompt", reply.prompt], ...(reply.turns ?? []), last, ["Log-probabilities", scores]]) {
     if (text) view.append(element("div", "faint small", title), element("pre", "", text));
   }
   if (view.children.length === 1) view.append(element("div", "faint small", "This arm sends no prompt."));
   return view;
 }
 
-// The reply that the filters ask about, else a mistake that can be drawn, else one whose prompt has colours.
+// The reply that the filters ask about, else a model's: one with tool calls, a mistake that can be drawn, or colours.
 function replyToShow({ replies }, { arm, wrong }) {
-  const named = replies.filter((reply) => reply.series === (wrong || arm)), own = named.length ? named : replies;
-  const tests = [(reply) => reply.graph && reply.outcome === "wrong", (reply) => reply.graph, (reply) => reply.answer && reply.outcome === "wrong", (reply) => reply.answer, (reply) => reply.colors];
+  const named = replies.filter((reply) => reply.series === (wrong || arm)), asked = replies.filter((reply) => reply.prompt);
+  const own = [named, asked, replies].find((some) => some.length);
+  const tests = [(reply) => reply.called, (reply) => reply.graph && reply.outcome === "wrong", (reply) => reply.graph, (reply) => reply.answer && reply.outcome === "wrong", (reply) => reply.answer, (reply) => reply.colors];
   return tests.map((test) => own.find(test)).find(Boolean) ?? own[0];
 }
 
@@ -81,6 +83,7 @@ function instanceView(item, filters) {
   const chips = [...grouped(item.replies, (reply) => reply.series).values()].map(chipOf);
   const view = element("details", "instance", element("summary", "", about, element("span", "chips", ...chips)));
   view.addEventListener("toggle", () => view.append(bodyOf(item, filters)), { once: true });
+  view.dataset.id = item.id;
   view.open = Boolean(filters.instance);
   return view;
 }

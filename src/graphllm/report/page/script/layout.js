@@ -158,19 +158,17 @@ function route(points, u, v, oneSided = false) {
   return { ...bent(bends[0]), blocked: true };
 }
 
-// A place on each curve for its label, away from nodes, labels and crossings; or null if some would overlap.
-// The places of `captions` are avoided where there is a choice.
+// A place on each curve for its label, away from nodes, captions, labels and crossings; or null if some would overlap.
 function placeLabels(curves, texts, points, captions, mustFit) {
   const placed = [];
   for (const [index, curve] of curves.entries()) {
     const half = 3 + 3 * texts[index].length;
     const room = (at) => Math.min(
       ...points.map((point) => distance(at, point) - RADIUS - Math.min(half, 8)),
-      ...placed.map((other) => Math.max(Math.abs(at[0] - other.at[0]) - half - other.half, Math.abs(at[1] - other.at[1]) - 12)),
-      ...captions.map((point) => Math.max(1, distance(at, point) - 16)),
+      ...[...placed, ...captions].map((other) => Math.max(Math.abs(at[0] - other.at[0]) - half - other.half, Math.abs(at[1] - other.at[1]) - 12)),
       ...curves.map((other) => (other === curve ? 8 : 0.7 * distanceToCurve(at, other))),
     );
-    const options = [0.5, 0.42, 0.58, 0.34, 0.66, 0.26, 0.74, 0.18, 0.82].map((t) => pointOn(curve, t));
+    const options = [0.5, 0.42, 0.58, 0.34, 0.66, 0.26, 0.74, 0.18, 0.82, 0.46, 0.54, 0.38, 0.62, 0.3, 0.7].map((t) => pointOn(curve, t));
     const rooms = options.map(room), most = Math.max(...rooms);
     if (mustFit && most < 1) return null;
     placed.push({ at: options[rooms.indexOf(most)], half });

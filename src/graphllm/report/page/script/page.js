@@ -1,11 +1,13 @@
 // The address holds every control's value, so that a view has a link, and Back finds the page as it was.
 
 const PAGE = 40;
-const [count, list, more, share, clear] = ["count", "list", "more", "share", "clear"].map((id) => document.getElementById(id));
+const [count, list, more, share, clear, stale] = ["count", "list", "more", "share", "clear", "stale"].map((id) => document.getElementById(id));
 const filterControls = [...document.querySelectorAll(".filters [name]")];
 const matrixControls = [...document.querySelectorAll(".confusion select")];
 const valueOf = (control) => (control.type === "checkbox" && !control.checked ? "" : control.value);
 const valuesOf = (controls) => controls.map((control) => [control.name, valueOf(control)]);
+// Each list that has been shown stays as the reader left it, with its open instances.
+const lists = new Map();
 let listed = { query: null, rest: [], filters: {} };
 
 function showMore() {
@@ -19,33 +21,52 @@ function render() {
   }
   const query = String(new URLSearchParams(valuesOf(filterControls).filter(([, value]) => value)));
   if (query === listed.query) return;
-  const filters = Object.fromEntries(valuesOf(filterControls));
-  listed = { query, filters, rest: data.instances.filter((item) => matches(item, filters)) };
-  count.textContent = `${listed.rest.length} of ${data.instances.length}`;
+  Object.assign(listed, { views: [...list.children], focused: list.contains(document.activeElement) && document.activeElement });
+  const filters = Object.fromEntries(valuesOf(filterControls)), found = data.instances.filter((item) => matches(item, filters));
+  listed = lists.get(query) ?? { query, filters, rest: [...found], views: [] };
+  lists.set(query, listed);
+  count.textContent = `${found.length} of ${data.instances.length}`;
   share.href = `#${query || "instances"}`;
   clear.hidden = !query;
-  list.replaceChildren();
-  showMore();
+  list.replaceChildren(...listed.views);
+  if (!listed.views.length) showMore();
+  more.hidden = !listed.rest.length;
 }
 
 function readAddress() {
-  const given = new URLSearchParams(location.hash.slice(1));
+  // A link to a heading leaves the filters alone.
+  const given = new URLSearchParams(history.state?.filters ?? (location.hash.includes("=") ? location.hash.slice(1) : listed.query ?? ""));
+  const unknown = [];
   for (const control of [...filterControls, ...matrixControls]) {
     const value = given.get(control.name) ?? "";
     if (control.type === "checkbox") control.checked = Boolean(value);
     else control.value = value;
-    if (control.selectedIndex < 0) control.selectedIndex = 0;
+    if (control.selectedIndex < 0) {
+      control.selectedIndex = 0;
+      if (value) unknown.push(`the ${control.name} “${value}”`);
+    }
   }
+  const instance = given.get("instance");
+  if (instance && !data.instances.some((item) => item.id === instance)) unknown.push(`the instance ${instance}`);
+  stale.hidden = !unknown.length;
+  stale.textContent = `This link names ${unknown.join(" and ")}, which this page does not have. The run may have changed, or the page lists only a sample; records.jsonl has all.`;
   render();
-  // After Back the browser restores the place by itself.
-  if (listed.query && !history.state) document.getElementById("instances").scrollIntoView();
-  history.replaceState("seen", "");
+  if (history.state) {
+    if (history.state.place !== undefined) scrollTo(0, history.state.place);
+    if (listed.focused) listed.focused.focus({ preventScroll: true });
+  } else if (location.hash.includes("=") && (listed.query || unknown.length)) {
+    document.getElementById("instances").scrollIntoView();
+    (instance && list.querySelector("summary") || count).focus({ preventScroll: true });
+  }
+  history.replaceState({ ...history.state, filters: String(given) }, "");
 }
 
 function writeAddress() {
   const changed = [...filterControls, ...matrixControls].filter((control) => control.selectedIndex !== 0 && valueOf(control));
   render();
-  history.replaceState("seen", "", `#${new URLSearchParams(valuesOf(changed))}`);
+  stale.hidden = true;
+  const filters = String(new URLSearchParams(valuesOf(changed)));
+  history.replaceState({ filters }, "", `#${filters}`);
 }
 
 async function copy(button) {
@@ -68,8 +89,13 @@ for (const control of filterControls) {
 for (const control of matrixControls) control.addEventListener("input", writeAddress);
 for (const button of document.querySelectorAll(".copy button")) button.addEventListener("click", () => copy(button));
 more.addEventListener("click", showMore);
+clear.addEventListener("click", () => {
+  for (const control of filterControls) control[control.type === "checkbox" ? "checked" : "value"] = "";
+  writeAddress();
+});
 // A link to the list that is already shown changes no address, yet must lead to that list.
 document.addEventListener("click", ({ target }) => {
+  if (target.closest("a")) history.replaceState({ ...history.state, place: scrollY }, "");
   if (listed.query && target.closest("a")?.hash === location.hash) document.getElementById("instances").scrollIntoView();
 });
 addEventListener("hashchange", readAddress);
