@@ -12,6 +12,8 @@ llm:
 
 train:
   reward: regraph # or correct, value, or the dotted path of a function
+  turn_price: null
+  token_price: null
   judge: null # whether to evaluate the models at the end; null does if anything is held out
   holdout:
     encoders: []
@@ -37,6 +39,8 @@ train:
     rewrite_share: 0.6
     stop_at_reward: null
     check_steps: 100
+    expert: null
+    max_turns: null
     trainer: {}
   grpo:
     steps: 40

@@ -5,6 +5,8 @@ defaults:
 
 train:
   reward: regraph
+  turn_price: null
+  token_price: null
   judge: null # whether to evaluate the models at the end; null does if anything is held out
   holdout:
     encoders: []
@@ -30,6 +32,8 @@ train:
     rewrite_share: 0.5
     stop_at_reward: null
     check_steps: 100
+    expert: null
+    max_turns: null
     trainer: {}
   grpo:
     steps: null

@@ -5,6 +5,8 @@ defaults:
 
 train:
   reward: value
+  turn_price: null # taken from an episode's reward for each turn
+  token_price: null # and for each token, read or written
   judge: null
   holdout:
     encoders: []
@@ -30,6 +32,8 @@ train:
     rewrite_share: 0.5
     stop_at_reward: null
     check_steps: 100
+    expert: null # who plays a solver's episodes: null is ours, own is the model, or a function
+    max_turns: null # learn only from episodes that are this short
     trainer: {}
   grpo:
     steps: 40

@@ -6,6 +6,8 @@ defaults:
 train:
   reward: value
   scratch: {hidden_size: 64, layers: 3, heads: 4}
+  turn_price: null
+  token_price: null
   judge: null
   holdout:
     encoders: []
@@ -31,6 +33,8 @@ train:
     rewrite_share: 0
     stop_at_reward: 0.2
     check_steps: 100
+    expert: null
+    max_turns: null
     trainer: {}
   grpo:
     steps: 80

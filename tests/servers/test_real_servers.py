@@ -1,6 +1,7 @@
 """What we assume of each server, against the server itself."""
 
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import networkx as nx
@@ -20,8 +21,10 @@ PROMPTS = ["What is the capital of France?", "Count from 1 to 20.", "Name a colo
 
 
 def replies(backend, prompts):
-    requests = [Request([{"role": "user", "content": prompt}]) for prompt in prompts]
-    return [reply for _, reply in sorted(backend.answer(requests))]
+    # Ollama has a template of its own, which lacks SmolLM2's default system message.
+    system = {"role": "system", "content": "Be brief."}
+    requests = [Request([system, {"role": "user", "content": prompt}]) for prompt in prompts]
+    return [replace(reply, cached_tokens=None) for _, reply in sorted(backend.answer(requests))]
 
 
 def client(url, **settings):

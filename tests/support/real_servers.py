@@ -28,6 +28,13 @@ TOOL_TEMPLATE = (
     "\n</tool_call>{% endfor %}<|im_end|>\n{% endfor %}"
     "{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
 )
+# Ollama takes tools only with a template in Go's language.
+GO_TEMPLATE = (
+    "{{ if .Tools }}<|im_start|>system\n<tools>{{ .Tools }}</tools><|im_end|>\n{{ end }}"
+    "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}{{ if .ToolCalls }}<tool_call>\n"
+    '{{ range .ToolCalls }}{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}'
+    "{{ end }}\n</tool_call>{{ end }}<|im_end|>\n{{ end }}<|im_start|>assistant\n"
+)
 
 
 def save_caller(folder):
@@ -118,7 +125,8 @@ def ollama(model, folder, context):
         }
         return own | {"HOME": str(folder), "OLLAMA_MODELS": str(folder / "models")}
 
-    (folder / "Modelfile").write_text(f"FROM {write_gguf(model, folder / 'model.gguf')}\n")
+    weights = write_gguf(model, folder / "model.gguf")
+    (folder / "Modelfile").write_text(f'FROM {weights}\nTEMPLATE """{GO_TEMPLATE}"""\n')
     with serving(["ollama", "serve"], folder / "log", env, health="api/version") as url:
         own = os.environ | env(urlsplit(url).netloc)
         subprocess.run(

@@ -47,7 +47,7 @@ def _identity_with_keys(settings: Settings) -> dict[str, Any]:
             identity.pop(key, None)
     if settings.train is not None:
         # Here the arms are the training data, so they do change the result.
-        arms = {*settings.encoder, *settings.arms}
+        arms = {*settings.encoder, *settings.solver, *settings.arms}
         identity["train.encoders"] = sorted(arms.difference(settings.train.holdout.encoders))
         identity |= _kept_out_of_training(settings.train, settings.data.sizes)
         for stage in ("train.warmup", "train.grpo"):

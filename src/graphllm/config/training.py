@@ -23,6 +23,8 @@ from graphllm.encoders.formats.similarity import CopyRule
 ANSWER_REWARDS = ("correct", "value", "accuracy")
 # As `llm.model`, this stands for random weights in the shape that `train.scratch` gives.
 SCRATCH = "scratch"
+# As `train.warmup.expert`, this stands for the model's own right episodes.
+OWN = "own"
 
 # The run's checks and its monitor rely on these fields of TRL's configs.
 _OWN_FIELDS = {
@@ -64,6 +66,9 @@ class WarmupSettings(StageSettings):
     rewrite_share: float = Field(0.5, ge=0, le=1)
     stop_at_reward: float | None = Field(None, allow_inf_nan=False)
     check_steps: Annotated[PositiveInt, Affects.ONLY_IF_CHANGED] = 100
+    # For solvers.
+    expert: str | None = None
+    max_turns: PositiveInt | None = None
 
 
 class GRPOSettings(StageSettings):
@@ -122,6 +127,8 @@ class HoldoutSettings(Configured):
 
 class TrainSettings(Configured):
     reward: str = "regraph"
+    turn_price: PositiveFloat | None = None
+    token_price: PositiveFloat | None = None
     judge: Annotated[bool | None, Affects.NOTHING] = None
     holdout: Annotated[HoldoutSettings, Affects.NOTHING] = HoldoutSettings()
     scratch: ScratchSettings | None = None

@@ -197,6 +197,11 @@ class LocalModel(Backend):
         return self._option_tokens(request)[0][-1:] == [end]
 
     @cached_property
+    def stop_tokens(self) -> list[int]:
+        every = {*self._listed_stops, *self.chat.stop_tokens}
+        return sorted(token for token in every if token is not None)
+
+    @cached_property
     def _listed_stops(self) -> list[int]:
         try:
             listed = GenerationConfig.from_pretrained(self._checkpoint.folder).eos_token_id
@@ -265,8 +270,7 @@ class LocalModel(Backend):
         has_later_turns = isinstance(requests, RequestFeed) and requests.has_later_turns
         late = (lambda: prompts_of(late_requests(requests))) if has_later_turns else None
         if self.settings.engine:
-            stops = sorted({*self._listed_stops, *self.chat.stop_tokens} - {None})
-            written = self._vllm.generate(prompts, seeds, self.settings, stops, late)
+            written = self._vllm.generate(prompts, seeds, self.settings, self.stop_tokens, late)
         else:
             budget = self.batch_tokens
             written = generate(self.model, prompts, seeds, self.settings, budget, late, self._kept)

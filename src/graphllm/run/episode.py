@@ -34,7 +34,7 @@ class Episode:
     Attributes:
         calls: the requests that it has made, in order.
         future: the work that it waits for, in place of replies.
-        record: set once it has ended.
+        record, grade: set once it has ended.
         fault: what its solver raised, if that ended it.
     """
 
@@ -46,6 +46,7 @@ class Episode:
         self.calls: list[Call] = []
         self.future: Future[Any] | None = None
         self.record: Record | None = None
+        self.grade: Grade | None = None
         self.fault: BaseException | None = None
         self._attempt: Attempt | None = None
         self._turn: list[Call] = []
@@ -175,6 +176,7 @@ class Episode:
         is_told_by_reply = not turns or (
             len(turns) == 1 and turns[0].reply is reply and not reply.tool_calls
         )
+        self.grade = grade
         self.record = Record(
             instance=instance,
             arm=arm,

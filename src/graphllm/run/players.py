@@ -20,6 +20,7 @@ from graphllm.methods.problem import (
     part_in_prompt,
     reading_of,
 )
+from graphllm.methods.prompting import EncoderSolver
 from graphllm.methods.solver import PromptSolver, Solution, Solver, Steps
 from graphllm.tasks.coverage import is_covered
 from graphllm.tasks.grading import Grade, grade_answer, grade_reading
@@ -94,6 +95,12 @@ class SolverPlayer(Player):
             return Judged(grade, fields)
 
         return Attempt(self._solver.solve(problem), judge)
+
+    def right_reply(self, instance: Instance) -> str:
+        """The line that states the gold, under the graph's own names."""
+        reader = self._prompts.default
+        assert isinstance(reader, EncoderSolver)
+        return reader.answers.solution(self._prompts.workload.tasks[self.task], instance)
 
     def time_limit(self) -> AbstractContextManager[None]:
         return deadline(self._own.seconds_limit) if self.is_guarded else nullcontext()

@@ -6,10 +6,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from graphllm.config.training import TrainSettings
 from graphllm.core.errors import UserError
 from graphllm.hashing import seeded
 from graphllm.llm.local import LocalModel
 from graphllm.run.experiment import Experiment
+from graphllm.training.episodes.warmup import episode_texts
 from graphllm.training.scratch import save_scratch_model
 from graphllm.training.splits import TrainingData
 
@@ -37,7 +39,9 @@ def base_model(
         folder = run / BASE
         if not folder.is_dir():
             folder = Path(temporary)
-            save_scratch_model(folder, settings.train.scratch, _texts(data()), settings.seed)
+            save_scratch_model(
+                folder, settings.train.scratch, _texts(data(), settings.train), settings.seed
+            )
         yield LocalModel(settings.llm.model_copy(update={"model": str(folder)}), settings.seed)
 
 
@@ -49,7 +53,9 @@ def keep_scratch_model(experiment: Experiment, run: Path, model: LocalModel) -> 
         partial.rename(kept)
 
 
-def _texts(data: TrainingData) -> Iterator[str]:
+def _texts(data: TrainingData, train: TrainSettings) -> Iterator[str]:
+    if data.solvers:
+        yield from episode_texts(data.solvers, train)
     count = min(len(data.questions), _QUESTIONS_FOR_VOCABULARY)
     for example in seeded("vocabulary").sample(data.questions, count):
         yield from (message["content"] for message in example.messages)

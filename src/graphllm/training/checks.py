@@ -6,7 +6,7 @@ from pathlib import Path
 
 from transformers import Trainer, TrainingArguments
 
-from graphllm.config.training import TrainSettings
+from graphllm.config.training import OWN, TrainSettings, num_processes
 from graphllm.core.errors import UserError, first_line
 from graphllm.methods.prompting import EncoderSolver
 from graphllm.training.checkpoints import last_checkpoint
@@ -82,13 +82,33 @@ def check_encoders(solvers: Mapping[str, EncoderSolver], train: TrainSettings) -
         )
 
 
+def check_solvers(train: TrainSettings) -> None:
+    if train.reward == "regraph":
+        raise UserError("A solver rewrites no graph; set train.reward=value.")
+    if train.grpo.vllm:
+        raise UserError(
+            "Episodes are sampled by the trained model itself; set train.grpo.vllm=false."
+        )
+    if train.warmup.steps and train.warmup.expert == OWN and num_processes() > 1:
+        raise UserError("train.warmup.expert=own samples in one process; run without torchrun.")
+
+
+def check_count(questions: int, train: TrainSettings) -> None:
+    needed = 1 if train.grpo.steps == 0 else train.grpo.prompts_per_step
+    if questions < needed:
+        raise UserError(
+            f"A step takes {needed} prompts, and there are {questions}; "
+            "raise data.per_size, or lower train.grpo.batch_size."
+        )
+
+
 def check_questions(questions: Sequence[Example], train: TrainSettings, reward: Reward) -> None:
     """There are enough for a step, and each kind can earn the whole reward."""
-    needed = 1 if train.grpo.steps == 0 else train.grpo.prompts_per_step
-    if len(questions) < needed:
+    check_count(len(questions), train)
+    if train.turn_price or train.token_price or train.warmup.expert or train.warmup.max_turns:
         raise UserError(
-            f"A step takes {needed} prompts, and there are {len(questions)}; "
-            "raise data.per_size, or lower train.grpo.batch_size."
+            "Prices, and the warm-up's expert and max_turns, are for episodes; add solver=tools "
+            "or solver=code, or set them to null."
         )
     kinds = {(example.instance.task, example.solver): example for example in questions}
     for example in kinds.values():

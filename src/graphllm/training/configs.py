@@ -1,6 +1,7 @@
 """From the settings of a run to TRL's configs. Making one loads no weights."""
 
 import logging
+from math import ceil
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -71,6 +72,11 @@ def grpo_config(
         "vllm_importance_sampling_mode": "token_truncate",
     }
     return _config(GRPOConfig, "grpo", common | own, train)
+
+
+def steps_of(config: GRPOConfig, train: TrainSettings, num_questions: int) -> int:
+    per_epoch = num_questions // train.grpo.prompts_per_step
+    return config.max_steps if config.max_steps > 0 else ceil(per_epoch * config.num_train_epochs)
 
 
 def _common(

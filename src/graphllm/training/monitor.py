@@ -11,15 +11,18 @@ from transformers import TrainerCallback
 from graphllm.core.errors import UserError
 from graphllm.store.tracking import Tracker
 from graphllm.training.diagnosis import WINDOW, diagnose
+from graphllm.training.episodes.rollouts import EpisodeRollouts
 from graphllm.training.rollouts import RolloutScorer
 
 log = logging.getLogger(__name__)
+
+Scorer = RolloutScorer | EpisodeRollouts
 
 
 class Monitor(TrainerCallback):
     """Adds each step's `seconds` to the trainer's log, which checkpoints carry."""
 
-    def __init__(self, stage: str, tracker: Tracker, scorer: RolloutScorer | None) -> None:
+    def __init__(self, stage: str, tracker: Tracker, scorer: Scorer | None) -> None:
         self._stage = stage
         self._tracker = tracker
         self._scorer = scorer

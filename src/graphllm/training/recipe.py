@@ -8,13 +8,14 @@ from pathlib import Path
 from graphllm.config.training import TrainSettings
 from graphllm.llm.local import LocalModel
 from graphllm.training import checks
-from graphllm.training.configs import grpo_config, warmup_config
+from graphllm.training.configs import grpo_config, steps_of, warmup_config
+from graphllm.training.episodes.stages import episode_stages
 from graphllm.training.examples import tokenize_traces, warmup_examples
 from graphllm.training.memory import StageSize
 from graphllm.training.rollouts import RolloutScorer
 from graphllm.training.splits import TrainingData
 from graphllm.training.stage import Stage
-from graphllm.training.stopping import StopAtReward
+from graphllm.training.stopping import StopAtReward, rewards_of
 
 
 def plan_stages(
@@ -24,6 +25,9 @@ def plan_stages(
     checkpoints: Path,
 ) -> Iterator[Stage]:
     """The warm-up, then GRPO, each unless it has no steps."""
+    if data.solvers:
+        yield from episode_stages(train, data, model, checkpoints)
+        return
     llm, chat, seed = model.settings, model.chat, model.seed
     questions, formats = data.questions, data.formats
 
@@ -41,9 +45,10 @@ def plan_stages(
         if data.validation:
             # `steps` is only a bound now, so the trainer goes over one epoch's traces again.
             steps = min(steps, ceil(len(questions) / per_step))
-            callbacks = [
-                StopAtReward(train, data.validation, data.reward, chat, llm.max_new_tokens)
-            ]
+            earn = partial(
+                rewards_of, data.reward, chat, llm.max_new_tokens, train.grpo.temperature
+            )
+            callbacks = [StopAtReward(train, data.validation, earn)]
         share = train.warmup.rewrite_share
         examples = warmup_examples(data.workload, questions, steps * per_step, share, formats, seed)
         prompt = check_lengths([example.messages for example in examples])
@@ -58,9 +63,7 @@ def plan_stages(
         checks.check_optimizer(grpo, train)
         checks.check_checkpoint(grpo)
         prompt = check_lengths([example.messages for example in questions])
-        per_epoch = len(questions) // train.grpo.prompts_per_step
-        steps = grpo.max_steps if grpo.max_steps > 0 else ceil(per_epoch * grpo.num_train_epochs)
         rows = [example.to_row(place) for place, example in enumerate(questions)]
         make_scorer = partial(RolloutScorer, data.reward, questions, chat)
-        size = StageSize("grpo", steps, prompt, llm.max_new_tokens)
+        size = StageSize("grpo", steps_of(grpo, train, len(questions)), prompt, llm.max_new_tokens)
         yield Stage(grpo, rows, size, train, chat, make_scorer)

@@ -35,16 +35,19 @@ class Reward:
 
     def __call__(self, example: Example, reply: str, cut: bool = False) -> tuple[float, Grade]:
         grade = example.grade(reply, cut, self._copies)
+        return self.of(reply, example.instance, grade), grade
+
+    def of(self, reply: str, instance: Instance, grade: Grade) -> float:
         if self.own is None:
-            return REWARDS[self._setting](grade), grade
-        earned = self.own(reply, example.instance, grade)
+            return REWARDS[self._setting](grade)
+        earned = self.own(reply, instance, grade)
         earned = earned.item() if getattr(earned, "ndim", None) == 0 else earned  # type: ignore[attr-defined]
         if not (isinstance(earned, Real) and math.isfinite(earned)):
             raise UserError(
                 f"train.reward={self._setting} returned {earned!r}; return a finite number for "
                 "every reply, also for one with no answer."
             )
-        return float(earned), grade
+        return float(earned)
 
     def pays_for_rewrites(self, example: Example) -> bool:
         """Whether a right reply earns more with a rewrite than without."""

@@ -4,7 +4,7 @@ import logging
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -111,7 +111,8 @@ def _within_memory(
     with base_model(experiment, folder.path, data) as model:
         while True:
             try:
-                return work(experiment, folder, train, model, data())
+                with closing(experiment.sandbox):
+                    return work(experiment, folder, train, model, data())
             except torch.OutOfMemoryError:
                 # One process of several cannot tell the others to start again.
                 smaller = train.with_smaller_batches() if num_processes() == 1 else None

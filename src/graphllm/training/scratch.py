@@ -14,7 +14,9 @@ from graphllm.config.training import ScratchSettings
 
 _START, _END = "<|start|>", "<|end|>"
 _TEMPLATE = (
-    "{{ bos_token }}{% for message in messages %}{{ message.content }}\n\n{% endfor %}"
+    "{{ bos_token }}{% for message in messages %}{% if message.role == 'assistant' %}"
+    "{{ bos_token }}{{ message.content }}{{ eos_token }}"
+    "{% else %}{{ message.content }}\n\n{% endif %}{% endfor %}"
     "{% if add_generation_prompt %}{{ bos_token }}{% endif %}"
 )
 # Text is cut at digits, blank lines and full stops that end a line, so a stock line is one token.

@@ -12,7 +12,6 @@ from graphllm.core.presets import load_preset
 from graphllm.data.source import Source
 from graphllm.data.synthetic import SyntheticGraphs
 from graphllm.encoders.formats.base import Format
-from graphllm.methods.prompting import EncoderSolver
 from graphllm.run.arms import encoder_solvers
 from graphllm.run.evaluation import check_arms
 from graphllm.run.experiment import Experiment
@@ -22,6 +21,7 @@ from graphllm.tasks.link import Link
 from graphllm.tasks.variants import variant
 from graphllm.tasks.workload import Workload
 from graphllm.training import checks
+from graphllm.training.episodes.playing import SolverData
 from graphllm.training.examples import Example, examples_of
 from graphllm.training.leakage import apart_from, with_instances, without_test_classes
 from graphllm.training.reward_functions import Reward
@@ -39,6 +39,7 @@ class TrainingData:
         questions: each instance of `workload` in each encoding that is not held out.
         validation: those on which the warm-up is checked, if it has a rule for stopping.
         formats: what a warm-up trace may rewrite its graph in. Without any, it only answers.
+        solvers: if the run trains on episodes. It then has no `questions`.
     """
 
     workload: Workload
@@ -46,6 +47,7 @@ class TrainingData:
     validation: Sequence[Example]
     reward: Reward
     formats: Sequence[Format]
+    solvers: SolverData | None = None
 
 
 def training_data(experiment: Experiment, as_in_first_release: bool = False) -> TrainingData:
@@ -58,6 +60,9 @@ def training_data(experiment: Experiment, as_in_first_release: bool = False) -> 
     train = experiment.settings.train
     assert train is not None  # the settings' check has seen to it
     held_out = _held_out_arms(experiment, train)
+    arms = experiment.arms.items()
+    if names := [name for name, spec in arms if spec.kind == "solver" and name not in held_out]:
+        return _for_solvers(experiment, train, names)
     solvers = {
         name: one for name, one in encoder_solvers(experiment).items() if name not in held_out
     }
@@ -87,8 +92,26 @@ def training_data(experiment: Experiment, as_in_first_release: bool = False) -> 
         formats = []
     validation = []
     if train.warmup.steps and train.warmup.stop_at_reward is not None:
-        validation = _validation(experiment, workload, [*solvers.values()])
+        validation = examples_of(
+            _validation(experiment, workload, len(solvers)), [*solvers.values()]
+        )
     return TrainingData(workload, questions, validation, reward, formats)
+
+
+def _for_solvers(experiment: Experiment, train: TrainSettings, names: list[str]) -> TrainingData:
+    checks.check_solvers(train)
+    if encoders := encoder_solvers(experiment):
+        log.info(f"Training is on {', '.join(names)}, and not on {', '.join(encoders)}.")
+    workload = _without_sizes(without_test_questions(experiment), train)
+    if train.is_judged:
+        _check_heldout(heldout_experiment(experiment), train, experiment.settings.report.against)
+    validation = None
+    if train.warmup.steps and train.warmup.stop_at_reward is not None:
+        validation = _validation(experiment, workload, len(names))
+    reward = Reward(train, experiment.objects.get("train.reward"))
+    return TrainingData(
+        workload, [], [], reward, [], SolverData(experiment, names, workload, validation)
+    )
 
 
 def _held_out_arms(experiment: Experiment, train: TrainSettings) -> list[str]:
@@ -232,19 +255,17 @@ def _without_sizes(workload: Workload, train: TrainSettings) -> Workload:
     return kept
 
 
-def _validation(
-    experiment: Experiment, training: Workload, solvers: Sequence[EncoderSolver]
-) -> list[Example]:
+def _validation(experiment: Experiment, training: Workload, num_arms: int) -> Workload:
     train = experiment.settings.train
     assert train is not None
     drawn = without_test_questions(_of_split(experiment, "val", limit=None, variants=None))
     unseen = apart_from(_without_sizes(drawn, train), training)
-    each = max(1, _VALIDATION_PROMPTS // (len(solvers) * len(unseen.tasks)))
+    each = max(1, _VALIDATION_PROMPTS // (num_arms * len(unseen.tasks)))
     spread = (own[:: max(1, len(own) // each)][:each] for own in unseen.instances.values())
-    examples = examples_of(with_instances(unseen, (v for own in spread for v in own)), solvers)
-    if not examples:
+    chosen = with_instances(unseen, (v for own in spread for v in own))
+    if not chosen.all_instances():
         raise UserError(
             "The warm-up stops by its reward on validation graphs, and training has them all; set "
             "train.warmup.stop_at_reward=null."
         )
-    return examples
+    return chosen

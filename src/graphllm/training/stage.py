@@ -3,6 +3,7 @@
 import gc
 import logging
 import shutil
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,9 +27,9 @@ from graphllm.training.checkpoints import (
     last_checkpoint,
     mark_complete,
 )
+from graphllm.training.episodes.rollouts import EpisodeRollouts
 from graphllm.training.memory import StageSize
-from graphllm.training.monitor import Monitor
-from graphllm.training.rollouts import RolloutScorer
+from graphllm.training.monitor import Monitor, Scorer
 
 log = logging.getLogger(__name__)
 # TRL says that it ignores these, but it does load the KL term's model with them.
@@ -44,6 +45,7 @@ class Stage:
     Attributes:
         rows: the trainer's data set.
         make_scorer: for GRPO; takes the model's stop tokens.
+        make_rows: in place of `rows`, where those take a model to make.
     """
 
     config: GRPOConfig | SFTConfig
@@ -51,8 +53,9 @@ class Stage:
     size: StageSize
     train: TrainSettings
     chat: ChatTokenizer
-    make_scorer: Callable[[list[int]], RolloutScorer] | None = None
+    make_scorer: Callable[[list[int]], Scorer] | None = None
     callbacks: Sequence[TrainerCallback] = ()
+    make_rows: Callable[[], list[dict[str, Any]]] | None = None
 
     @property
     def name(self) -> str:
@@ -86,6 +89,7 @@ class Stage:
 
     def _trainer(self, start: Path, tracker: Tracker) -> Any:
         disable_progress_bars()
+        rows = self.make_rows() if self.make_rows else self.rows
         set_seed(self.config.seed)  # LoRA's weights are drawn before the trainer seeds itself
         model = self._load(start)
         if model.config.get_text_config() is not model.config:
@@ -101,7 +105,7 @@ class Stage:
         arguments = {
             "model": model,
             "args": self.config,
-            "train_dataset": Dataset.from_list(self.rows),
+            "train_dataset": Dataset.from_list(rows),
             "processing_class": self.chat.standalone(),
             "peft_config": lora,
             "callbacks": [
@@ -110,6 +114,9 @@ class Stage:
                 CheckpointMarker(),
             ],
         }
+        if isinstance(scorer, EpisodeRollouts):
+            arguments["rollout_func"] = scorer.rollout
+            warnings.filterwarnings("ignore", "You are using 'rollout_func'")
         try:
             trainer = (
                 GRPOTrainer(reward_funcs=scorer, **arguments) if scorer else SFTTrainer(**arguments)

@@ -1,9 +1,10 @@
 """Ending the warm-up early: a model that is always right gives GRPO no gradient."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import fmean
 from typing import Any
 
+import numpy as np
 import torch
 from transformers import TrainerCallback
 
@@ -12,24 +13,23 @@ from graphllm.llm.chat import ChatTokenizer
 from graphllm.training.diagnosis import VALIDATION_REWARD
 from graphllm.training.examples import Example
 from graphllm.training.reward_functions import Reward
+from graphllm.training.sampling import sample_replies
 
 
 class StopAtReward(TrainerCallback):
-    """Every `check_steps`, samples a reply to each validation prompt as GRPO would."""
+    """Every `check_steps`, tries each validation question as GRPO would.
+
+    Args:
+        earn: gives a model's rewards on some of the questions.
+    """
 
     def __init__(
         self,
         train: TrainSettings,
-        validation: Sequence[Example],
-        reward: Reward,
-        chat: ChatTokenizer,
-        max_new_tokens: int,
+        validation: Sequence[Any],
+        earn: Callable[[Any, Any], list[float]],
     ) -> None:
-        self._train = train
-        self._validation = validation
-        self._reward = reward
-        self._chat = chat
-        self._max_new_tokens = max_new_tokens
+        self._train, self._validation, self._try = train, validation, earn
 
     def on_log(self, args: Any, state: Any, control: Any, **given: Any) -> None:
         warmup, logs = self._train.warmup, given["logs"]
@@ -49,30 +49,21 @@ class StopAtReward(TrainerCallback):
             # A run that resumed from this step's checkpoint would go on past it.
             control.should_training_stop, control.should_save = True, False
 
-    def _try(self, model: Any, examples: Sequence[Example]) -> list[float]:
-        chat, stops = self._chat, model.generation_config.eos_token_id
-        stops = [stops] if isinstance(stops, int) else stops
-        texts = [chat.render(example.messages) for example in examples]
-        prompts = chat.encode(texts)
-        width = max(map(len, prompts))
-        tokens = [[stops[0]] * (width - len(prompt)) + prompt for prompt in prompts]
-        mask = [[0] * (width - len(prompt)) + [1] * len(prompt) for prompt in prompts]
-        written = model.generate(
-            input_ids=torch.tensor(tokens, device=model.device),
-            attention_mask=torch.tensor(mask, device=model.device),
-            max_new_tokens=self._max_new_tokens,
-            do_sample=True,
-            temperature=self._train.grpo.temperature,
-            top_p=1.0,
-            top_k=0,
-            repetition_penalty=1.0,
-            pad_token_id=stops[0],
-            use_cache=True,
+
+def rewards_of(
+    reward: Reward,
+    chat: ChatTokenizer,
+    max_new_tokens: int,
+    temperature: float,
+    model: Any,
+    examples: Sequence[Example],
+) -> list[float]:
+    texts = [chat.render(example.messages) for example in examples]
+    replies = sample_replies(model, chat.encode(texts), max_new_tokens, temperature)
+    stops, earned = np.atleast_1d(model.generation_config.eos_token_id), []
+    for example, text, reply in zip(examples, texts, replies, strict=True):
+        cut = reply[-1] not in stops
+        earned.append(
+            reward(example, chat.decode_reply(text, reply if cut else reply[:-1]), cut)[0]
         )
-        earned = []
-        for example, text, reply in zip(examples, texts, written[:, width:].tolist(), strict=True):
-            end = next((at for at, token in enumerate(reply) if token in stops), None)
-            earned.append(
-                self._reward(example, chat.decode_reply(text, reply[:end]), end is None)[0]
-            )
-        return earned
+    return earned

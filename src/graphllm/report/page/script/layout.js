@@ -169,6 +169,8 @@ function placeLabels(curves, texts, points, captions, mustFit) {
       ...curves.map((other) => (other === curve ? 8 : 0.7 * distanceToCurve(at, other))),
     );
     const options = [0.5, 0.42, 0.58, 0.34, 0.66, 0.26, 0.74, 0.18, 0.82, 0.46, 0.54, 0.38, 0.62, 0.3, 0.7].map((t) => pointOn(curve, t));
+    // On a short edge, a label may have to stand beside it.
+    if (Math.max(...options.map(room)) < 1) options.push(...options.flatMap(([x, y]) => [[x, y - 9], [x, y + 9], [x - 9, y], [x + 9, y]]));
     const rooms = options.map(room), most = Math.max(...rooms);
     if (mustFit && most < 1) return null;
     placed.push({ at: options[rooms.indexOf(most)], half });

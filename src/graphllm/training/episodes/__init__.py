@@ -1,0 +1,1 @@
+"""Training on whole episodes of a solver, such as `tools` or `code`."""
