@@ -87,6 +87,10 @@ def run_all():
     train("lora", *lora)
     train("lora-in-grpo", *lora)
 
+    episodes = ["solver=tools", "task=node_degree", "train.reward=value", "prompt=default"]
+    episodes += ["train.max_prompt_tokens=3000", "llm.max_new_tokens=90", "train.warmup.steps=1"]
+    train("episodes", *episodes, "train.grpo.steps=1")
+
     # Adam would blow a rounding error in a small gradient up to a whole step.
     exact = ["train.optimizer=sgd", "train.grpo.learning_rate=0.1", "llm.model=tied"]
     exact += ["train.warmup.steps=0", "train.grpo.steps=2"]

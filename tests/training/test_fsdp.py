@@ -45,6 +45,11 @@ def test_both_stages_train_and_export_whole_weights(runs):
     assert divergence[-1] > 1e-6
 
 
+def test_episodes_train(runs):
+    assert stages(runs / "episodes")["grpo"]["log"][0]["turns"] >= 1
+    assert not same_weights(runs / "episodes/model", runs / "episodes/warmup")
+
+
 def test_sharding_changes_no_result(runs):
     sharded, replicated = weights(runs / "sharded/model"), weights(runs / "replicated/model")
     assert sharded.pop("lm_head.weight").equal(sharded["model.embed_tokens.weight"])

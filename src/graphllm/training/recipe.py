@@ -9,7 +9,7 @@ from graphllm.config.training import TrainSettings
 from graphllm.llm.local import LocalModel
 from graphllm.training import checks
 from graphllm.training.configs import grpo_config, steps_of, warmup_config
-from graphllm.training.episodes.stages import episode_stages
+from graphllm.training.episode_recipe import episode_stages
 from graphllm.training.examples import tokenize_traces, warmup_examples
 from graphllm.training.memory import StageSize
 from graphllm.training.rollouts import RolloutScorer
