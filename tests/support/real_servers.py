@@ -126,7 +126,9 @@ def ollama(model, folder, context):
         return own | {"HOME": str(folder), "OLLAMA_MODELS": str(folder / "models")}
 
     weights = write_gguf(model, folder / "model.gguf")
-    (folder / "Modelfile").write_text(f'FROM {weights}\nTEMPLATE """{GO_TEMPLATE}"""\n')
+    # Ollama penalizes repeats by default, and its chat API has no field to turn that off.
+    lines = [f"FROM {weights}", f'TEMPLATE """{GO_TEMPLATE}"""', "PARAMETER repeat_penalty 1"]
+    (folder / "Modelfile").write_text("\n".join(lines))
     with serving(["ollama", "serve"], folder / "log", env, health="api/version") as url:
         own = os.environ | env(urlsplit(url).netloc)
         subprocess.run(
