@@ -229,6 +229,7 @@ def main() -> None:
         prefixes = {tuple(prompt[: end + 1]) for prompt in prompts for end in range(len(prompt))}
         print(f"{name}: {sum(map(len, prompts)):,} prompt tokens, {len(prefixes):,} prefixes")
         llm.model(torch.tensor(prompts[:1], device=llm.device))  # reads the weights from disk
+        ours(llm, requests[:8])  # oneDNN compiles its kernels on first use
         if name == "equal":
             never_stop(llm)
         compare(llm, requests, methods | ({} if name == "equal" else engines), args.repeats)

@@ -12,10 +12,8 @@ _SEARCHED_LENGTHS = (12, 8, 6, 4, 3, 2, 1)
 # Matches of this length or more are taken to be equally reliable.
 _LONGEST_MATCH = 16
 _MEMORY = 0.99
-# A step of a small model on a CPU takes about as long as this many of its tokens, plus one for each
-# token, plus `_ROW_TOKENS` for each row's attention.
-_STEP_TOKENS = 24
-_ROW_TOKENS = 1
+# On a CPU, reading the weights for a step takes about as long as computing this many tokens.
+_STEP_TOKENS = 16
 # A GPU replays steps whose rows are of one length, and runs this many tokens as fast as one.
 REPLAYED_TOKENS = 256
 _REPLAYED_DRAFT = 3
@@ -90,6 +88,6 @@ class Drafter:
         rate = 0.0
         for _ in range(4):
             drafted = chance > rate
-            time = _STEP_TOKENS + (1 + _ROW_TOKENS) * len(copiers) + drafted.sum()
+            time = _STEP_TOKENS + len(copiers) + drafted.sum()
             rate = (len(copiers) + chance[drafted].sum()) / time
         return (chance > rate).sum(axis=1).tolist()
