@@ -59,14 +59,14 @@ ask: # for command=ask
 
 report:
   against: null # the arm, or for command=report the model, to compare with; null is the first
-  metric: accuracy # or a list; verdicts follow it. docs/reports.md lists the metrics
+  metric: accuracy # or a list; verdicts follow it. docs/runs.md lists the metrics
   margin: 3 # in points; an interval within it gives the verdict equivalent
   # For command=report; command=sync takes its runs from here too
   runs: [] # run folders, folders above them, or a sweep's; [] is the run of these settings
   rows: null # any of model, arm, dataset, task, prompt, seed, size, family, distance, target
   columns: null
   order: [] # the arms, tasks, models or other labels that come first, in this order
-  only: [] # show these labels, and no others of their kind
+  only: [] # show these labels, and no others of their kind; verdicts still allow for all
   names: null # for LaTeX and the page, as in {cl_owl: Ours}
   totals: false # add "all" to a size, family, distance, target or seed in the rows or columns
   intervals: true # show intervals, and deviations over seeds
@@ -84,43 +84,45 @@ data:
   seed: 0
   split: test # or val, for tuning; or train
 
-# Every preset in llm/ changes some of these. docs/models.md explains each.
+# Every preset in llm/ changes some of these.
 llm:
   _target_: graphllm.llm.local.LocalModel
-  model: null
-  name: null
-  revision: null
-  same_weights: false
-  context_window: null
-  decoding: auto
+  model: null # a Hub name or a folder, or the server's name for it
+  name: null # its label in tables
+  revision: null # a Hub commit or branch; for a server or a function, any name for its weights
+  same_weights: false # vouch that a server still has the weights of the folder's replies
+  context_window: null # null is a local model's own; a prompt that leaves no room is too_long
+  decoding: auto # generate, or score the options; auto scores classes and yes/no where it can
   max_new_tokens: 1024
-  temperature: 0.0
+  temperature: 0.0 # for an API, null leaves this or one of the next two out
   top_p: 1.0
   top_k: null
-  thinking: null
+  thinking: null # a model that has this switch is refused until it is true or false
   # Local models
   device: auto
-  dtype: auto
+  dtype: auto # float32 on a CPU; on a GPU bfloat16, or float16 where it has none
   engine: null # or vllm, in place of our own
   gpus: null # spread the model over this many, or under vLLM run copies of one that fits fewer
+  # The tokens in the key-value cache, halved whenever memory runs out. null is 80% of a GPU's
+  # free memory, and on a CPU 2 GiB or 32,768 tokens.
   batch_tokens: null
-  chat_template: null
+  chat_template: null # Jinja text, or plain for a model that has none
   # API models
-  base_url: null
-  api_key_env: null
-  tokenizer: null
+  base_url: null # null is $OPENAI_BASE_URL, or else OpenAI's
+  api_key_env: null # the variable with the key; the same name with _URL may hold its address
+  tokenizer: null # a Hub name or folder; null is tiktoken for OpenAI, and else a low estimate
   reasoning_effort: null
-  extra_body: null
-  omit_fields: null
-  rename_fields: null
-  concurrency: 8
-  max_retries: 6
-  timeout: 600
-  max_wait: 300
-  input_price: null
-  cached_input_price: null
+  extra_body: null # further fields of the request
+  omit_fields: null # as [seed] for Gemini
+  rename_fields: null # as {max_tokens: max_completion_tokens} for Azure's reasoning models
+  concurrency: 8 # requests in flight; the first goes alone, so a bad key costs one
+  max_retries: 6 # after Retry-After, or a wait that doubles from half a second
+  timeout: 600 # seconds for a whole response, which may hold 64 MiB
+  max_wait: 300 # the longest Retry-After to wait for
+  input_price: null # in dollars for a million tokens
+  cached_input_price: null # for those in the provider's cache; null is input_price
   output_price: null
-  max_cost: null
+  max_cost: null # in dollars, over all starts of the run
 
 wandb:
   mode: ${oc.env:WANDB_MODE,offline} # or disabled; online uploads the config, prompts and replies

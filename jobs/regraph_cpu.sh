@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The study in docs/regraph.md: a warm-up, GRPO with each reward, and four models on the test side.
+# The study in docs/papers.md: a warm-up, GRPO with each reward, and four models on the test side.
 # Further overrides pass through to every step. A rerun resumes.
 set -euo pipefail
 

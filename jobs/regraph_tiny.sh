@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The study in docs/regraph.md: a tiny model is warmed up from scratch, then trained on in three ways.
+# The study in docs/papers.md: a tiny model is warmed up from scratch, then trained on in three ways.
 # SEEDS=0 runs one seed. Further overrides pass through to every step. A rerun resumes.
 # shellcheck disable=SC2016 # Hydra fills in ${seed}, ${llm.name} and so on
 set -euo pipefail

@@ -9,7 +9,7 @@ BLOCK = re.compile(r"```(\w+)\n(.*?)```", re.DOTALL)
 
 
 def blocks(language):
-    text = (ROOT / "docs/tutorial.md").read_text("utf-8")
+    text = (ROOT / "docs/tutorial.md").read_text("utf-8").partition("## From Python")[0]
     return [code for kind, code in BLOCK.findall(text) if kind == language]
 
 

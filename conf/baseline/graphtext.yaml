@@ -22,3 +22,11 @@ pseudo_a3y:
   _target_: graphllm.methods.baselines.graphtext.arm.PseudoLabel
   context: ${context}
   steps: 3
+
+# Departures from the original:
+# - Only the variant with examples in the prompt is built, in our own words. A local model scores
+#   the options' letters, of which there are two each past 26 classes.
+# - Products are sparse, and PageRank scores are not summed over duplicate entries.
+# - Every data set but Citeseer uses the tree that the authors chose for Cora.
+# - Under context=sample, each example is a sample whose target's class is hidden.
+# There is an example for each class, so on ArXiv a prompt can pass 8,192 tokens; see demonstrations.

@@ -35,3 +35,10 @@ ofa:
       epochs: 10
       draws_per_node: 10
       max_draws: 2000
+
+# Departures from the original:
+# - Text is embedded by MiniLM, bags of words get a projection of their own, and we wrote the
+#   classes' descriptions.
+# - On a CPU the default recipe has width 128, where the original and our other recipes have 768.
+# - A hop of over 100 nodes is subsampled without replacement, the same way in every evaluation.
+# - It trains on one data set at a time, with that data set's public split.

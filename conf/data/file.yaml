@@ -1,4 +1,4 @@
-# Your own graph: a table, or a file in a named format. See docs/files.md.
+# Your own graph: a table, or a file in a named format. See docs/data.md.
 _target_: graphllm.data.files.source.FileGraph
 name: file # its name in tables
 path: null
@@ -15,12 +15,13 @@ per_size: 15
 whole: false # true shows the whole graph, per_size times, in place of samples
 directed: null # for the whole graph; null follows the file
 directed_samples: null # true keeps the direction of the file's edges in samples
-targets: sample
+targets: sample # or all: every node of the split is a root
 target: null # one node, by name, to use as every sample's root
 
+# A node whose class is missing, NA, NaN, null, ? or -1 is never a target.
 class_attribute: null # a node attribute; or
 class_file: null # a table of node and class
-visible_labels: all
+visible_labels: all # or train: whose classes the prompt shows
 split_file: null # a table of node and train, val or test; else drawn in these shares of each class
 train_share: 0.2
 val_share: 0.2

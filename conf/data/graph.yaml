@@ -1,4 +1,4 @@
-# One graph of any size, on which each task draws its questions. See docs/questions.md.
+# One graph of any size, on which each task draws its questions. See docs/data.md.
 _target_: graphllm.data.one_graph.OneGraph
 name: graph # its name in tables
 graph: null # a file

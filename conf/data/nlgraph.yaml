@@ -1,4 +1,4 @@
-# Your copy of NLGraph: the folder that holds cycle/test.json. See docs/questions.md.
+# Your copy of NLGraph: the folder that holds cycle/test.json. See docs/data.md.
 _target_: graphllm.tasks.given.nlgraph.NLGraph
 name: nlgraph
 path: null

@@ -1,4 +1,4 @@
-# Your own questions, as JSON lines, a JSON array, CSV or TSV. See docs/questions.md.
+# Your own questions, as JSON lines, a JSON array, CSV or TSV. See docs/data.md.
 _target_: graphllm.tasks.given.source.Questions
 name: questions # its name in tables
 path: null

@@ -1,4 +1,4 @@
-# A data set of the TU collection, in data.root/NAME/raw. See docs/prediction.md.
+# A data set of the TU collection, in data.root/NAME/raw. See docs/data.md.
 _target_: graphllm.data.tu.TUGraphs
 name: MUTAG
 train_share: 0.7 # of each class

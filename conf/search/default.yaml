@@ -1,4 +1,4 @@
-# Search the product of these lists on validation graphs. docs/search.md explains each key.
+# Search the product of these lists on validation graphs. It may have 20,000 candidates.
 space:
   layout: [adjacency, tuples, incident, json]
   order: [given, bfs, degree]

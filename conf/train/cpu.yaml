@@ -1,5 +1,5 @@
 # @package _global_
-# SmolLM2-135M on small trees. docs/training.md explains each key.
+# SmolLM2-135M on small trees. small.yaml explains each key.
 defaults:
   - override /llm: smollm2_135m
 
@@ -11,24 +11,24 @@ llm:
   max_new_tokens: 128
 
 train:
-  reward: regraph # or correct, value, or the dotted path of a function
+  reward: regraph
   turn_price: null
   token_price: null
-  judge: null # whether to evaluate the models at the end; null does if anything is held out
+  judge: null
   holdout:
     encoders: []
     sizes: []
     limit: 100
     split: test
-  copies: format # or string
-  lora_rank: null # null trains all weights
+  copies: format
+  lora_rank: null
   dtype: float32
   optimizer: adamw_torch_fused
   activation_checkpointing: false
   max_prompt_tokens: 1024
   save_steps: 20
   trial: false
-  estimate_gpus: null # N estimates memory and disk for N GPUs of 80 GB, and trains nothing
+  estimate_gpus: null
   check_fit: true
   fsdp: false
   warmup:
@@ -44,7 +44,7 @@ train:
     trainer: {}
   grpo:
     steps: 40
-    epochs: 1 # where steps is null
+    epochs: 1
     batch_size: 4
     accumulation: 1
     group_size: 4

@@ -88,7 +88,7 @@ NEVER_REFUSED = {"gexf", "graphml", "gml", "pajek"}
 
 
 def has_two_readings(writer, graph):
-    """The files that docs/files.md names under "Two readings"."""
+    """The files that docs/data.md names under "Two readings"."""
     if "matrix" in writer:
         return len(graph) == 2
     if writer == "savetxt edge_index":

@@ -3,7 +3,7 @@ defaults:
 
 app_name: graphllm
 template: |
-  graphllm: measure which way of writing a graph down helps a language model.
+  graphllm: measure how a graph should reach a language model: as text, retrieval, tools or code.
 
   Examples
     python -m graphllm experiment=node_cls
@@ -11,6 +11,7 @@ template: |
     python -m graphllm experiment=graph_reasoning llm=gpt_5_4_mini command=preview
     python -m graphllm -m experiment=node_cls data=cora,citeseer
     python -m graphllm data=file data.path=books.gml data.class_attribute=value
+    python -m graphllm experiment=scaling llm=smollm3_3b stop_early=true
     python -m graphllm experiment=search data=cora search.budget=2000
     python -m graphllm command=report 'report.runs=[runs]'
     python -m graphllm experiment=grpo task=route encoder=cl_owl train.trial=true
@@ -21,4 +22,5 @@ template: |
 
   Presets, chosen as group=name
   $APP_CONFIG_GROUPS
-  `--cfg job` prints every setting; change one as key=value. `--hydra-help` lists Hydra's flags.
+  conf/config.yaml explains every setting, and `--cfg job` prints them;
+  change one as key=value. `--hydra-help` lists Hydra's flags.

@@ -1,4 +1,4 @@
-"""The schema of conf/train/; docs/training.md explains each key. Checking it loads no torch."""
+"""The schema of conf/train/; small.yaml there explains each key. Checking it loads no torch."""
 
 import os
 from typing import Annotated, Any, Literal, Self

@@ -36,7 +36,7 @@ _SEPARATOR = re.compile(r"^(?!\(.*\)$).*?(?:[,\n«]|:(?!\S))", re.DOTALL)
 
 
 class ComposedEncoder(Encoder, Configured):
-    """Each part is a name from docs/encoders.md, an object, or a mapping with a `_target_`.
+    """Each part is a name from docs/encodings.md, an object, or a mapping with a `_target_`.
 
     Attributes:
         layout: the syntax of the nodes and edges.

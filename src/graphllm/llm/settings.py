@@ -1,4 +1,4 @@
-"""The one schema that every preset in conf/llm/ follows; docs/models.md explains each key."""
+"""The one schema that every preset in conf/llm/ follows; conf/config.yaml explains each key."""
 
 import re
 from pathlib import Path

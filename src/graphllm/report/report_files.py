@@ -30,7 +30,7 @@ _FILES += [f"{stem}.{suffix}" for stem in ("table", "verdicts") for suffix in ("
 
 
 def write_report(out: Path, results: Results, summary: SummaryTable) -> None:
-    """docs/reports.md lists the files."""
+    """docs/verdicts.md lists the files."""
     frame, folders = results.frame, results.folders
     claim(out, _FILES)
     metrics = json.dumps(results.report_metrics, indent=2, allow_nan=False)

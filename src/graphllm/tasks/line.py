@@ -8,7 +8,7 @@ _NOTES = ("place", "own_id", "metadata")
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Line:
-    """docs/questions.md describes the fields. `edges` and `query` hold indices into `nodes`.
+    """docs/data.md describes the fields. `edges` and `query` hold indices into `nodes`.
 
     Attributes:
         place: where it was read, for messages.
