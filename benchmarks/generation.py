@@ -188,7 +188,8 @@ def compare(
 def start_engines(llm: LocalModel, stack: ExitStack) -> dict[str, Method]:
     from tests.support import real_servers
 
-    os.environ.update(real_servers.VLLM_ON_CPU)
+    # A forked worker trips over the modules that the peers have loaded.
+    os.environ.update(real_servers.VLLM_ON_CPU, VLLM_WORKER_MULTIPROC_METHOD="spawn")
     folder = Path(stack.enter_context(TemporaryDirectory()))
     url = stack.enter_context(
         real_servers.llama_cpp(llm.weights_folder(), folder, 1024, PEER_BATCH)

@@ -60,7 +60,8 @@ def test_examples_run_and_print_what_the_page_shows(page, cli, capsys):
                 if "-m" not in command:
                     cli(*command, "--cfg", "job")
         else:
-            assert (commands := list(commands_in(code)))
+            commands = list(commands_in(code))
+            assert commands
             for command in commands:
                 cli(*command, *(BRIEF_TRAINING if "experiment=grpo" in command else BRIEFLY))
 

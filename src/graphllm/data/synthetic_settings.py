@@ -14,7 +14,7 @@ Weight = Annotated[NonNegativeInt, at_most(MAX_WEIGHT, "A bound of data.weights"
 
 
 class SyntheticSettings(DrawSettings):
-    """conf/data/synthetic.yaml says what each setting does. A null stands for the default given here."""
+    """conf/data/synthetic.yaml explains each setting. A null stands for the default given here."""
 
     families: Annotated[
         tuple[Family, ...],
