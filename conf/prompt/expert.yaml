@@ -118,7 +118,17 @@ tasks:
     impossible if there is no tour.
   max_clique: Your task is to output the nodes of any largest clique. Treat edges as undirected.
   vertex_cover: Your task is to output the nodes of any smallest vertex cover. Treat edges as undirected.
+  relation_chain: >-
+    Your task is to traverse the «RELATIONS» in order from the target node, respecting edge
+    direction, and to output all nodes where the traversal can end, in any order.
+  relation_count: >-
+    Your task is to count the distinct nodes that the target node points to by the «RELATION».
+  relation_intersection: >-
+    Your task is to traverse the «FIRST_RELATIONS» in order from the first target node and the
+    «SECOND_RELATIONS» from the second, respecting edge direction, and to output all nodes where
+    both traversals can end, in any order.
   free_boolean: &free Your task is given as the «QUESTION» after the data.
+  free_node: *free
   free_node_set: *free
   free_nodes: *free
   free_number: *free

@@ -124,7 +124,18 @@ tasks:
   vertex_cover: >-
     State any set of vertices of minimum cardinality that contains an end of every edge. Directions
     are disregarded.
+  relation_chain: >-
+    Determine the set of all v at which a directed walk from the target vertex ends whose edges
+    carry the «RELATIONS» in that order.
+  relation_count: >-
+    Determine the number of vertices v such that an edge with the «RELATION» leads from the target
+    vertex to v.
+  relation_intersection: >-
+    Let A be the set of ends of the directed walks from the first target vertex whose edges carry
+    the «FIRST_RELATIONS» in that order, and B the like set for the second and the
+    «SECOND_RELATIONS». Determine the intersection of A and B.
   free_boolean: &free Resolve the «QUESTION» that is stated after the definition of G.
+  free_node: *free
   free_node_set: *free
   free_nodes: *free
   free_number: *free

@@ -148,7 +148,18 @@ tasks:
   vertex_cover: >-
     Invite as few people as possible, so that of every two friends at least one is invited. Take
     every friendship to go both ways. Any smallest guest list will do.
+  relation_chain: >-
+    The person in question passes a letter along the first of the «RELATIONS», each receiver passes
+    it along the next, and so on, always in the way that the tie points. Who can hold it at the
+    end? Name them all, in any order.
+  relation_count: >-
+    To how many people does a tie of the kind «RELATION» point from the person in question?
+  relation_intersection: >-
+    The first person in question sends a letter along the «FIRST_RELATIONS» in turn, and the second
+    sends one along the «SECOND_RELATIONS», always in the way that a tie points. Who can end up
+    with both? Name them all, in any order.
   free_boolean: &free Read the story, and answer the «QUESTION» after it.
+  free_node: *free
   free_node_set: *free
   free_nodes: *free
   free_number: *free

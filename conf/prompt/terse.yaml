@@ -81,7 +81,16 @@ tasks:
     any direction. No such trip is impossible.
   max_clique: Nodes of any maximum clique? Ignore direction.
   vertex_cover: Nodes of any minimum vertex cover? Ignore direction.
+  relation_chain: >-
+    End nodes of walks from the target node along the «RELATIONS» in turn? Follow direction. Any
+    order.
+  relation_count: >-
+    Number of nodes that a «RELATION» edge leads to from the target node?
+  relation_intersection: >-
+    Nodes reached both from the first target by the «FIRST_RELATIONS» and from the second by the
+    «SECOND_RELATIONS», each in turn? Follow direction. Any order.
   free_boolean: &free Answer the «QUESTION» below.
+  free_node: *free
   free_node_set: *free
   free_nodes: *free
   free_number: *free

@@ -84,7 +84,7 @@ def test_an_arm_with_nothing_scored_has_no_accuracy():
 def test_breakdowns():
     distances = ["inf", 50, 3, 15, 10, 16]
     pairs = [pair(1, int(d == 10), distance=d, family="er") for d in distances]
-    by = arm_metrics(pairs, "number", [10, 16, 26, 41])["by"]
+    by = arm_metrics(pairs, "number", {"distance": [10, 16, 26, 41]})["by"]
     found = [(name, group["n"], group["accuracy"]) for name, group in by["distance"].items()]
     assert found == [
         ("1-9", 1, 0),

@@ -53,7 +53,9 @@ def test_with_one_question_a_graph_the_test_is_mcnemars_exact_one():
     one = found["accuracy", "b"]
     assert (one["against"], one["n"], one["difference"]) == ("a", 20, pytest.approx(0.35))
     assert one["p_value"] == pytest.approx(binomtest(2, 11).pvalue)
-    assert one["difference_ci"] == pytest.approx([0.05, 0.6], abs=0.051)
+    # The test gives p = 0.065, and the interval agrees with it.
+    assert one["difference_ci"] == pytest.approx([-0.01, 0.67], abs=0.051)
+    assert one["difference_ci"][0] < 0
 
 
 def test_questions_on_one_graph_count_as_one_piece_of_evidence():
@@ -95,8 +97,7 @@ def test_the_instances_needed_follow_the_power_formula():
         1744, rel=0.1
     )
     same = comparisons({"a": [1] * 9, "b": [1] * 9})[0]["accuracy", "b"]
-    assert (same["p_value"], same["instances_needed"]) == (1, None)
-    assert paired.instances_needed(paired.Difference(0, (0, 0), 0, 1), 9, 1) == 260
+    assert (same["p_value"], same["instances_needed"]) == (1, 260)
 
 
 def test_an_instance_that_one_arm_lacks_is_left_out_for_both():
@@ -138,8 +139,6 @@ def shown(outcomes):
         ("cw" * 20, "u" * 40, "worse; no answers were read from b (40 unparsed)"),
         ("c", "w", "unclear; too few independent instances to tell (1, "),
         ("cwcww", "wcccw", "unclear; too few independent instances to tell (5, "),
-        ("cw" * 20, "cw" * 20, "unclear; the gap never varies"),
-        ("w" * 6, "c" * 6, "better; the gap never varies"),
     ],
 )
 def test_no_interval_or_estimate_where_the_data_cannot_give_one(a, b, verdict):
@@ -147,6 +146,15 @@ def test_no_interval_or_estimate_where_the_data_cannot_give_one(a, b, verdict):
     assert verdict_text(found).startswith(verdict)
     assert (found["difference_ci"], found["instances_needed"]) == (None, None)
     assert (found["difference"] is None) == verdict.startswith("unclear; no answers")
+
+
+def test_a_gap_that_never_varies_still_has_an_interval():
+    assert shown({"a": "cw" * 20, "b": "cw" * 20})["difference_ci"] == pytest.approx(
+        [-0.096, 0.096], abs=0.01
+    )
+    low, high = shown({"a": "w" * 6, "b": "c" * 6})["difference_ci"]
+    assert 0 < low < 0.5
+    assert high == 1
 
 
 MOSTLY = "; most of the gap is replies with no answer "

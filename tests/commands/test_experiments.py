@@ -18,6 +18,8 @@ SMALL = {
     "invariance": (["variants=null", "repeats=1"], 8, 1),
     "link_pred": (["data=karate"], 5, 1),
     "long_range": (["data.sizes=[30]"], 6, 2),
+    "scaling": (["data.sizes=[20]", "solver.tools.max_turns=1"], 4, 4),
+    "study": (["data.sizes=[10]", "solver.tools.max_turns=1", "llm.thinking=null"], 6, 4),
     "search": (["search.space.order=bfs", "search.space.prompt=terse", "search.budget=100"], 2, 1),
     "wording": (["wordings=[story]"], 2, 1),
 }
@@ -28,7 +30,7 @@ SMALL = {
     [
         name
         for name in presets("experiment")
-        if not re.match("regraph|grpo|baselines|questions|nlgraph|graph_cls|algorithms", name)
+        if not re.match("regraph|grpo|baselines|questions|nlgraph|graph(_cls)?$|algorithms", name)
     ],
 )
 def test_every_experiment_runs_small(cli, tiny_model, experiment):
@@ -48,7 +50,7 @@ def test_algorithms_asks_every_structural_task_under_both_encoders(cli, api):
     cli("experiment=algorithms", *api.overrides, *small, "run_dir=run")
     tasks = metrics("run")["tasks"]
     not_structural = {"node_class", "link", "graph_class", "reformulate", "preference"}
-    shipped = {name for name in presets("task") if not name.startswith("free_")}
+    shipped = {name for name in presets("task") if not name.startswith(("free_", "relation_"))}
     assert set(tasks) == shipped - not_structural
     for task in tasks.values():
         assert task["arms"]["tlg_a_directed"]["n"] == task["arms"]["cl_owl_directed"]["n"] == 1

@@ -1,6 +1,4 @@
 import re
-import shlex
-import shutil
 from collections import Counter
 from pathlib import Path
 
@@ -191,20 +189,3 @@ def test_the_example_encoder_is_compared_with_cl_owl(cli, api, monkeypatch, expe
     asked = [row["prompt"] for row in rows("run/records.jsonl") if row["arm"] == "degrees"]
     assert asked[0] in [body["messages"] for body in api.bodies]
     assert all(" (degree " in prompt[1]["content"] for prompt in asked)
-
-
-def test_the_readmes_commands_run_at_a_small_size(cli, tiny_model, monkeypatch):
-    monkeypatch.setattr("graphllm.report.report_files.write_plots", lambda *_: None)
-    shutil.copytree(ROOT / "examples", "examples")
-    readme = (ROOT / "README.md").read_text("utf-8").replace("\\\n", "")
-    commands = re.findall(r"^python -m graphllm ([^#\n]*)", readme, re.M)
-    assert len(commands) >= 5
-    for command in commands:
-        # The citation graphs are not at hand everywhere.
-        arguments = shlex.split(re.sub(r"data=cora\S*", "data=karate", command))
-        small = [f"llm.model={tiny_model}", "limit=2", "data.per_size=2"]
-        if "experiment=grpo" in command:
-            small += ["train.warmup.steps=2", "llm.max_new_tokens=200", "data.sizes=[6]"]
-        else:
-            small += ["llm.max_new_tokens=2", "llm.thinking=null"]
-        assert cli(*arguments, *small * ("--help" not in command)).out

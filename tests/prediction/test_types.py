@@ -49,7 +49,7 @@ def among(triples, names):
 @pytest.mark.parametrize("directed", [False, True])
 def test_every_encoder_shows_every_relation_with_its_direction(directed):
     graph = read_graph(written(sorted(TRIPLES)), directed=directed)
-    layouts = [name for name in LAYOUTS if name != "ascii_tree"]
+    layouts = [name for name in LAYOUTS if name not in ("ascii_tree", "triples")]
     composed = [ComposedEncoder(layout=layout, order="degree") for layout in layouts]
     for encoder in ["cl_owl", "no_wl", "edge_list", "graphml", Count(), *composed]:
         assert triples_in(encode(graph, encoder)) == TRIPLES

@@ -68,6 +68,7 @@ def outcomes_of(task):
 def as_written_now(comparison, now):
     """The first release had no caveats, and so gave an interval where one now withholds it."""
     upgraded = upgraded_comparison(comparison)
+    del upgraded["more_instances"]
     if "conclusion" in comparison or not now["caveats"]:
         return upgraded
     return {key: one for key, one in upgraded.items() if key != "caveats" and now[key] is not None}
@@ -78,7 +79,10 @@ def assert_holds(now, before):
     if isinstance(before, dict):
         before = as_written_now(before, now) if "series" in before else before
         for key, value in before.items():
-            assert_holds(now[key], value)
+            if key == "difference_ci" and value:  # widened since, to hold with few disagreements
+                assert now[key][0] <= value[0] + 1e-9 <= value[1] + 1e-9 <= now[key][1] + 2e-9
+            else:
+                assert_holds(now[key], value)
     elif isinstance(before, list):
         for pair in zip(now, before, strict=True):
             assert_holds(*pair)

@@ -31,7 +31,7 @@ def test_a_task_has_one_table_and_a_closing_sentence():
     table, closing = text.split("\n\n")
     assert [re.split(" {2,}", line)[:5] for line in table.splitlines()[2:4]] == [
         ["a", "40", "50.0", "35.2 to 64.8", "reference"],
-        ["b", "40", "90.0", "76.9 to 96.0", "+40.0 (+25.0 to +55.0)"],
+        ["b", "40", "90.0", "76.9 to 96.0", "+40.0 (+22.2 to +57.8)"],
     ]
     assert " ".join(closing.split()) == (
         "Against a in accuracy, b (+40.0 points) is better, d (-45.0 points) is worse, and c shows "
@@ -44,7 +44,7 @@ def test_a_task_has_one_table_and_a_closing_sentence():
     [
         ({"a": 10, "b": 30}, 40, "mae", r"Against a in MAE, b \(-0.50\) is better\."),
         ({"a": 10}, 40, "accuracy", r"The accuracy of a is 25.0%, with nothing to compare.*"),
-        ({"a": 10, "b": 11}, 40, "accuracy", r".* b shows no clear difference; about \d+ inst.*"),
+        ({"a": 10, "b": 11}, 40, "accuracy", r".* b shows no clear difference; about \d+ more .*"),
         ({"a": 1, "b": 4}, 4, "accuracy", r".*; there are too few independent instances to .*"),
         (
             {"a": 0, "b": 20, "c": 40, "d": 30, "e": 36, "f": 22},

@@ -57,7 +57,7 @@ def test_a_problem_has_names_and_no_gold():
     [record] = run(solver_of(solve), data=PATH, task="route").records.itertuples()
     [problem] = seen
     assert sorted(problem.query) == ["Ada", "Di"]
-    assert ",".join(problem.query) in problem.question
+    assert " and ".join(problem.query) in problem.question
     assert (record.outcome, record.turns) == ("correct", 0)
     assert all(getattr(value, "gold", None) is None for value in vars(problem).values())
 

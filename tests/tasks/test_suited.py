@@ -13,7 +13,11 @@ from graphllm.tasks.workload import Workload
 from tests.support import builders
 
 NOT_STRUCTURAL = {"node_class", "link", "graph_class", "reformulate", "preference"}
-TASKS = [n for n in builders.presets("task") if n not in NOT_STRUCTURAL and "free_" not in n]
+TASKS = [
+    name
+    for name in builders.presets("task")
+    if name not in NOT_STRUCTURAL and not name.startswith(("free_", "relation_"))
+]
 
 
 @cache

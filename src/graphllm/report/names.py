@@ -54,8 +54,9 @@ _PLAIN_WORDS = """
     algorithms cora karate sparse synthetic trees complete grid path tree
     bipartite bridges clustering coloring common_neighbors components diameter distance edge_count
     edge_exists hamilton_path has_cycle level_order matching neighbors node_count node_degree
-    nodes_at_depth postorder predecessors preference preorder reachability route shortest_path
-    spanning_tree topological_order vertex_cover
+    nodes_at_depth postorder predecessors preference preorder reachability relation_chain
+    relation_count relation_intersection route shortest_path spanning_tree
+    topological_order vertex_cover
 """
 _SHIPPED = {
     **{name: name.replace("_", " ").capitalize() for name in [*_PLAIN_WORDS.split(), POOLED]},

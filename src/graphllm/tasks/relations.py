@@ -89,7 +89,9 @@ class _ChainTask(RelationTask):
     most_answers: PositiveInt = 10
 
     def score(self, instance: Instance, answer: Any) -> Grade:
-        reached = self.solve(instance.as_networkx(), instance.query, instance.params or {})
+        reached = instance.gold  # all that a row written without its chain has
+        if instance.params:
+            reached = self.solve(instance.as_networkx(), instance.query, instance.params)
         return kind_of(self).compare(answer, sorted(reached), instance.graph.node_names)
 
     def _unless_long(self, question: Question) -> Question | None:

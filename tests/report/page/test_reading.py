@@ -47,7 +47,7 @@ def test_the_finding_and_then_every_task_come_first(study, visit):
         "CL-OWL is better than TLG-A in 2 of 13 comparisons (one for each task and model), and "
         "worse in 1; large is better than small in 1 of 2 comparisons (one for each task and arm). "
         "On 1 of 14 tasks, a method without a language model scores at least as well as every "
-        "method with one."
+        "method with one. (n = 9 to 32 for each task)"
     )
     assert page.locator("main > *").first.get_attribute("id") == "overview"
     links = page.locator("#overview tbody th a")
@@ -109,7 +109,7 @@ def test_an_arm_has_one_colour_throughout(study, visit):
         "all => all.map(one => [one.textContent, getComputedStyle(one.firstChild).color])"
     )
     distinct = set(map(tuple, pairs))
-    assert len(distinct) == len(dict(distinct)) == len({colour for _, colour in distinct}) == 10
+    assert len(distinct) == len(dict(distinct)) == len({colour for _, colour in distinct}) == 9
     read = "i => getComputedStyle(document.body).getPropertyValue(`--series-${i}`).toUpperCase()"
     assert tuple(page.evaluate(read, index) for index in range(len(COLORS))) == COLORS
 
@@ -160,7 +160,7 @@ def test_tables_are_copied_as_latex_and_csv(study, visit):
         button.get_by_text("Copied").wait_for()
         return page.evaluate("navigator.clipboard.readText()")
 
-    assert r"task\_0 & small & 50.0 & 100.0\rlap{$^{\uparrow}$} & 46.9 & 25.0 \\" in copied(
+    assert r"task\_0 & small & 50.0 & \textbf{100.0}\rlap{$^{\uparrow}$} & 46.9 &" in copied(
         "#overview", "LaTeX"
     )
     assert "task_2,small,CL-OWL,accuracy,6.2,worse than TLG-A" in copied("#overview", "CSV")
@@ -193,10 +193,9 @@ def test_back_finds_the_matrix_and_the_filters_as_they_were(study, visit):
     page.go_back()
     assert state() == chosen
     page.click("nav a[href='#arms']")
-    page.wait_for_selector("#clear", state="hidden")
-    assert state() == ["small / tlg_a", "", 16, 40]
+    page.wait_for_url("**#arms")
+    assert state() == chosen
     page.go_back()
-    page.wait_for_selector("#clear")
     assert state() == chosen
 
 
@@ -236,7 +235,7 @@ def test_search_paging_and_seeds(study, visit):
     assert page.locator(".instance").count() == 80
     page.select_option("#section", "task_1 on toy")
     page.check("#disagree")
-    assert len(listed(page)) == 22
+    assert len(listed(page)) == 15
     page.fill("#search", "TASK_1-29")
     assert texts(page.locator(".chip"))[:2] == ["✗✗ small / TLG-A", "✓✓ small / CL-OWL"]
     page.click(".instance > summary")

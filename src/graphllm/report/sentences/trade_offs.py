@@ -10,7 +10,8 @@ from graphllm.report.tables import percent
 def trade_off_sentences(section: Section, name: Namer = str) -> Iterator[str]:
     costs = section.costs
     unbeaten = [label for label, own in costs.items() if own["unbeaten"]]
-    if len(costs) > 1 and unbeaten:
+    # A model that is a function counts no tokens, so there is nothing to trade off.
+    if len(costs) > 1 and unbeaten and any(own["tokens"] for own in costs.values()):
         has_prices = all(own["cost"] is not None for own in costs.values())
 
         def figures(label: str) -> str:

@@ -32,7 +32,7 @@ def upgraded_comparison(stored: Mapping[str, Any]) -> dict[str, Any]:
         comparison |= dict.fromkeys(["difference", "p_value", "p_adjusted"])
     verdict = next((word for word in ("better", "worse") if sentence.startswith(word)), "unclear")
     caveats = _caveats(sentence, [stored[stored["of"]], stored["against"]])
-    return comparison | {"verdict": verdict, "caveats": caveats}
+    return comparison | {"verdict": verdict, "caveats": caveats, "more_instances": None}
 
 
 def _caveats(sentence: str, names: list[str]) -> dict[str, dict[str, Any]]:

@@ -16,7 +16,7 @@ function distanceToSegment([x, y], [x1, y1], [x2, y2]) {
 }
 
 // The points, and a curve for each edge. `dense` says that single edges are hard to follow.
-function layOut({ names, edges, directed, root, shape }) {
+function layOut({ names, edges, directed, root, shape, weights }) {
   const count = names.length, crowded = edges.length > Math.max(3 * count, 24);
   const arcs = new Set(directed ? edges.map(String) : []);
   const connect = (points) => {
@@ -28,7 +28,10 @@ function layOut({ names, edges, directed, root, shape }) {
   if (crowded && count <= MOST_ON_A_CIRCLE) return connect(onCircle(count));
   const side = 90 + 76 * Math.sqrt(count), points = fitted(byDistances(count, edges), side);
   if (edges.length <= MOST_EDGES_AT_ONCE) moveOffEdges(points, edges, side);
-  const layout = connect(points);
+  // A weight needs room between the captions at both ends of its edge.
+  const shortest = Math.min(...(weights && names.some((name) => name.length > 3) ? edges : []).filter(([u, v]) => u !== v).map(([u, v]) => distance(points[u], points[v])));
+  const stretch = Math.min(1.5, Math.max(1, 2 * SPACING / shortest));
+  const layout = connect(points.map((point) => point.map((value) => stretch * value)));
   // On a circle there is always room, since an edge can bend inwards.
   return layout.blocked && count <= MOST_ON_A_CIRCLE ? { ...connect(onCircle(count)), dense: true } : layout;
 }
@@ -170,7 +173,10 @@ function placeLabels(curves, texts, points, captions, mustFit) {
     );
     const options = [0.5, 0.42, 0.58, 0.34, 0.66, 0.26, 0.74, 0.18, 0.82, 0.46, 0.54, 0.38, 0.62, 0.3, 0.7].map((t) => pointOn(curve, t));
     // On a short edge, a label may have to stand beside it.
-    if (Math.max(...options.map(room)) < 1) options.push(...options.flatMap(([x, y]) => [[x, y - 9], [x, y + 9], [x - 9, y], [x + 9, y]]));
+    const along = [...options];
+    for (const gap of [9, 15]) {
+      if (Math.max(...options.map(room)) < 1) options.push(...along.flatMap(([x, y]) => [[x, y - gap], [x, y + gap], [x - gap, y], [x + gap, y]]));
+    }
     const rooms = options.map(room), most = Math.max(...rooms);
     if (mustFit && most < 1) return null;
     placed.push({ at: options[rooms.indexOf(most)], half });

@@ -33,9 +33,14 @@ function render() {
   more.hidden = !listed.rest.length;
 }
 
+function chosen() {
+  const changed = [...filterControls, ...matrixControls].filter((control) => control.selectedIndex !== 0 && valueOf(control));
+  return String(new URLSearchParams(valuesOf(changed)));
+}
+
 function readAddress() {
-  // A link to a heading leaves the filters alone.
-  const given = new URLSearchParams(history.state?.filters ?? (location.hash.includes("=") ? location.hash.slice(1) : listed.query ?? ""));
+  // A link to a heading leaves the controls alone.
+  const given = new URLSearchParams(history.state?.filters ?? (location.hash.includes("=") ? location.hash.slice(1) : chosen()));
   const unknown = [];
   for (const control of [...filterControls, ...matrixControls]) {
     const value = given.get(control.name) ?? "";
@@ -62,10 +67,9 @@ function readAddress() {
 }
 
 function writeAddress() {
-  const changed = [...filterControls, ...matrixControls].filter((control) => control.selectedIndex !== 0 && valueOf(control));
   render();
   stale.hidden = true;
-  const filters = String(new URLSearchParams(valuesOf(changed)));
+  const filters = chosen();
   history.replaceState({ filters }, "", `#${filters}`);
 }
 
