@@ -12,19 +12,27 @@ defaults:
   - override /task: [node_degree, neighbors, common_neighbors, shortest_path]
   - override /encoder: [no_wl, cl_owl, placebo]
   - override /solver: [retrieve, tools, code]
-  - override /baseline: []
+  - override /baseline: majority
   - override /llm: smollm3_3b
 
 name: study
 stop_early: true
+min_distance: 2
 breakdown: [size]
 data:
-  sizes: [10, 40, 2000]
-  per_size: 15
+  sizes: [8, 25, 100, 20000]
+  per_size: 12
+  nodes_per_size: 200 # questions on one graph share its text, which a CPU then reads once
+llm:
+  dtype: bfloat16
+prompt:
+  instruction:
+    # Working step by step takes ten times the tokens, which two cores cannot write.
+    generate: "Reply with one line in this form, and nothing else: {form}"
 solver:
   retrieve:
-    max_tokens: 600
+    max_tokens: 400
   tools:
-    max_turns: 8
+    max_turns: 6
 report:
   metric: solved

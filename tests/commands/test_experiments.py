@@ -19,7 +19,7 @@ SMALL = {
     "link_pred": (["data=karate"], 5, 1),
     "long_range": (["data.sizes=[30]"], 6, 2),
     "scaling": (["data.sizes=[20]", "solver.tools.max_turns=1"], 4, 4),
-    "study": (["data.sizes=[10]", "solver.tools.max_turns=1", "llm.thinking=null"], 6, 4),
+    "study": (["data.sizes=[10]", "solver.tools.max_turns=1", "llm.thinking=null"], 7, 4),
     "search": (["search.space.order=bfs", "search.space.prompt=terse", "search.budget=100"], 2, 1),
     "wording": (["wordings=[story]"], 2, 1),
 }

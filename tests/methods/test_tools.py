@@ -120,12 +120,7 @@ def test_native_calls_on_a_server(cli, api):
     cli(*RUN, *api.overrides)
     assert {record["outcome"] for record in latest_records("run").values()} == {"correct"}
     last = api.bodies[-1]
-    assert [tool["function"]["name"] for tool in last["tools"]] == [
-        "neighbors",
-        "node",
-        "edge",
-        "find",
-    ]
+    assert [tool["function"]["name"] for tool in last["tools"]] == ["neighbors", "node", "edge"]
     asked, result = last["messages"][-2:]
     assert result["tool_call_id"] == asked["tool_calls"][0]["id"]
     assert "<tool_call>" not in json.dumps(last)

@@ -58,6 +58,12 @@ def idle_arguments(graph: Data) -> list[str]:
     return ["direction"] * (not edges.directed) + ["relation"] * (not edges.relation_names)
 
 
+@per_graph
+def is_numbered(graph: Data) -> bool:
+    """Then there are no words to find, and a model that is offered `find` wastes its turns."""
+    return all(map(str.isdecimal, shown_names(graph)))
+
+
 def neighbors(
     view: View,
     node: str,

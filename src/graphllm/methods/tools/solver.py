@@ -21,7 +21,7 @@ from graphllm.methods.named_graph import named_networkx
 from graphllm.methods.problem import Problem, facts_of, instance_of
 from graphllm.methods.solver import Solution, Solver, Steps
 from graphllm.methods.tools.calling import Tool, result_of
-from graphllm.methods.tools.graph_tools import GRAPH_TOOLS, View, idle_arguments
+from graphllm.methods.tools.graph_tools import GRAPH_TOOLS, View, idle_arguments, is_numbered
 from graphllm.tasks.base import Task, kind_of
 from graphllm.tasks.replies.reasoning import after_thinking, is_still_thinking
 from graphllm.tasks.workload import Workload
@@ -62,8 +62,9 @@ class Tools(Solver, Configured):
 
     def solve(self, problem: Problem) -> Steps:
         tools, wording, is_native = self._tools(problem), problem.wording, self._is_native(problem)
-        idle = idle_arguments(instance_of(problem).graph)
-        schemas = [tool.schema(without=idle) for tool in tools.values()]
+        graph = instance_of(problem).graph
+        offered = [one for one in tools.values() if one.name != "find" or not is_numbered(graph)]
+        schemas = [tool.schema(without=idle_arguments(graph)) for tool in offered]
         chat = self._chat(problem, () if is_native else schemas)
         context = partial(self._context, problem)
         details: dict[str, Any] = {"tool_calls": 0, "bad_calls": 0, "reached_max_turns": False}
