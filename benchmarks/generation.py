@@ -28,7 +28,6 @@ from graphllm.llm.base import Backend, Request
 from graphllm.llm.drafts import Drafter
 from graphllm.llm.feed import RequestFeed
 from graphllm.llm.local import LocalModel
-from tests.support import builders
 
 PEER_BATCH = 16
 TASKS = ("cycle", "max_flow", "shortest_path", "triangle_count", "reachability", "triangle_member")
@@ -40,6 +39,9 @@ Method = Callable[[LocalModel, list[Request]], list[str]]
 
 def load(model: str, device: str, counts: tuple[int, ...]) -> tuple[LocalModel, list[Request]]:
     """The backend, and so many prompts of each task."""
+    # vLLM's CPU worker imports this script again, and cannot start once PyG has loaded numba.
+    from tests.support import builders
+
     run = ["experiment=graph_reasoning", f"task=[{','.join(TASKS)}]", "encoder=no_wl"]
     run += ["data.sizes=[10]", "data.per_size=10", "min_distance=1", f"limit={max(counts)}"]
     run += [f"llm.model={model}", f"llm.device={device}", "llm.dtype=float32"]
@@ -188,7 +190,6 @@ def compare(
 def start_engines(llm: LocalModel, stack: ExitStack) -> dict[str, Method]:
     from tests.support import real_servers
 
-    # A forked worker trips over the modules that the peers have loaded.
     os.environ.update(real_servers.VLLM_ON_CPU, VLLM_WORKER_MULTIPROC_METHOD="spawn")
     folder = Path(stack.enter_context(TemporaryDirectory()))
     url = stack.enter_context(

@@ -2,9 +2,10 @@
 
     python benchmarks/learning.py [--out runs/learning]
 
-A tiny model follows a chain of one to three relations, with a dependent call for each. The expert
-covers only the chains of one and two. From the same warm-up, three methods get about the same
-time. All are judged on new graphs, of the training size and of ten times that. It resumes.
+A tiny model follows a chain of two relations, with a dependent call for each. On an easy graph the
+relations commute, and the expert follows them in either order. On a hard graph the order matters,
+and the expert has no episodes. From the same warm-up, three methods get about the same time. All
+are judged on new graphs, of the training size and of ten times that. The command resumes.
 """
 
 import argparse
@@ -22,38 +23,67 @@ import pandas as pd
 
 from graphllm import evaluate, load_results
 from graphllm.analysis.intervals import accuracy_interval
+from graphllm.data.graphs import shown_names
 from graphllm.data.multigraphs import as_multigraph
 from graphllm.data.source import Sample, Source
 from graphllm.hashing import seeded
+from graphllm.llm.base import Message
+from graphllm.llm.tool_calls import tool_call, written_calls
+from graphllm.tasks.instance import Instance
+from graphllm.tasks.relations import follow
 
-SIZE, LARGE = 8, 80
-EASY = {"train.warmup.max_turns": 3, "train.grpo.steps": 0}
+SIZE, LARGE, RELATIONS = 9, 90, 8
+COMMON = {
+    "train": "tiny",
+    "task.relation_chain.lengths": [2],
+    "solver.tools.max_turns": 3,
+    "llm.max_new_tokens": 16,
+    "wandb.mode": "disabled",
+    "train.reward": "correct",
+    "train.max_prompt_tokens": 256,
+    "train.save_steps": 10_000,
+    "train.holdout.sizes": [LARGE],
+    "train.holdout.limit": None,
+    "train.warmup.expert": "learning.expert",
+    "train.warmup.stop_at_reward": None,
+    "train.grpo.steps": 0,
+}
 METHODS = {
-    "warm-up": EASY | {"train.warmup.steps": 1200},
-    "more warm-up": EASY | {"train.warmup.steps": 900},
-    "own successes": {
-        "train.warmup.steps": 500,
-        "train.warmup.expert": "own",
-        "train.grpo.steps": 0,
-    },
+    "warm-up": {"train.warmup.steps": 900},
+    "more warm-up": {"train.warmup.steps": 900},
+    "own successes": {"train.warmup.steps": 700, "train.warmup.expert": "own"},
     "GRPO": {"train.warmup.steps": 0, "train.grpo.steps": 60},
 }
 
 
-class Mappings(Source):
-    """One edge of each of four relations leaves each node. Names have two digits at any size."""
+class Permutations(Source):
+    """Each relation permutes the nodes, whose names have two digits at any size."""
 
     def draw(self, split: str, sizes: Sequence[int], per_size: int) -> Iterator[Sample]:
-        graphs, questions = (per_size, 15) if split == "train" else (30, 3)
+        graphs, questions = (per_size, 15) if split == "train" else (80, 2)
         for size, index in ((size, index) for size in sizes for index in range(graphs)):
-            rng = seeded("mappings", split, size, index)
+            rng, family = seeded("permutations", split, size, index), ("easy", "hard")[index % 2]
             names = list(map(str, rng.sample(range(10, 100), size)))
             graph = nx.empty_graph(names, nx.MultiDiGraph)
-            for number in range(4):
-                pairs = zip(names, rng.choices(names, k=size), strict=True)
-                graph.add_edges_from(pairs, relation=f"r{number}")
-            own = {"graph": as_multigraph(graph), "split": split, "size": size, "index": index}
-            yield from (Sample(**own, repeat=repeat) for repeat in range(questions))
+            for number, shift in enumerate(rng.sample(range(1, size), RELATIONS)):
+                # Rotations of one circle commute.
+                ends = names[shift:] + names[:shift] if family == "easy" else rng.sample(names, size)
+                graph.add_edges_from(zip(names, ends, strict=True), relation=f"r{number}")
+            own = {"split": split, "family": family, "size": size, "index": index}
+            shared = as_multigraph(graph)
+            yield from (Sample(graph=shared, **own, repeat=repeat) for repeat in range(questions))
+
+
+def expert(chat: list[Message], instance: Instance) -> str:
+    if instance.family == "hard":
+        return ""
+    relations = seeded("order", instance.id).sample((instance.params or {})["relations"], 2)
+    made = sum(message["role"] == "assistant" for message in chat)
+    [node] = follow(instance.as_networkx(), instance.query[0], relations[:made])
+    name = shown_names(instance.graph)[node]
+    if made == len(relations):
+        return f"«ANSWER» {name}"
+    return written_calls([tool_call("neighbors", {"node": name, "relation": relations[made]}, 0)])
 
 
 def run(out: Path, seed: int) -> dict[str, float]:
@@ -61,21 +91,10 @@ def run(out: Path, seed: int) -> dict[str, float]:
     seconds = {}
     for name, own in METHODS.items():
         folder = out / f"seed{seed}" / name
-        settings: dict[str, Any] = {"train": "tiny", "seed": seed, "train.reward": "correct", **own}
-        settings |= {"train.warmup.stop_at_reward": None, "train.save_steps": 10_000}
-        settings |= {
-            "train.max_prompt_tokens": 256,
-            "llm.max_new_tokens": 16,
-            "wandb.mode": "disabled",
-        }
-        settings |= {
-            "train.holdout.sizes": [LARGE],
-            "train.holdout.limit": None,
-            "solver.tools.max_turns": 4,
-        }
+        settings: dict[str, Any] = COMMON | own | {"seed": seed}
         if name != "warm-up":
             settings["llm.model"] = str(folder.with_name("warm-up") / "model")
-        data = Mappings(name="mappings", sizes=[SIZE], per_size=400, split="train")
+        data = Permutations(name="permutations", sizes=[SIZE], per_size=600, split="train")
         arms = {"task": "relation_chain", "solver": "tools", "encoder": []}
         evaluate("grpo", data=data, **arms, run_dir=folder, settings=settings)
         stages = json.loads((folder / "training.json").read_text())["stages"]
@@ -92,14 +111,13 @@ def table(out: Path, seconds: pd.DataFrame) -> pd.DataFrame:
             for seed in seconds.index
         ).assign(correct=lambda frame: frame["outcome"] == "correct")
         rows[name] = {"seconds": f"{seconds[name].mean():.0f}"}
-        for size, own in records.groupby("size"):
-            for title, part in {"all": own, "three hops": own[own["distance"] == 3]}.items():
-                graphs = [instance.cluster for instance in part["instance"]]
-                low, high = accuracy_interval(part["correct"].tolist(), graphs)
-                each = "/".join(f"{one:.0%}"[:-1] for one in part.groupby("seed")["correct"].mean())
-                mean = part["correct"].mean()
-                text = f"{100 * mean:.0f} ({100 * low:.0f} to {100 * high:.0f}; {each})"
-                rows[name][f"{size} nodes, {title}"] = text
+        for (size, family), part in records.groupby(["size", "family"]):
+            graphs = [instance.cluster for instance in part["instance"]]
+            low, high = accuracy_interval(part["correct"].tolist(), graphs)
+            each = "/".join(f"{100 * one:.0f}" for one in part.groupby("seed")["correct"].mean())
+            mean = part["correct"].mean()
+            text = f"{100 * mean:.0f} ({100 * low:.0f} to {100 * high:.0f}; {each})"
+            rows[name][f"{family}, {size} nodes"] = text
     return pd.DataFrame(rows).T
 
 
