@@ -51,7 +51,7 @@ COMMON = {
 METHODS = {
     "warm-up": {"train.warmup.steps": 900},
     "more warm-up": {"train.warmup.steps": 900},
-    "own successes": {"train.warmup.steps": 700, "train.warmup.expert": "own"},
+    "own successes": {"train.warmup.steps": 900, "train.warmup.expert": "own"},
     "GRPO": {"train.warmup.steps": 0, "train.grpo.steps": 60},
 }
 
@@ -67,7 +67,9 @@ class Permutations(Source):
             graph = nx.empty_graph(names, nx.MultiDiGraph)
             for number, shift in enumerate(rng.sample(range(1, size), RELATIONS)):
                 # Rotations of one circle commute.
-                ends = names[shift:] + names[:shift] if family == "easy" else rng.sample(names, size)
+                ends = (
+                    names[shift:] + names[:shift] if family == "easy" else rng.sample(names, size)
+                )
                 graph.add_edges_from(zip(names, ends, strict=True), relation=f"r{number}")
             own = {"split": split, "family": family, "size": size, "index": index}
             shared = as_multigraph(graph)
