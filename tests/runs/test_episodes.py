@@ -9,6 +9,8 @@ import networkx as nx
 import pytest
 
 from graphllm import Solution, Solver, TurnFailed, UserError, evaluate, load_results, preview
+from graphllm.config.objects import describe_arm
+from graphllm.core.presets import build
 from tests.support.builders import rows
 from tests.support.fake_api import completion, failure
 from tests.support.solvers import Rethink, continued
@@ -291,3 +293,36 @@ def test_a_real_model_rethinks():
     records = run(Rethink(), "smollm2_135m", settings=settings).records
     assert records["turns"].tolist() == [2, 2]
     assert all(transcript[-1]["content"] for transcript in records["transcript"])
+
+
+class Vote(Solver):
+    samples: int = 3
+
+    def solve(self, problem):
+        return (yield [problem.prompt("tlg_a")] * self.samples)[0]
+
+
+class Built(Vote):
+    def __init__(self, samples):
+        super().__init__()
+        self.samples = samples
+
+
+@pytest.mark.parametrize("kind", [Vote, Built])
+def test_a_solver_takes_its_settings_and_refuses_others(kind):
+    target = {"_target_": f"{__name__}.{kind.__name__}"}
+    assert build("solver.vote", target | {"samples": 2}).samples == 2
+    with pytest.raises(UserError, match=r"sample\b"):
+        build("solver.vote", target | {"samples": 2, "sample": 2})
+
+
+def test_a_solvers_field_is_checked_and_tells_arms_apart():
+    assert Vote().samples == 3
+    assert describe_arm(Vote(samples=2)) != describe_arm(Vote())
+    with pytest.raises(UserError, match=r"solver\.vote\.samples='many' is not valid"):
+        build("solver.vote", {"_target_": f"{__name__}.Vote", "samples": "many"})
+
+
+def test_a_target_that_cannot_be_imported_gives_the_cause():
+    with pytest.raises(UserError, match="No module named 'no_such_module'"):
+        build("task.mine", {"_target_": "no_such_module.Mine"})

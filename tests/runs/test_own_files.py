@@ -8,6 +8,7 @@ import pytest
 
 from graphllm import UserError, evaluate
 from graphllm.core.files import write_atomically
+from graphllm.store.find_runs import add_to_sweep, find_runs
 from tests.support.fake_api import by_prompt, failure
 
 RELEASES = sorted((Path(__file__).parents[1] / "release").glob("*/report"))
@@ -176,3 +177,12 @@ def test_a_private_file_is_private_while_it_is_rewritten():
 
     write_atomically(Path("folder/file"), chunks())
     assert seen == [0o600, 0o600]
+
+
+def test_runs_are_found_from_the_folder_above_their_sweeps(tmp_path):
+    run = tmp_path / "runs" / "one"
+    run.mkdir(parents=True)
+    (run / "records.jsonl").touch()
+    add_to_sweep(tmp_path / "runs" / "sweeps" / "monday", run)
+    (tmp_path / "runs" / "sweeps" / "notes.run").write_bytes(b"\xff")
+    assert find_runs([str(tmp_path / "runs" / "sweeps")]) == [run]

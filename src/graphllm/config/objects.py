@@ -15,9 +15,9 @@ PYTHON_OBJECT = "_python_object_"
 def describe(one: object) -> dict[str, Any]:
     """The object's class as `_target_` and, if it has fields, their values."""
     fields = {}
-    if isinstance(one, BaseModel):
+    if isinstance(model := getattr(one, "checked_settings", one), BaseModel):
         # Not `repr`, which holds an address that changes with each process.
-        fields = one.model_dump(mode="json", by_alias=True, fallback=qualified_name)
+        fields = model.model_dump(mode="json", by_alias=True, fallback=qualified_name)
     return {**as_text(fields), "_target_": qualified_name(type(one))}
 
 

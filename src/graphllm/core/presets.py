@@ -1,18 +1,19 @@
 """The YAML presets in conf/, and turning their settings into checked objects."""
 
+import inspect
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
 from functools import cache
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, ClassVar, cast, get_origin, get_type_hints
 
 import yaml
 from hydra.errors import InstantiationException
 from hydra.utils import instantiate
 from omegaconf import DictConfig, OmegaConf
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from graphllm.core.composing import CONF_DIR as CONF_DIR
 from graphllm.core.composing import Composer
@@ -30,6 +31,17 @@ class Configured(BaseModel):
     """An object whose fields are settings: typed, fixed once made, and with no unknown names."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+
+def checked_fields(kind: type, settings: Mapping[str, Any]) -> BaseModel:
+    """`settings` and the defaults, checked against the annotations of a class that is no model."""
+    fields: dict[str, Any] = {
+        name: (hint, getattr(kind, name, ...))
+        for name, hint in get_type_hints(kind, include_extras=True).items()
+        if ClassVar not in (hint, get_origin(hint)) and not name.startswith("_")
+    }
+    config = Configured.model_config | ConfigDict(arbitrary_types_allowed=True)
+    return create_model(kind.__name__, __config__=config, **fields)(**settings)
 
 
 def names_a_file(name: str | Path) -> bool:
@@ -88,12 +100,27 @@ def build(where: str, settings: Mapping[str, Any], /, **objects: Any) -> Any:
     try:
         make = instantiate({"_target_": settings["_target_"]}, _partial_=True)
     except InstantiationException as error:
+        cause: BaseException = error
+        while cause.__cause__:  # Hydra wraps the import's own error twice
+            cause = cause.__cause__
         raise UserError(
-            f"Cannot import {settings['_target_']} for {where} "
-            f"({first_line(error.__cause__ or error)}); install it or put it on PYTHONPATH."
+            f"Cannot import {settings['_target_']} for {where} ({first_line(cause)}); install it "
+            "or put it on PYTHONPATH."
         ) from None
+    arguments = {key: settings[key] for key in settings if key != "_target_"} | objects
     with checking(where):
-        return make(**{key: settings[key] for key in settings if key != "_target_"}, **objects)
+        try:
+            return make(**arguments)
+        except TypeError:
+            _check_signature(where, make, arguments)
+            raise
+
+
+def _check_signature(where: str, make: Callable[..., Any], arguments: Mapping[str, Any]) -> None:
+    try:
+        inspect.signature(make).bind(**arguments)
+    except TypeError as error:
+        raise UserError(f"The settings of {where} do not fit ({error}); mend them.") from None
 
 
 @contextmanager
@@ -109,6 +136,11 @@ def checking(where: str = "") -> Iterator[None]:
             raise UserError(f"There is no setting {key}; remove it or mend its name.") from None
         if problem["type"] == "missing":
             raise UserError(f"The setting {key} is missing; give it a value.") from None
+        if problem["type"] == "dict_type" and key.endswith("._target_"):
+            raise UserError(
+                f"{key} has no name; nest the settings under one, as in "
+                f"'mine: {{_target_: {problem['input']}}}'."
+            ) from None
         if problem["type"] == "value_error":
             raise UserError(str(problem["ctx"]["error"])) from None
         fix = problem["msg"].replace("Input should", "it should")

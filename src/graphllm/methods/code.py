@@ -44,7 +44,7 @@ def program_in(reply: str, is_cut: bool = False) -> str | None:
     return ranked[-1][1] if ranked else None
 
 
-class Code(Solver, Configured):
+class Code(Configured, Solver):
     """Attributes:
     encoder: shows the graph too. None hides it, so that instances can share one program.
     networkx: whether the program gets `G`, or only `nodes` and `edges`.

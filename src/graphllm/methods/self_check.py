@@ -10,7 +10,7 @@ from graphllm.methods.solver import Solver, Steps
 from graphllm.tasks.replies.reasoning import after_thinking
 
 
-class SelfCheck(Solver, Configured):
+class SelfCheck(Configured, Solver):
     """The last reply that has a readable answer counts.
 
     Attributes:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from graphllm.core.errors import UserError
+from graphllm.core.presets import checked_fields
 from graphllm.data.edge_table import Part
 from graphllm.encoders.wording import Wording
 from graphllm.llm.base import Backend, Reply, Request
@@ -63,13 +64,21 @@ class PromptTooLong(UserError):
 
 
 class Solver(Arm, ABC):
-    """Subclass it and write `solve`. Pass an object as `solver=`, or name it in conf/solver/."""
+    """Subclass it and write `solve`. Pass an object as `solver=`, or name it in conf/solver/.
+
+    Its annotated fields are its settings, unless it has a constructor of its own.
+    """
 
     # An episode that asks more often, or computes for longer between two turns, is an `error`.
     request_limit: ClassVar[int] = 64
     seconds_limit: ClassVar[float] = 60
     # Whether instances with the same prompt share one sampled reply.
     shares_samples: ClassVar[bool] = False
+
+    def __init__(self, **settings: Any) -> None:
+        if type(self).__init__ is Solver.__init__:
+            self.checked_settings = checked_fields(type(self), settings)
+            vars(self).update(self.checked_settings)
 
     @property
     def most_requests(self) -> int | None:

@@ -17,6 +17,7 @@ from graphllm.data.one_graph import SourceWithGraph
 from graphllm.data.source import Source
 from graphllm.encoders.base import Encoder
 from graphllm.encoders.parts.base import Part
+from graphllm.encoders.parts.layouts import Layout
 from graphllm.llm.base import Backend
 from graphllm.llm.function import FunctionModel
 from graphllm.llm.settings import LLMSettings
@@ -178,6 +179,8 @@ def _checked(group: str, one: Any) -> Any:
         return str(one)
     if isinstance(one, type) and issubclass(one, base):
         raise UserError(f"{group} got the class {one.__name__}; give an object: {one.__name__}().")
+    if group == "encoder" and isinstance(one, Layout):
+        raise UserError(f"{type(one).__name__} is a layout; give ComposedEncoder(layout=...).")
     if not isinstance(one, str | base):
         raise UserError(
             f"{group} got a {type(one).__name__}; give a preset's name, or an object of a "

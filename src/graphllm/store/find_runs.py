@@ -14,6 +14,8 @@ log = logging.getLogger(__name__)
 
 Warn = Callable[[str], None]
 
+_POINTER = "[0-9a-f]" * 12 + ".run"
+
 
 def add_to_sweep(sweep_dir: Path, run: Path) -> None:
     """Let `find_runs` get from a sweep's folder to its runs."""
@@ -41,8 +43,9 @@ def find_runs(
 
 def _runs_under(folder: Path, holding: str, warn: Warn) -> Iterator[Path]:
     yield from (file.parent for file in sorted(folder.rglob(holding)))
-    for relative in sorted(pointer.read_text("utf-8") for pointer in folder.glob("*.run")):
-        run = Path(os.path.normpath(folder / relative))
+    pointers = (pointer for pointer in folder.rglob(_POINTER) if pointer.is_file())
+    for place in sorted(pointer.parent / pointer.read_text("utf-8") for pointer in pointers):
+        run = Path(os.path.normpath(place))
         if (run / holding).is_file():
             yield run
         else:

@@ -89,7 +89,7 @@ class _ChainTask(RelationTask):
     most_answers: PositiveInt = 10
 
     def score(self, instance: Instance, answer: Any) -> Grade:
-        reached = instance.gold  # all that a row written without its chain has
+        reached: Any = instance.gold  # all that a row written without its chain has
         if instance.params:
             reached = self.solve(instance.as_networkx(), instance.query, instance.params)
         return kind_of(self).compare(answer, sorted(reached), instance.graph.node_names)

@@ -33,7 +33,7 @@ _MOST_QUESTIONS_AT_ONCE = 32
 _MOST_SCORES_AT_ONCE = 2**22
 
 
-class Retrieve(Solver, Configured):
+class Retrieve(Configured, Solver):
     """Attributes:
     encoder: writes the part: a preset's name, an `Encoder`, or an arm's settings.
     select: "bfs", "pagerank", "paths" or "similar". Or a function, or its dotted path, from

@@ -32,7 +32,7 @@ _TOO_MANY = json.dumps({"error": f"At most {_MOST_CALLS_IN_A_TURN} calls fit one
 _networkx = per_graph(lambda graph: nx.freeze(named_networkx(graph)))
 
 
-class Tools(Solver, Configured):
+class Tools(Configured, Solver):
     """Attributes:
     encoder: shows the graph too.
     max_turns: the most replies with calls. The model is then asked once for its answer.

@@ -43,9 +43,10 @@ def report_notes(results: Results) -> list[str]:
 
 
 def _scope_notes(runs: Sequence[StoredRun]) -> Iterator[str]:
-    if any(instance.shares_graph for run in runs for instance in run.instances.values()):
+    shared = {one.id: one for run in runs for one in run.instances.values() if one.shares_graph}
+    if len({(one.task, one.graph_id) for one in shared.values()}) < len(shared):
         yield (
-            "The questions share their graph, so an interval is about further such questions on "
+            "Where questions share their graph, an interval is about further such questions on "
             "it, and not about other graphs. Those with the same first node count as one cluster."
         )
 
