@@ -193,3 +193,11 @@ def test_a_stored_sentence_gives_its_caveats_back(caveats):
     stored = {"series": "b (x)", "of": "arm", "arm": "b (x)", "against": "a", "n": 5}
     stored |= {"verdict": "worse", "estimable": False, "conclusion": f"worse; {caveats}"}
     assert verdict_text(upgraded_comparison(stored)) == f"worse; {caveats}"
+
+
+def test_a_large_gap_needs_few_more_instances():
+    large = shown({"a": "w" * 5 + "c" * 5, "b": "c" * 10})
+    small = shown({"a": "wc" + "c" * 8, "b": "cw" + "c" * 8})
+    assert (large["verdict"], small["verdict"]) == ("unclear", "unclear")
+    assert large["more_instances"] < 50
+    assert small["more_instances"] > 1000

@@ -73,13 +73,13 @@ def equivalence_level(comparisons: int) -> float:
 
 
 def instances_to_decide(
-    difference: Difference, instances: int, comparisons: int, margin: float, look: Look
+    difference: Difference, instances: int, comparisons: int, gap: float, look: Look
 ) -> int:
-    """In all, to tell a gap of `margin` from none four times in five, if the noise stays."""
-    # Arms that differ by the margin disagree at least that often, however alike they look here.
-    variance = max(instances * difference.standard_error**2, margin)
+    """In all, to tell `gap` from none four times in five, if the noise stays."""
+    # Arms that differ by the gap disagree at least that often, however alike they look here.
+    variance = max(instances * difference.standard_error**2, gap)
     z = _NORMAL.inv_cdf(0.8) + look.critical_z(ALPHA / comparisons)
-    return math.ceil(variance * (z / margin) ** 2)
+    return math.ceil(variance * (z / gap) ** 2)
 
 
 def _z(two_sided: float) -> float:

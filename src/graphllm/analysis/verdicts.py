@@ -165,10 +165,12 @@ class _Test:
             verdict = Verdict.EQUIVALENT
         needed, more, n = None, None, self.pairs.num_instances
         if has_margin:
-            to_decide = partial(instances_to_decide, difference, n, comparisons, margin)
-            needed = _rounded(to_decide(Look()))
+            to_decide = partial(instances_to_decide, difference, n, comparisons)
+            needed = _rounded(to_decide(margin, Look()))
             if verdict == Verdict.UNCLEAR:
-                more = _rounded(max(n / 2, to_decide(Look(self.pairs.look.number + 1)) - n))
+                # A large gap shows sooner, though the true one is often smaller than it looks.
+                gap = max(margin, abs(difference.value) - difference.standard_error)
+                more = _rounded(max(n / 2, to_decide(gap, Look(self.pairs.look.number + 1)) - n))
         return {
             "difference": difference.value,
             "difference_ci": list(self._interval(difference)) if is_estimable else None,

@@ -75,7 +75,8 @@ def _reply(reply: Reply, several_seeds: bool, redact: Redactor) -> dict[str, Any
     if record.repeat:
         details.append(f"repeat {record.repeat}")
     if record.covered is not None and not record.correct:
-        details.append("retrieved, but wrong" if record.covered else "not retrieved")
+        retrieved = "retrieved, but wrong" if record.outcome == "wrong" else "retrieved"
+        details.append(retrieved if record.covered else "not retrieved")
     prompt = "\n\n".join(f"[{message['role']}]\n{message['content']}" for message in record.prompt)
     text = record.reply or redact.message(record.error or "")
     return {
