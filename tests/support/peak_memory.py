@@ -1,5 +1,6 @@
 """The most bytes that tensors take on the CPU, for which torch keeps no counter."""
 
+import gc
 import os
 from itertools import accumulate
 from unittest.mock import patch
@@ -8,6 +9,7 @@ from torch.profiler import ProfilerActivity, profile
 
 
 def peak_cpu_bytes(work):
+    gc.collect()  # or tensors of an earlier recording would be freed in this one
     # The profiler sees this thread alone, and transformers would load weights in others.
     with (
         patch.dict(os.environ, HF_DEACTIVATE_ASYNC_LOAD="1"),

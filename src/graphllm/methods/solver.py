@@ -7,6 +7,8 @@ from collections.abc import Callable, Generator, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from pydantic import BaseModel
+
 from graphllm.core.errors import UserError
 from graphllm.core.presets import checked_fields
 from graphllm.data.edge_table import Part
@@ -76,7 +78,9 @@ class Solver(Arm, ABC):
     shares_samples: ClassVar[bool] = False
 
     def __init__(self, **settings: Any) -> None:
-        if type(self).__init__ is Solver.__init__:
+        if isinstance(self, BaseModel):
+            super().__init__(**settings)
+        elif type(self).__init__ is Solver.__init__:
             self.checked_settings = checked_fields(type(self), settings)
             vars(self).update(self.checked_settings)
 

@@ -161,7 +161,9 @@ def _unanswered_notes(sections: Sequence[Section]) -> Iterator[str]:
                 outcomes[label].update(own["outcomes"])
     for label, titles in places.items():
         where = titles[0] if len(titles) == 1 else f"{len(titles)} tasks"
-        fix = "raise llm.max_new_tokens" if outcomes[label]["truncated"] else "read them on the page"
+        fix = (
+            "raise llm.max_new_tokens" if outcomes[label]["truncated"] else "read them on the page"
+        )
         unread = counted_causes({outcome: outcomes[label][outcome] for outcome in UNREAD})
         yield f"No answers were read from {label} in {where} ({unread}); {fix}."
 
