@@ -42,11 +42,12 @@ class Emulated(torch.Tensor):
 
     @staticmethod
     def __new__(cls, content):
+        is_dense = content.layout == torch.strided
         wrapper = torch.Tensor._make_wrapper_subclass(
             cls,
             content.shape,
-            strides=content.stride(),
-            storage_offset=content.storage_offset(),
+            strides=content.stride() if is_dense else None,
+            storage_offset=content.storage_offset() if is_dense else None,
             dtype=content.dtype,
             device="emu:0",
         )
@@ -163,6 +164,7 @@ def pytest_runtest_protocol(item):
         return (yield)
     with pytest.MonkeyPatch.context() as patch, Emulation():
         patch.setattr(torch, "Generator", Generator)
+        patch.setattr(torch.accelerator, "empty_cache", lambda: None)  # emu has no allocator
         patch.setattr(
             "graphllm.llm.local._best_dtype",
             lambda device: "bfloat16" if is_emu(device) else "float32",
