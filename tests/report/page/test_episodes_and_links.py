@@ -44,6 +44,7 @@ def scaling(tmp_path_factory):
     folder = tmp_path_factory.mktemp("scaling")
     settings = {"data.sizes": [10, 2000], "data.per_size": 8, "llm.context_window": 4000}
     settings |= {"cache": False, "wandb.mode": "disabled", "baseline": ["majority"]}
+    settings["data.nodes_per_size"] = 4000
     evaluate(
         "scaling",
         task="neighbors",
@@ -88,6 +89,8 @@ def test_cost_and_size_are_in_view(scaling, visit):
     page = visit(scaling)
     assert page.title() == "scaling"
     assert page.locator("#finding").inner_text().endswith("(n = 16)")
+    counts = page.locator(".counts").first.inner_text()
+    assert counts.startswith("16 instances on 10 graphs, in 16 independent clusters.")
     assert "no arm solves as many for less than" in page.locator(".trade-offs").inner_text()
     assert [one.inner_text() for one in page.locator(".charts figcaption:visible").all()[:2]] == [
         "Share solved against the number of nodes",

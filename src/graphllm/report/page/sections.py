@@ -86,9 +86,12 @@ def _counts(section: Section) -> Iterator[str]:
         instances.update(zip(own, frame["instance"].tolist(), strict=True))
     clusters = len({(one.dataset, one.cluster) for one in instances.values()})
     asked = _counted(len(instances), "instance")
-    if all(one.shares_graph for one in instances.values()):
+    if any(sharing := [one.shares_graph for one in instances.values()]):
         graphs = _counted(len({one.graph_id for one in instances.values()}), "graph")
-        yield f"{asked} on {graphs}, about {_counted(clusters, 'different first node')}."
+        if all(sharing):
+            yield f"{asked} on {graphs}, about {_counted(clusters, 'different first node')}."
+        else:
+            yield f"{asked} on {graphs}, in {_counted(clusters, 'independent cluster')}."
     elif all(one.source_root is not None for one in instances.values()):
         yield f"{asked}, sampled from one graph around {_counted(clusters, 'independent target')}."
     else:
