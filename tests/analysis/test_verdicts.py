@@ -23,6 +23,9 @@ def share_called_different(graphs, per_graph, accuracies, runs):
 def fewer_resamples(monkeypatch):
     monkeypatch.setattr(paired, "_BOOTSTRAPS", 19)
     monkeypatch.setattr(paired, "_PERMUTATIONS", 399)
+    paired._few_resamples.cache_clear()
+    yield
+    paired._few_resamples.cache_clear()
 
 
 @pytest.mark.usefixtures("fewer_resamples")

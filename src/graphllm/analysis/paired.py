@@ -19,7 +19,7 @@ ALPHA = 0.05
 _BOOTSTRAPS = 1999
 _PERMUTATIONS = 4999
 _VALUES_AT_ONCE = 2**22
-_FEW_CLUSTERS = 256
+_FEW_CLUSTERS = 4096
 # A sum with random signs has at most this many times the normal tail (Bentkus and Dzindzalieva).
 _TAIL_FACTOR = 3.18
 
@@ -71,7 +71,8 @@ def paired_difference(first: np.ndarray, second: np.ndarray, statistic: Statisti
         return Difference(value, (-1.0, 1.0), 1.0, *p_values)
 
     draws = _few_resamples(len(first)) if len(first) <= _FEW_CLUSTERS else _resamples(len(first))
-    values = np.concatenate([statistic(own @ first) - statistic(own @ second) for own in draws])
+    weights = (own.astype(float) for own in draws)
+    values = np.concatenate([statistic(own @ first) - statistic(own @ second) for own in weights])
     low, high = np.quantile(values, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2]).tolist()
     return Difference(value, (low, high), float(values.std(ddof=1)), *p_values)
 
@@ -81,7 +82,7 @@ def _resamples(count: int) -> Iterator[np.ndarray]:
     rng = np.random.default_rng(0)
     for size in _batch_sizes(_BOOTSTRAPS, count):
         chosen = rng.integers(count, size=(size, count))
-        yield np.stack([np.bincount(row, minlength=count) for row in chosen]).astype(float)
+        yield np.stack([np.bincount(row, minlength=count) for row in chosen]).astype(np.uint8)
 
 
 @lru_cache(maxsize=8)

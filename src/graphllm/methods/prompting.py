@@ -104,7 +104,8 @@ class EncoderSolver(PromptSolver):
 
         def compose(instance: Instance, scene: str, is_part: bool = False) -> Request:
             keys = ("edge_weight", NODE_TYPES, EDGE_TYPES, "multigraph")
-            explained = (key in instance.graph for key in keys)
+            present = instance.graph.keys()  # once, as `in` would list them for each key
+            explained = (key in present for key in keys)
             kind = (is_part, instance.graph.directed, *explained, *(instance.options or ()))
             if kind not in contexts:
                 contexts[kind] = self._context(task, instance, decoding, is_part)

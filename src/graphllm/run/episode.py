@@ -55,9 +55,7 @@ class Episode:
 
     @property
     def key(self) -> Key:
-        backend = self.player.backend
-        model = None if backend is None else backend.settings.label
-        return self.instance.id, self.player.arm, model, self.repeat
+        return self.instance.id, self.player.arm, self.player.model, self.repeat
 
     @property
     def unanswered(self) -> list[Call]:

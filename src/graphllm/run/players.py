@@ -60,6 +60,10 @@ class Player(ABC):
     @abstractmethod
     def start(self, instance: Instance) -> Attempt: ...
 
+    @cached_property
+    def model(self) -> str | None:
+        return None if self.backend is None else self.backend.settings.label
+
     def time_limit(self) -> AbstractContextManager[None]:
         """For one step between two turns."""
         return nullcontext()

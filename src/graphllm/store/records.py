@@ -84,10 +84,15 @@ class Record:
         return bool(self.prompt or (self.decoding and self.outcome != TOO_LONG))
 
     def as_reply(self) -> Reply:
-        usage = self.prompt_tokens, self.completion_tokens
-        reply = Reply(self.reply, str(self.finish_reason), *usage, self.scores, self.error)
-        return replace(
-            reply, cached_tokens=self.cached_tokens, reasoning_tokens=self.reasoning_tokens
+        return Reply(
+            self.reply,
+            str(self.finish_reason),
+            self.prompt_tokens,
+            self.completion_tokens,
+            self.scores,
+            self.error,
+            cached_tokens=self.cached_tokens,
+            reasoning_tokens=self.reasoning_tokens,
         )
 
     def messages(self) -> list[Message]:
@@ -147,7 +152,8 @@ def read_records(path: Path) -> Iterator[Record]:
                     raise ValueError
                 fields = {name: row[name] for name in Record.__annotations__ if name in row}
                 record = Record(**fields)
-                record.replies()  # raises if the transcript is damaged
+                if record.transcript is not None:
+                    record.replies()  # raises if it is damaged
                 yield record
             except (ValueError, TypeError, KeyError, AttributeError):
                 raise UserError(
@@ -284,9 +290,11 @@ def _move(source: Path, target: Path, is_moved: Callable[[Record], bool]) -> lis
 
 def _is_same(stored: Record | None, record: Record) -> bool:
     """Earlier releases stored no details of a grade, and those alone are not worth a new line."""
-    if stored is not None and stored.value is None:
+    if stored is None or stored == record:
+        return stored is not None
+    if stored.value is None:
         record = replace(record, value=None, reason=None, category=None, feasible=None)
-    if stored is not None and stored.cost is None and stored.turns <= 1:
+    if stored.cost is None and stored.turns <= 1:
         record = replace(record, cost=None)  # a report works it out from the run's prices
     return stored == record
 
