@@ -6,14 +6,15 @@ By default it reads our own run, which is in study.tar.xz beside this file.
 """
 
 import argparse
+import re
 import tarfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
+from scipy.stats import binomtest
 
 from graphllm import load_results
-from graphllm.analysis.intervals import accuracy_interval
 from graphllm.report import plotting
 
 HERE = Path(__file__).parent
@@ -28,18 +29,36 @@ ARMS = {
 }
 
 
+def task_weights(records: pd.DataFrame) -> pd.Series:
+    """Each task counts the same, though an arm that stopped early has fewer of its questions."""
+    weights = 1 / records.groupby("task")["outcome"].transform("size")
+    return weights / weights.sum()
+
+
 def share_solved(records: pd.DataFrame) -> dict[str, object]:
     """The questions count as independent, so the interval is about these graphs alone."""
-    solved = (records["outcome"] == "correct").tolist()
-    interval = accuracy_interval(solved, range(len(solved)))
-    return {"accuracy": sum(solved) / len(solved), "accuracy_ci": interval, "n": len(solved)}
+    weights = task_weights(records)
+    share, worth = weights[records["outcome"] == "correct"].sum(), round(1 / (weights**2).sum())
+    interval = binomtest(round(share * worth), worth).proportion_ci(method="wilson")
+    return {"accuracy": share, "accuracy_ci": tuple(interval), "n": len(records)}
 
 
 def tokens_for_a_right_answer(records: pd.DataFrame) -> float | None:
-    asked = records[records["outcome"] != "too_long"]
-    tokens = asked[["prompt_tokens", "completion_tokens"]].sum().sum()
-    right = (asked["outcome"] == "correct").sum()
+    weights = task_weights(records) * (records["outcome"] != "too_long")
+    tokens = weights @ (records["prompt_tokens"] + records["completion_tokens"])
+    right = weights[records["outcome"] == "correct"].sum()
     return tokens / right if right and tokens else None
+
+
+def lists_of_neighbours(records: pd.DataFrame) -> pd.DataFrame:
+    """Not planned: how often a reply in text is right but for naming the target too."""
+    text = records.query("task == 'neighbors' and arm in ('no_wl', 'cl_owl', 'placebo')")
+    text = text.dropna(subset="reply")
+    but_for_target = [
+        set(re.findall(r"\d+", row.reply)) == {*row.gold, *row.query} for row in text.itertuples()
+    ]
+    counts = text.assign(asked=1, right=text["outcome"] == "correct", but_for_target=but_for_target)
+    return counts.groupby("arm")[["asked", "right", "but_for_target"]].sum()
 
 
 def in_words(records: pd.DataFrame) -> str:
@@ -53,7 +72,9 @@ def tables(records: pd.DataFrame) -> list[pd.DataFrame]:
         return records.groupby(["arm", column]).apply(cell).unstack().loc[list(ARMS)]
 
     tokens = by("size", tokens_for_a_right_answer).round()
-    return [by("size", len), by("size", in_words), by("task", in_words), tokens]
+    by_task = records.groupby(["arm", "task"])["outcome"].agg(lambda own: (own == "correct").mean())
+    by_task = (100 * by_task).round().unstack().loc[list(ARMS)]
+    return [by("size", len), by("size", in_words), by_task, tokens, lists_of_neighbours(records)]
 
 
 def draw(records: pd.DataFrame, path: Path) -> None:
