@@ -290,8 +290,10 @@ def _move(source: Path, target: Path, is_moved: Callable[[Record], bool]) -> lis
 
 def _is_same(stored: Record | None, record: Record) -> bool:
     """Earlier releases stored no details of a grade, and those alone are not worth a new line."""
-    if stored is None or stored == record:
-        return stored is not None
+    if stored is None:
+        return False
+    if stored == record:  # the usual case, which needs no copy
+        return True
     if stored.value is None:
         record = replace(record, value=None, reason=None, category=None, feasible=None)
     if stored.cost is None and stored.turns <= 1:

@@ -64,7 +64,8 @@ class Tools(Configured, Solver):
         tools, wording, is_native = self._tools(problem), problem.wording, self._is_native(problem)
         graph = instance_of(problem).graph
         offered = [one for one in tools.values() if one.name != "find" or not is_numbered(graph)]
-        schemas = [tool.schema(without=idle_arguments(graph)) for tool in offered]
+        idle = idle_arguments(graph)
+        schemas = [tool.schema(without=idle) for tool in offered]
         chat = self._chat(problem, () if is_native else schemas)
         context = partial(self._context, problem)
         details: dict[str, Any] = {"tool_calls": 0, "bad_calls": 0, "reached_max_turns": False}
