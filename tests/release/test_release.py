@@ -79,7 +79,7 @@ def assert_holds(now, before):
     if isinstance(before, dict):
         before = as_written_now(before, now) if "series" in before else before
         for key, value in before.items():
-            if key == "difference_ci" and value:  # widened since, to hold with few disagreements
+            if key == "difference_ci" and value:  # ours allows for few disagreements too
                 assert now[key][0] <= value[0] + 1e-9 <= value[1] + 1e-9 <= now[key][1] + 2e-9
             else:
                 assert_holds(now[key], value)

@@ -160,9 +160,8 @@ def test_tables_are_copied_as_latex_and_csv(study, visit):
         button.get_by_text("Copied").wait_for()
         return page.evaluate("navigator.clipboard.readText()")
 
-    assert r"task\_0 & small & 50.0 & \textbf{100.0}\rlap{$^{\uparrow}$} & 46.9 &" in copied(
-        "#overview", "LaTeX"
-    )
+    row = r"task\_0 & small & 50.0 & \textbf{100.0}\rlap{$^{\uparrow}$} & 46.9 & 25.0 \\"
+    assert row in copied("#overview", "LaTeX")
     assert "task_2,small,CL-OWL,accuracy,6.2,worse than TLG-A" in copied("#overview", "CSV")
     assert "small / CL-OWL & TLG-A & $-$43.8 &" in copied("#section-2", "LaTeX")
     row = next(csv.DictReader(copied("#section-2", "CSV").splitlines()))
